@@ -1,0 +1,69 @@
+#define _DEFAULT_SOURCE /* madvise */
+#include "runtime/arena.h"
+
+#include <stdlib.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+
+typedef struct nt_arena_block {
+    struct nt_arena_block *next;
+    void *memory;
+    size_t bytes;
+} block;
+
+/* Faulting in small pages costs more than the work done on them, so large blocks start on a huge
+ * page and ask for them. The padding in front is never touched. */
+static size_t alignment_for(size_t bytes)
+{
+    return bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+}
+
+static void ask_for_huge_pages(void *memory, size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    if (bytes >= HUGE_PAGE)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+#else
+    (void)memory, (void)bytes;
+#endif
+}
+
+void *nt_allocate(nt_arena *arena, size_t count, size_t size)
+{
+    if (++arena->allocations == arena->failing_allocation || count > SIZE_MAX / 2 / size)
+        return NULL;
+    size_t bytes = count * size, alignment = alignment_for(bytes);
+    block *added = malloc(sizeof(block) + alignment + bytes);
+    if (added == NULL)
+        return NULL;
+
+    char *start = (char *)(added + 1);
+    *added = (block){arena->blocks, start + (alignment - (uintptr_t)start % alignment), bytes};
+    arena->blocks = added;
+    arena->bytes += bytes;
+    arena->peak_bytes = nt_max_size(arena->peak_bytes, arena->bytes);
+    ask_for_huge_pages(added->memory, bytes);
+    return added->memory;
+}
+
+void nt_free(nt_arena *arena, const void *memory)
+{
+    for (block **link = &arena->blocks; *link != NULL; link = &(*link)->next) {
+        block *found = *link;
+        if (found->memory == memory) {
+            *link = found->next;
+            arena->bytes -= found->bytes;
+            free(found);
+            return;
+        }
+    }
+}
+
+void nt_release(nt_arena *arena)
+{
+    while (arena->blocks != NULL)
+        nt_free(arena, arena->blocks->memory);
+}

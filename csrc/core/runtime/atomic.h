@@ -1,0 +1,74 @@
+/* Relaxed integer atomics. MSVC has no usable <stdatomic.h>, and joining the workers is the only
+ * ordering that the core relies on. */
+#ifndef NT_ATOMIC_H
+#define NT_ATOMIC_H
+
+#include "runtime/base.h"
+
+#if defined(_MSC_VER) && !defined(__clang__)
+
+#define NT_ATOMIC_LOAD(type, place) (*(const volatile type *)(place))
+
+NT_INLINE uint32_t nt_atomic_replace(uint32_t *place, uint32_t expected, uint32_t value)
+{
+    return (uint32_t)_InterlockedCompareExchange((volatile long *)place, (long)value,
+                                                 (long)expected);
+}
+
+NT_INLINE size_t nt_atomic_replace_size(size_t *place, size_t expected, size_t value)
+{
+    return (size_t)_InterlockedCompareExchangePointer((void *volatile *)place, (void *)value,
+                                                      (void *)expected);
+}
+
+#else
+
+#define NT_ATOMIC_LOAD(type, place) __atomic_load_n((const type *)(place), __ATOMIC_RELAXED)
+
+/* Stores `value` if the place holds `expected`. Returns what it held. */
+NT_INLINE uint32_t nt_atomic_replace(uint32_t *place, uint32_t expected, uint32_t value)
+{
+    __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return expected;
+}
+
+NT_INLINE size_t nt_atomic_replace_size(size_t *place, size_t expected, size_t value)
+{
+    __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return expected;
+}
+
+#endif
+
+/* Returns what the place held before. */
+NT_INLINE size_t nt_atomic_add(size_t *place, size_t amount)
+{
+    size_t seen = NT_ATOMIC_LOAD(size_t, place), held;
+    while ((held = nt_atomic_replace_size(place, seen, seen + amount)) != seen)
+        seen = held;
+    return seen;
+}
+
+/* Started from NT_NOWHERE, this finds the first bad element whichever thread meets it. */
+NT_INLINE void nt_atomic_min(size_t *place, size_t value)
+{
+    size_t seen = NT_ATOMIC_LOAD(size_t, place), held;
+    while (value < seen && (held = nt_atomic_replace_size(place, seen, value)) != seen)
+        seen = held;
+}
+
+NT_INLINE void nt_atomic_max(size_t *place, size_t value)
+{
+    size_t seen = NT_ATOMIC_LOAD(size_t, place), held;
+    while (value > seen && (held = nt_atomic_replace_size(place, seen, value)) != seen)
+        seen = held;
+}
+
+NT_INLINE void nt_atomic_store(size_t *place, size_t value)
+{
+    size_t seen = NT_ATOMIC_LOAD(size_t, place), held;
+    while ((held = nt_atomic_replace_size(place, seen, value)) != seen)
+        seen = held;
+}
+
+#endif

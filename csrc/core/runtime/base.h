@@ -1,0 +1,60 @@
+/* What every file of the core needs: status codes and the few things that C11 cannot spell. */
+#ifndef NT_BASE_H
+#define NT_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef enum nt_status { NT_OK, NT_NO_MEMORY } nt_status;
+
+#define NT_TRY(call)                                                                               \
+    do {                                                                                           \
+        nt_status nt_tried = (call);                                                               \
+        if (nt_tried != NT_OK)                                                                     \
+            return nt_tried;                                                                       \
+    } while (0)
+
+/* The answer of a search that found nothing. Python sees it as None. */
+#define NT_NOWHERE SIZE_MAX
+
+/* A loop vectorises only when all that it calls is inlined, so NT_INLINE insists. */
+#if defined(_MSC_VER) && !defined(__clang__)
+#include <intrin.h>
+#define NT_INLINE static __forceinline
+#ifdef _M_X64
+#define NT_PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#else
+#define NT_PREFETCH(address) __prefetch(address)
+#endif
+#else
+#define NT_INLINE static inline __attribute__((always_inline))
+#define NT_PREFETCH(address) __builtin_prefetch(address)
+#endif
+
+NT_INLINE size_t nt_min_size(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+NT_INLINE size_t nt_max_size(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+NT_INLINE uint32_t nt_float_bits(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+NT_INLINE float nt_bits_float(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+#endif

@@ -1,0 +1,27 @@
+"""The exceptions that nexttan raises."""
+
+import importlib
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """An argument is wrong. The message names it, its first bad element and the likely fix."""
+
+    __module__ = "nexttan"
+
+
+class FileError(InputError):
+    """A file cannot be read or written. The message starts with its path."""
+
+    __module__ = "nexttan"
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install the extra that brings it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise ImportError(
+            f"this needs {module} ({error}); in nexttan's source folder, run: "
+            f'pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,8 @@
+"""The sizes past which input is refused. docs/limits.md lists them for users."""
+
+MAX_CORNERS = 2**31 - 1
+MAX_POLYGON_CORNERS = 10_000
+MAX_IMAGE_SIDE = 32_768
+
+#: The default for ``max_bytes``: how much a file may decode to.
+MAX_BYTES = 2**32

@@ -1,0 +1,1 @@
+"""Files: bytes to meshes and arrays, and back. One module a format."""

@@ -1,0 +1,59 @@
+"""Reading a file, and replacing one so that a failure leaves the old one whole."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from nexttan._errors import FileError, InputError
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def blaming(path: PathLike) -> Iterator[None]:
+    """Turn what goes wrong inside into a `FileError` that starts with `path`."""
+    try:
+        yield
+    except FileError:
+        raise
+    except InputError as error:
+        raise FileError(f"{path}: {error}") from error
+    except OSError as error:
+        raise FileError(f"{path}: {error.strerror or error}") from error
+
+
+def read_bytes(path: PathLike, max_bytes: int) -> bytes:
+    """The whole of a regular file of at most `max_bytes`."""
+    file = Path(path)
+    with blaming(path):
+        size = file.stat().st_size
+        if not file.is_file():
+            raise InputError("is a folder" if file.is_dir() else "is not a regular file")
+        if size > max_bytes:
+            raise InputError(f"has {size:,} bytes, but max_bytes is {max_bytes:,}")
+        return file.read_bytes()
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """A temporary path with the same suffix, which becomes `path` if the block succeeds.
+
+    Nest several to put files that belong together in place only when all are written.
+    """
+    final = Path(os.path.realpath(path))
+    temporary = final.with_name(f".nexttan-{secrets.token_hex(8)}{Path(path).suffix}")
+    with blaming(path):
+        if final.exists() and not final.is_file():
+            raise InputError("is a folder" if final.is_dir() else "is not a regular file")
+        if not final.parent.is_dir():
+            raise InputError(f"the folder {Path(path).parent} does not exist")
+        try:
+            yield temporary
+            if final.exists():
+                shutil.copymode(final, temporary)
+            temporary.replace(final)
+        finally:
+            temporary.unlink(missing_ok=True)

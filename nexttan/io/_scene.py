@@ -1,0 +1,52 @@
+"""What a mesh file holds, whatever its format."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from nexttan._checks import Doubles
+from nexttan._mesh import Mesh
+
+__all__ = ["Material", "Part", "Texture"]
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    """An image that a material uses, not yet decoded.
+
+    It is in the file at `path`, or embedded as `data`. With neither, it could not be found.
+    `uv_transform` is the 3 x 3 matrix that takes (u, v, 1) of the mesh to the image, and `wrap`
+    is the mode along u and along v, as `nexttan.texture` names them.
+    """
+
+    name: str
+    path: Path | None = None
+    data: bytes | None = field(default=None, repr=False)
+    uv_transform: Doubles | None = None
+    wrap: tuple[str, str] = ("repeat", "repeat")
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """The part of a material that bears on tangent space. Parts that share one share the object."""
+
+    name: str
+    color: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
+    color_texture: Texture | None = None
+    normal_texture: Texture | None = None
+    normal_scale: float = 1.0
+    double_sided: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One mesh with one material, placed in the world by a 4 x 4 column-vector `matrix`.
+
+    The mesh is in its own space, and its UVs are the set that the normal texture uses.
+    """
+
+    name: str
+    mesh: Mesh
+    matrix: Doubles = field(default_factory=lambda: np.eye(4))
+    material: Material | None = None
