@@ -1,0 +1,117 @@
+"""Runs a command on one file or on many: one bar, one report, one exit status."""
+
+import argparse
+import threading
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from nexttan._errors import InputError
+from nexttan._progress import Progress
+from nexttan.assets._batch import Outcome, run_batch
+from nexttan.cli._output import FINE, PROBLEMS, complain, counted, progress_bar, say, say_json
+from nexttan.cli._plan import Task, plan_files
+from nexttan.io._files import blaming
+
+Report = TypeVar("Report")
+
+
+def run_files(
+    arguments: argparse.Namespace,
+    function: Callable[..., Report],
+    *,
+    suffixes: Collection[str],
+    describe: Callable[[Report], Iterable[str]] = lambda _: (),
+    rename: Callable[[Path], Path] | None = None,
+    has_problems: Callable[[Report], bool] = lambda _: False,
+) -> int:
+    """Run a command that was set up with `add_file_options`, and give its exit status.
+
+    Parameters
+    ----------
+    function
+        Called as ``function(source, destination, progress=...)``, without `destination` in a
+        command that writes nothing. What it returns is the report that --json prints.
+    suffixes
+        Which files a folder or a glob stands for, in lower case: ``(".gltf", ".glb")``.
+    describe
+        The lines of a report, for people.
+    rename
+        Gives an output's path in an output folder from its input's, if they differ.
+    has_problems
+        Whether a report makes the exit status 1.
+    """
+    tasks, is_batch, into_folder = plan_files(
+        arguments.inputs,
+        arguments.output,
+        in_place=arguments.in_place,
+        suffixes=suffixes,
+        rename=rename,
+    )
+
+    def work(task: Task, progress: Progress) -> Report:
+        if task.destination is None:
+            return function(task.source, progress=progress)
+        if into_folder:
+            with blaming(task.destination.parent):
+                task.destination.parent.mkdir(parents=True, exist_ok=True)
+        return function(task.source, task.destination, progress=progress)
+
+    if is_batch:
+        outcomes = _run_many(work, tasks, arguments.jobs)
+    else:
+        with progress_bar(tasks[0].source.name) as progress:
+            outcomes = [Outcome(tasks[0], work(tasks[0], progress))]
+
+    for outcome in outcomes:
+        _print_outcome(outcome, None if arguments.json else describe)
+    failed = sum(outcome.error is not None for outcome in outcomes)
+    flawed = sum(o.result is not None and has_problems(o.result) for o in outcomes)
+    if arguments.json:
+        say_json({"files": [_record(outcome) for outcome in outcomes], "failed": failed})
+    elif is_batch:
+        problems = f", {flawed:,} with problems" if flawed else ""
+        say(
+            f"{counted(len(tasks), 'file')}: {len(tasks) - failed:,} done{problems}, {failed:,} failed"
+        )
+    return PROBLEMS if failed or flawed else FINE
+
+
+def _run_many(
+    work: Callable[[Task, Progress], Report], tasks: list[Task], jobs: int
+) -> list[Outcome[Task, Report]]:
+    """Threads will do, since the core and NumPy let go of the GIL."""
+    stopping = threading.Event()
+
+    def stop_if_asked(_done: int, _total: int) -> None:
+        if stopping.is_set():  # only the main thread sees Ctrl-C
+            raise InputError("interrupted")
+
+    with progress_bar(counted(len(tasks), "file")) as progress, ThreadPoolExecutor(jobs) as pool:
+        try:
+            return run_batch(
+                lambda task: work(task, stop_if_asked),
+                tasks,
+                executor=pool if jobs > 1 else None,
+                progress=progress,
+            )
+        finally:
+            stopping.set()
+
+
+def _print_outcome(
+    outcome: Outcome[Task, Report], describe: Callable[[Report], Iterable[str]] | None
+) -> None:
+    source, destination = outcome.item
+    if outcome.error is not None:
+        named = outcome.error.startswith(f"{source}:")
+        complain(outcome.error if named else f"{source}: {outcome.error}")
+    elif describe is not None:
+        say(str(source) if destination in (None, source) else f"{source} -> {destination}")
+        if outcome.result is not None:
+            say(*(f"  {line}" for line in describe(outcome.result)))
+
+
+def _record(outcome: Outcome[Task, Report]) -> dict[str, object]:
+    return {**outcome.item._asdict(), "report": outcome.result, "error": outcome.error}

@@ -1,0 +1,60 @@
+"""Finds the commands, runs one, and turns what goes wrong into one line and an exit status."""
+
+import argparse
+import importlib
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import nexttan
+from nexttan._errors import InputError
+from nexttan.assets._batch import error_text
+from nexttan.cli import commands
+from nexttan.cli._output import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, complain
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see {self.prog} --help")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command that `argv` (by default the process's own) gives, and return its status."""
+    try:
+        status = _run(argv)
+        sys.stdout.flush()
+        return status
+    except (InputError, ImportError, MemoryError) as error:
+        complain(error_text(error))
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        complain("interrupted")
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more as it exits, which would fail again, and aloud.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
+    except OSError as error:
+        complain(str(error))
+        return BAD_INPUT
+
+
+def _run(argv: Sequence[str] | None) -> int:
+    try:
+        arguments = _parser().parse_args(argv)
+    except SystemExit as stop:  # --help and --version
+        return int(stop.code or 0)
+    status: int = arguments.run(arguments)
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="nexttan", description="The tangent-space toolkit.")
+    parser.add_argument("--version", action="version", version=f"nexttan {nexttan.__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in pkgutil.iter_modules(commands.__path__):
+        if not module.name.startswith("_"):
+            importlib.import_module(f"{commands.__name__}.{module.name}").register(subparsers)
+    return parser
