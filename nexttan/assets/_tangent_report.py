@@ -1,0 +1,27 @@
+"""What adding tangents to a file did."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class PrimitiveReport:
+    """What became of one primitive. `reason` says why a skipped one was left alone."""
+
+    name: str
+    action: Literal["added", "replaced", "skipped"]
+    reason: str = ""
+    triangles: int = 0
+    vertices_added: int = 0
+    corners_repaired: int = 0
+
+
+@dataclass(frozen=True)
+class TangentReport:
+    """Every primitive in the file's order, and notes on the file as a whole.
+
+    Names and notes hold the file's own text: escape them before printing.
+    """
+
+    primitives: tuple[PrimitiveReport, ...] = ()
+    notes: tuple[str, ...] = ()
