@@ -1,0 +1,6 @@
+"""Texture coordinates, parametric meshes and bump mapping. See docs/mapping.md."""
+
+from nexttan.mapping._deform import deform
+from nexttan.mapping._parametric import parametric_mesh
+
+__all__ = ["deform", "parametric_mesh"]

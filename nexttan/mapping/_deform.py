@@ -1,0 +1,66 @@
+"""Bends a mesh through a function of position."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from nexttan._checks import Doubles
+from nexttan._errors import InputError
+from nexttan._mesh import Mesh, as_mesh
+from nexttan.mapping._functions import STEP, evaluate, unit_or
+
+
+def deform(mesh: Mesh, function: Callable[[Doubles], Any]) -> Mesh:
+    """`mesh` with every point moved by `function`. UVs stay, and normals follow the surface.
+
+    Parameters
+    ----------
+    mesh : Mesh
+    function : callable
+        Takes (n, 3) float64 points and gives their new places, as (n, 3) or a tuple (x, y, z).
+        It is also called just beside the vertices, to see how the surface turns.
+
+    Returns
+    -------
+    Mesh
+        The same faces, without tangents. Hard edges stay hard and closed seams stay closed.
+        Normals keep to the winding, so a function that mirrors turns the mesh inside out.
+
+    Examples
+    --------
+    >>> flat = nt.mapping.parametric_mesh(lambda u, v: (u, v, 0), 1, 1)
+    >>> ramp = nt.mapping.deform(flat, lambda p: (p[:, 0], p[:, 1], 0.75 * p[:, 0]))
+    >>> np.allclose(ramp.normals, [-0.6, 0, 0.8])
+    True
+    """
+    if not isinstance(mesh, Mesh):
+        raise InputError(f"mesh is a {type(mesh).__name__}, but must be a Mesh")
+    mesh = as_mesh(mesh)
+    points = mesh.positions.astype(np.float64)
+    moved = dataclasses.replace(mesh, positions=evaluate(function, points), tangents=None)  # type: ignore[arg-type]
+    if mesh.normals is None or not len(points):
+        return moved
+
+    step = STEP / 8 * (np.ptp(points, axis=0).max() or 1)
+    normals, indices = mesh.normals, None
+    if mesh.normal_indices is not None:  # one normal may serve places that now turn apart
+        points, normals = points[mesh.indices], mesh.per_corner("normals")
+        indices = np.arange(mesh.corner_count, dtype=np.uint32)
+    turned = _follow(function, points, unit_or(normals.astype(np.float64), 0.0), step)
+    return dataclasses.replace(moved, normals=turned, normal_indices=indices)  # type: ignore[arg-type]
+
+
+def _follow(
+    function: Callable[[Doubles], Any], points: Doubles, normals: Doubles, step: float
+) -> Doubles:
+    """The normal of the plane that two perpendicular tangents are carried to."""
+    least = np.eye(3)[np.abs(normals).argmin(axis=1)]
+    across = unit_or(np.cross(least, normals), 0.0)
+    carried = []
+    for tangent in (across, np.cross(normals, across)):
+        probes = np.concatenate([points + step * tangent, points - step * tangent])
+        ahead, behind = np.split(evaluate(function, probes), 2)
+        carried.append(ahead - behind)
+    return unit_or(np.cross(carried[0], carried[1]), normals)
