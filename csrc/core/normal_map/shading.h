@@ -1,0 +1,21 @@
+/* Normals between tangent space and world space, in bulk. */
+#ifndef NT_SHADING_H
+#define NT_SHADING_H
+
+#include "math/block.h"
+#include "normal_map/basis.h"
+#include "runtime/isa.h"
+
+/* `signs` and `bitangents` may be without data where nt_shading_tbn does not read them. */
+typedef struct nt_shading_job {
+    nt_rows vectors, normals, tangents, signs, bitangents;
+    nt_basis basis;
+    bool to_tangent;
+    float *out;
+} nt_shading_job;
+
+void nt_change_space(nt_shading_job job, size_t count);
+
+NT_DECLARE_KERNEL(nt_change_space);
+
+#endif
