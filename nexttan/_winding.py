@@ -1,0 +1,32 @@
+"""Turns a mesh's faces over."""
+
+import dataclasses
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nexttan._checks import Mask
+from nexttan._mesh import Mesh
+
+
+def face_ranges(mesh: Mesh) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Each face's first corner, and its size."""
+    given = np.full(mesh.face_count, 3) if mesh.face_sizes is None else mesh.face_sizes
+    sizes = given.astype(np.intp)
+    return np.cumsum(sizes) - sizes, sizes
+
+
+def reverse_faces(mesh: Mesh, which: Mask | None = None) -> Mesh:
+    """The mesh with all faces, or those in `which`, wound the other way.
+
+    A face keeps its first corner, so that a quad's diagonals keep their numbers.
+    """
+    starts, sizes = face_ranges(mesh)
+    corners = np.arange(mesh.corner_count)
+    order = np.repeat(2 * starts + sizes, sizes) - corners
+    order[starts] = starts
+    if which is not None:
+        order = np.where(np.repeat(which, sizes), order, corners)
+    per_corner = ("indices", "uv_indices", "normal_indices", "tangents")
+    held = {name: values for name in per_corner if (values := getattr(mesh, name)) is not None}
+    return dataclasses.replace(mesh, **{k: v.take(order, axis=0) for k, v in held.items()})
