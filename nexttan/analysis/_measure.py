@@ -1,0 +1,177 @@
+"""What an encoding costs, over the sphere or over given normals."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nexttan._checks import Doubles, Floats, finite, real_array, vectors, whole_number
+from nexttan._errors import InputError
+from nexttan.analysis._angles import angular_error, refuse_zero
+from nexttan.codec import Encoding, decode_bc5, encode_bc5
+
+#: An `Encoding`, or BC5, which compresses whole maps.
+AnyEncoding = Encoding | Literal["bc5", "bc5-signed"]
+
+MAX_SAMPLES = 10**8
+
+_UP = np.array([0, 0, 1], np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorReport:
+    """What `measure` found. Angles are in degrees."""
+
+    encoding: AnyEncoding
+    #: The storage for one direction.
+    bits: int
+    mean: float
+    median: float
+    p95: float
+    p99: float
+    worst: float
+    #: How many directions were outside the encoding's domain, and were moved to its edge.
+    outside: int
+    #: Each direction's error, in the shape of the normals' leading axes.
+    errors: Floats = field(repr=False)
+
+
+class TiltProfile(NamedTuple):
+    """Error in bands of tilt from +Z, all in degrees. Bands without a direction are left out."""
+
+    tilt: Doubles
+    mean: Doubles
+    worst: Doubles
+
+
+def measure(
+    encoding: AnyEncoding, normals: ArrayLike | None = None, *, samples: int = 1_000_000
+) -> ErrorReport:
+    """The angles between directions and what they become when encoded and decoded.
+
+    Parameters
+    ----------
+    encoding
+        A `nexttan.codec.Encoding`; or, for a map, ``"bc5"`` or ``"bc5-signed"``.
+    normals
+        Vectors ``(..., 3)``, such as a decoded map. One that the encoding cannot hold is moved to
+        the edge of its domain first; the move counts as error, and the report says how many moved.
+    samples
+        Without `normals`, how many directions to spread evenly over the encoding's domain.
+
+    >>> report = nt.analysis.measure(nt.codec.Encoding("octahedral", 8))
+    >>> report.bits, round(report.mean, 2), round(report.worst, 1)
+    (16, 0.34, 0.9)
+    """
+    if normals is None:
+        directions = _spiral(_sample_count(samples), _sampled_tilt(encoding), equal_area=True)
+    else:
+        directions = checked_normals(normals)
+    stored, outside = round_trip(encoding, directions)
+    errors = angular_error(directions, stored)
+    median, p95, p99 = map(float, np.percentile(errors, [50, 95, 99]))
+    bits = encoding.bits * encoding.components if isinstance(encoding, Encoding) else 8
+    mean, worst = float(errors.mean(dtype=np.float64)), float(errors.max())
+    return ErrorReport(encoding, bits, mean, median, p95, p99, worst, outside, errors)
+
+
+def error_by_tilt(
+    encoding: AnyEncoding,
+    normals: ArrayLike | None = None,
+    *,
+    bands: int = 90,
+    samples: int = 1_000_000,
+) -> TiltProfile:
+    """`measure`, with the tilts from 0 to 180 degrees cut into `bands` equal bands.
+
+    >>> profile = nt.analysis.error_by_tilt(nt.codec.Encoding("xy", 8), bands=6)
+    >>> profile.tilt.tolist(), profile.mean.round(1).tolist()
+    ([15.0, 45.0, 75.0], [0.2, 0.2, 0.6])
+    """
+    bands = whole_number("bands", bands, minimum=1, maximum=100_000)
+    if normals is None:
+        normals = _spiral(_sample_count(samples), _sampled_tilt(encoding), equal_area=False)
+    errors = measure(encoding, normals).errors.ravel()
+    width = 180 / bands
+    band = np.minimum(angular_error(normals, _UP).ravel() / width, bands - 1).astype(np.intp)
+
+    counts, worst = np.bincount(band, minlength=bands), np.zeros(bands, np.float32)
+    np.maximum.at(worst, band, errors)
+    used = np.flatnonzero(counts)
+    mean = np.bincount(band, errors)[used] / counts[used]
+    return TiltProfile((used + 0.5) * width, mean, worst[used].astype(np.float64))
+
+
+def checked_normals(normals: ArrayLike) -> Floats:
+    """At least one finite vector."""
+    given = real_array("normals", normals)
+    if given.dtype.kind == "u":
+        raise InputError(f"normals is of dtype {given.dtype}, like texels; nt.decode them first")
+    if given.size == 0:
+        raise InputError(f"normals has shape {given.shape}, so there is nothing to measure")
+    return finite("normals", vectors("normals", given))
+
+
+def max_tilt(encoding: AnyEncoding) -> float:
+    """The domain of any encoding, in degrees from +Z."""
+    if isinstance(encoding, Encoding):
+        return encoding.max_tilt
+    if not isinstance(encoding, str) or encoding not in ("bc5", "bc5-signed"):
+        raise InputError(
+            f"encoding is {encoding!r}, but must be an nt.codec.Encoding, 'bc5' or 'bc5-signed'"
+        )
+    return 90.0
+
+
+def round_trip(encoding: AnyEncoding, normals: Floats) -> tuple[Floats, int]:
+    """The normals as they come back from storage, and how many were outside its domain."""
+    held, outside = _move_inside(normals, max_tilt(encoding))
+    if isinstance(encoding, Encoding):
+        return encoding.decode(encoding.encode(held)), outside
+    signed = encoding == "bc5-signed"
+    blocks = encode_bc5(held, signed=signed)
+    texels = decode_bc5(blocks, (held.shape[1], held.shape[0]), signed=signed)
+    return _rebuild(texels, signed), outside
+
+
+def _rebuild(texels: Floats, signed: bool) -> Floats:
+    xy = texels if signed else 2 * texels - 1
+    return np.dstack([xy, np.sqrt(np.maximum(0, 1 - (xy * xy).sum(-1)))])
+
+
+def direction(tilt: ArrayLike, azimuth: ArrayLike) -> Floats:
+    """Unit vectors from their angles in radians, which broadcast."""
+    across = np.sin(tilt)
+    parts = np.broadcast_arrays(across * np.cos(azimuth), across * np.sin(azimuth), np.cos(tilt))
+    return np.stack(parts, axis=-1, dtype=np.float32)
+
+
+def _move_inside(normals: Floats, limit: float) -> tuple[Floats, int]:
+    refuse_zero("normals", normals)
+    if limit == 180 or not (outside := angular_error(normals, _UP) > limit).any():
+        return normals, 0
+    moved = normals.copy()
+    x, y, _ = normals[outside].T
+    moved[outside] = direction(math.radians(limit), np.arctan2(y, x))
+    return moved, int(outside.sum())
+
+
+def _sample_count(samples: int) -> int:
+    return whole_number("samples", samples, minimum=1, maximum=MAX_SAMPLES)
+
+
+def _sampled_tilt(encoding: AnyEncoding) -> float:
+    limit = max_tilt(encoding)
+    if not isinstance(encoding, Encoding):
+        raise InputError("BC5's error depends on each texel's neighbours, so it needs a map")
+    return math.radians(limit)
+
+
+def _spiral(count: int, limit: float, *, equal_area: bool) -> Floats:
+    """A golden-angle spiral from +Z to the tilt `limit`, even in area or else in tilt."""
+    index = np.arange(count)
+    share = (index + 0.5) / count
+    tilt = np.arccos(1 - share * (1 - math.cos(limit))) if equal_area else share * limit
+    return direction(tilt, index * (math.pi * (3 - math.sqrt(5))))
