@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nexttan._checks import Doubles, Floats, finite, real_array, vectors, whole_number
+from nexttan._checks import Doubles, Floats, finite, whole_number
 from nexttan._errors import InputError
+from nexttan._texels import decode, directions
 from nexttan.analysis._angles import angular_error, refuse_zero
 from nexttan.codec import Encoding, decode_bc5, encode_bc5
 
@@ -66,11 +67,11 @@ def measure(
     (16, 0.34, 0.9)
     """
     if normals is None:
-        directions = _spiral(_sample_count(samples), _sampled_tilt(encoding), equal_area=True)
+        given = _spiral(_sample_count(samples), _sampled_tilt(encoding), equal_area=True)
     else:
-        directions = checked_normals(normals)
-    stored, outside = round_trip(encoding, directions)
-    errors = angular_error(directions, stored)
+        given = checked_normals(normals)
+    stored, outside = round_trip(encoding, given)
+    errors = angular_error(given, stored)
     median, p95, p99 = map(float, np.percentile(errors, [50, 95, 99]))
     bits = encoding.bits * encoding.components if isinstance(encoding, Encoding) else 8
     mean, worst = float(errors.mean(dtype=np.float64)), float(errors.max())
@@ -88,7 +89,7 @@ def error_by_tilt(
 
     >>> profile = nt.analysis.error_by_tilt(nt.codec.Encoding("xy", 8), bands=6)
     >>> profile.tilt.tolist(), profile.mean.round(1).tolist()
-    ([15.0, 45.0, 75.0], [0.2, 0.2, 0.6])
+    ([15.0, 45.0, 75.0], [0.2, 0.2, 0.7])
     """
     bands = whole_number("bands", bands, minimum=1, maximum=100_000)
     if normals is None:
@@ -106,12 +107,10 @@ def error_by_tilt(
 
 def checked_normals(normals: ArrayLike) -> Floats:
     """At least one finite vector."""
-    given = real_array("normals", normals)
-    if given.dtype.kind == "u":
-        raise InputError(f"normals is of dtype {given.dtype}, like texels; nt.decode them first")
+    given = directions("normals", normals)
     if given.size == 0:
         raise InputError(f"normals has shape {given.shape}, so there is nothing to measure")
-    return finite("normals", vectors("normals", given))
+    return finite("normals", given)
 
 
 def max_tilt(encoding: AnyEncoding) -> float:
@@ -133,15 +132,10 @@ def round_trip(encoding: AnyEncoding, normals: Floats) -> tuple[Floats, int]:
     signed = encoding == "bc5-signed"
     blocks = encode_bc5(held, signed=signed)
     texels = decode_bc5(blocks, (held.shape[1], held.shape[0]), signed=signed)
-    return _rebuild(texels, signed), outside
+    return decode(texels, signed=signed), outside
 
 
-def _rebuild(texels: Floats, signed: bool) -> Floats:
-    xy = texels if signed else 2 * texels - 1
-    return np.dstack([xy, np.sqrt(np.maximum(0, 1 - (xy * xy).sum(-1)))])
-
-
-def direction(tilt: ArrayLike, azimuth: ArrayLike) -> Floats:
+def from_angles(tilt: ArrayLike, azimuth: ArrayLike) -> Floats:
     """Unit vectors from their angles in radians, which broadcast."""
     across = np.sin(tilt)
     parts = np.broadcast_arrays(across * np.cos(azimuth), across * np.sin(azimuth), np.cos(tilt))
@@ -154,7 +148,7 @@ def _move_inside(normals: Floats, limit: float) -> tuple[Floats, int]:
         return normals, 0
     moved = normals.copy()
     x, y, _ = normals[outside].T
-    moved[outside] = direction(math.radians(limit), np.arctan2(y, x))
+    moved[outside] = from_angles(math.radians(limit), np.arctan2(y, x))
     return moved, int(outside.sum())
 
 
@@ -174,4 +168,4 @@ def _spiral(count: int, limit: float, *, equal_area: bool) -> Floats:
     index = np.arange(count)
     share = (index + 0.5) / count
     tilt = np.arccos(1 - share * (1 - math.cos(limit))) if equal_area else share * limit
-    return direction(tilt, index * (math.pi * (3 - math.sqrt(5))))
+    return from_angles(tilt, index * (math.pi * (3 - math.sqrt(5))))

@@ -1,15 +1,15 @@
 """BC5, the two-channel block compression that GPUs use for normal maps."""
 
-from typing import Literal
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nexttan import _core
-from nexttan._checks import Floats, choice, image_size, packed, real_array, vectors
+from nexttan._checks import Floats, image_size, packed, real_array
 from nexttan._errors import InputError
 from nexttan._progress import Progress, steps
 from nexttan._rows import output
+from nexttan._targets import Green, is_green_down
+from nexttan._texels import directions
 from nexttan.codec._domain import refusal
 
 Blocks = NDArray[np.uint8]
@@ -26,7 +26,7 @@ def encode_bc5(
     normals: ArrayLike,
     *,
     signed: bool = False,
-    green: Literal["up", "down"] = "up",
+    green: Green = "up",
     progress: Progress | None = None,
 ) -> Blocks:
     """Compress a map so that the mean angle to the decoded normals, with z rebuilt, is small.
@@ -50,7 +50,7 @@ def encode_bc5(
     >>> nt.codec.decode_bc5(blocks, (10, 6), signed=True)[0, 0].tolist()
     [0.0, 0.0]
     """
-    green_down = choice("green", green, ("up", "down")) == 1
+    green_down = is_green_down(green)
     image = _normal_image(normals)
     height, width = image.shape[:2]
     down, across = block_grid(width, height)
@@ -59,7 +59,7 @@ def encode_bc5(
         band = packed(image[4 * rows.start : 4 * rows.stop])
         bad = _core.encode_bc5(band, width, len(band), signed, green_down, blocks[rows])
         if bad is not None:
-            limit = "BC5's two channels stop at 90; limit the tilt first"
+            limit = "BC5 stops at 90; limit the tilt first, as nt.encode's max_tilt does"
             raise refusal("normals", image, 4 * rows.start * width + bad, limit)
     return blocks
 
@@ -116,10 +116,8 @@ def decode_blocks(
 
 
 def _normal_image(normals: ArrayLike) -> Floats:
-    given = real_array("normals", normals)
-    if given.dtype.kind == "u":
-        raise InputError(f"normals is of dtype {given.dtype}, like texels; nt.decode them first")
+    given = directions("normals", normals)
     if given.ndim != 3:
         raise InputError(f"normals has shape {given.shape}, but must be (height, width, 3)")
     image_size("a side of normals", given.shape[:2])
-    return vectors("normals", given)
+    return given

@@ -9,7 +9,7 @@ from nexttan._errors import InputError
 
 
 def refusal(name: str, directions: Floats, row: int, limit: str) -> InputError:
-    """Why the core would not encode the vector at flat position `row`; `limit` states the domain."""
+    """Why the core refused the vector at flat position `row`; `limit` states the domain."""
     shape = directions.shape[:-1]
     x, y, z = map(float, directions[np.unravel_index(row, shape)])
     found = f"{element(name, row, shape)} is ({x:.6g}, {y:.6g}, {z:.6g})"

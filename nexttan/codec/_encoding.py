@@ -15,11 +15,11 @@ from nexttan._checks import (
     number,
     packed,
     real_array,
-    vectors,
     whole_number,
 )
 from nexttan._errors import InputError
 from nexttan._rows import broadcast_rows, output
+from nexttan._texels import directions
 from nexttan.codec._domain import refusal
 
 Name = Literal["xyz", "xy", "octahedral", "hemi-octahedral", "spherical", "stereographic"]
@@ -46,7 +46,7 @@ class Encoding:
         Take whichever neighbouring code decodes closest, instead of rounding each component.
         Decoding is the same either way.
     cap
-        For ``"stereographic"`` only: the tilt from +Z that it covers, in degrees. The default is 90.
+        For ``"stereographic"`` only: the tilt from +Z that it covers, in degrees; 90 by default.
 
     >>> octahedral = nt.codec.Encoding("octahedral", 8)
     >>> octahedral.encode([[0, 0, 1], [0.6, 0, -0.8]]).tolist()
@@ -91,29 +91,29 @@ class Encoding:
         """The smallest integer type that holds a component."""
         return np.dtype(f"{'i' if self.signed else 'u'}{1 if self.bits <= 8 else 2}")
 
-    def encode(self, directions: ArrayLike, *, out: NDArray[Any] | None = None) -> NDArray[Any]:
+    def encode(self, normals: ArrayLike, *, out: NDArray[Any] | None = None) -> NDArray[Any]:
         """Codes of shape ``(..., components)`` for vectors ``(..., 3)`` of any length.
 
         A vector that is zero, not finite or tilted past `max_tilt` raises `InputError`.
         """
-        given = vectors("directions", directions)
-        shape, (rows,) = broadcast_rows({"directions": given})
+        given = directions("normals", normals)
+        shape, (rows,) = broadcast_rows({"normals": given})
         with output(out, (*shape, self.components), self.dtype, [given]) as codes:
             bad = _core.encode_units(rows, self._format(), codes, math.prod(shape))
             if bad is not None:
                 limit = f"{self.name} stops at {self.max_tilt:g}; octahedral holds any direction"
-                raise refusal("directions", given, bad, limit)
+                raise refusal("normals", given, bad, limit)
         return codes if out is None else out
 
     def decode(self, codes: ArrayLike, *, out: Floats | None = None) -> Floats:
         """Unit vectors of shape ``(..., 3)`` for integer codes ``(..., components)``."""
         stored = self._checked(real_array("codes", codes))
         shape = stored.shape[:-1]
-        with output(out, (*shape, 3), np.float32, [stored]) as directions:
-            bad = _core.decode_units(stored, self._format(), directions, math.prod(shape))
+        with output(out, (*shape, 3), np.float32, [stored]) as normals:
+            bad = _core.decode_units(stored, self._format(), normals, math.prod(shape))
             if bad is not None:
                 raise InputError(f"{element('codes', bad, shape)} is zero, which has no direction")
-        return directions if out is None else out
+        return normals if out is None else out
 
     def _format(self) -> tuple[int, int, bool, bool, float]:
         return NAMES.index(self.name), self.bits, self.signed, self.precise, self.max_tilt

@@ -56,20 +56,20 @@ static size_t load_tiles(const nt_bc5_job *job, size_t first, size_t count, tile
     }
 
     float green = job->green_down ? -1.0f : 1.0f;
-    int all_held = 1;
+    int refused = 0;
     for (int texel = 0; texel < TEXELS; texel++)
         for (int lane = 0; lane < LANES; lane++) {
             nt_vec3 n = nt_unit_or(get_texel(normals, texel, lane), (nt_vec3){0, 0, -1});
             n.y *= green;
-            n.z = isnan(n.x + n.y + n.z) ? -1 : n.z;
+            n.z += 0 * (n.x + n.y); /* an infinite x or y became NaN, and z must show it */
             set_texel(normals, texel, lane, n);
-            all_held &= n.z >= -NT_DOMAIN_SLACK;
+            refused += n.z >= -NT_DOMAIN_SLACK ? 0 : 1;
         }
 
     size_t first_bad = NT_NOWHERE;
-    for (int texel = 0; texel < TEXELS && !all_held; texel++)
+    for (int texel = 0; texel < TEXELS && refused; texel++)
         for (int lane = 0; lane < LANES; lane++)
-            if (normals->at[2][texel][lane] < -NT_DOMAIN_SLACK)
+            if (!(normals->at[2][texel][lane] >= -NT_DOMAIN_SLACK))
                 first_bad = nt_min_size(first_bad, where[lane][texel]);
     return first_bad;
 }
