@@ -27,7 +27,7 @@ class Skinned(NamedTuple):
 
 
 @overload
-def skin(  # type: ignore[overload-overlap]
+def skin(
     positions: Mesh,
     joints: ArrayLike,
     weights: ArrayLike,
@@ -154,7 +154,8 @@ def _pose(
     """Skin one row a vertex, or one row for each of `vertices`."""
     joints, weights = rig.joints, rig.weights
     if vertices is not None:
-        joints, weights, positions = (a.take(vertices, 0) for a in (joints, weights, positions))
+        joints, weights = joints.take(vertices, axis=0), weights.take(vertices, axis=0)
+        positions = positions.take(vertices, axis=0)
     given = positions, normals, tangents
     posed: list[Any] = [None if values is None else np.empty_like(values) for values in given]
     sizes = np.abs(rig.matrices[:, :3, :3]).max(axis=(1, 2))
