@@ -1,0 +1,137 @@
+"""Parts as a new glTF or GLB file."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from nexttan._checks import Doubles, Floats, finite, reals
+from nexttan._errors import InputError
+from nexttan._gpu_mesh import indexed
+from nexttan._mesh import Mesh, as_mesh
+from nexttan._normals import normals as compute_normals
+from nexttan._transform import Transform
+from nexttan.io._files import PathLike, blaming
+from nexttan.io._scene import Part
+from nexttan.io.gltf._document import Document
+from nexttan.io.gltf._editor import Editor, Json
+from nexttan.io.gltf._json import Entry, quoted
+from nexttan.io.gltf._primitives import unit_rows
+from nexttan.io.gltf._save import save, wants_glb
+from nexttan.io.gltf._uris import folder_of
+from nexttan.io.gltf._write_materials import MaterialWriter
+
+
+def write_parts(path: PathLike, parts: Iterable[Part]) -> list[str]:
+    """Write one node for each part, and give notes on what could not be carried.
+
+    A normal-mapped mesh without tangents gets them, so that no viewer has to guess.
+    """
+    wants_glb(path)
+    root = Entry({"asset": {"version": "2.0", "generator": "nexttan"}, "scene": 0, "scenes": [{}]})
+    document = Document(root, folder_of(path))
+    editor = Editor(document)
+    materials = MaterialWriter(root, editor)
+    meshes: dict[tuple[Mesh, int | None], int] = {}
+    for part in parts:
+        with blaming(f"{path}: part {quoted(part.name)}"):
+            node, mesh = _node(part)
+            if mesh.face_count:
+                material = None if part.material is None else materials.write(part.material, mesh)
+                if (mesh, material) not in meshes:
+                    primitive = _primitive(editor, _drawable(mesh, part), material)
+                    entry = {"name": part.name, "primitives": [primitive]}
+                    meshes[mesh, material] = root.append("meshes", entry)
+                node["mesh"] = meshes[mesh, material]
+        root.item("scenes", 0).append("nodes", root.append("nodes", node))
+    editor.finish()
+    return materials.notes + save(document, path)
+
+
+def _node(part: Part) -> tuple[Json, Mesh]:
+    """A node and its mesh, into which a matrix that a node cannot hold is baked."""
+    matrix = finite("matrix", reals("matrix", part.matrix, np.float64))
+    if matrix.shape != (4, 4):
+        raise InputError(f"matrix has shape {matrix.shape}, but must be (4, 4)")
+    if np.array_equal(matrix, np.eye(4)):
+        return {"name": part.name}, part.mesh
+    if _fits_a_node(matrix):
+        return {"name": part.name, "matrix": matrix.T.reshape(-1).tolist()}, part.mesh
+    return {"name": part.name}, Transform(matrix).mesh(part.mesh)
+
+
+def _fits_a_node(matrix: Doubles) -> bool:
+    """Whether it is a translation, a rotation and a scale, as glTF demands."""
+    lengths = np.linalg.norm(matrix[:3, :3], axis=0)
+    if not lengths.all() or matrix[3].tolist() != [0, 0, 0, 1]:
+        return False
+    axes = matrix[:3, :3] / lengths
+    return bool(np.abs(axes.T @ axes - np.eye(3)).max() < 1e-6)
+
+
+def _drawable(mesh: Mesh, part: Part) -> Mesh:
+    """Triangles with attributes per vertex, and with the normals that tangents need."""
+    mesh = as_mesh(mesh)
+    normal_mapped = part.material is not None and part.material.normal_texture is not None
+    if normal_mapped and mesh.uvs is not None and mesh.tangents is None:
+        return _with_unit_normals(mesh).with_tangents()
+    if mesh.tangents is not None:
+        mesh = replace(mesh, tangents=_unit_tangents(mesh.tangents))
+        if mesh.normals is None:
+            mesh = replace(mesh, normals=compute_normals(mesh))
+    return indexed(_with_unit_normals(mesh))
+
+
+def _with_unit_normals(mesh: Mesh) -> Mesh:
+    """A normal of no length gives way to the computed one."""
+    if mesh.normals is None:
+        return mesh
+    mesh = replace(mesh, normals=unit_rows(mesh.normals))
+    normals = mesh.per_corner("normals")
+    missing = ~np.any(normals, axis=1)
+    if not np.any(missing):
+        return mesh
+    normals[missing] = compute_normals(mesh)[mesh.indices[missing]]
+    return replace(mesh, normals=normals, normal_indices=np.arange(len(normals), dtype=np.uint32))
+
+
+def _unit_tangents(tangents: Floats) -> Floats:
+    usable = np.isfinite(tangents).all(axis=1) & np.any(tangents[:, :3], axis=1)
+    if not usable.all():
+        first = int(np.argmin(usable))
+        raise InputError(
+            f"tangents[{first}] is {tangents[first].tolist()}, which has no direction; "
+            "mesh.with_tangents() computes new ones"
+        )
+    signs = np.where(tangents[:, 3:] < 0, np.float32(-1), np.float32(1))
+    return np.hstack([unit_rows(tangents[:, :3]), signs])
+
+
+def _primitive(editor: Editor, mesh: Mesh, material: int | None) -> Json:
+    bounds = {
+        "min": mesh.positions.min(axis=0).tolist(),
+        "max": mesh.positions.max(axis=0).tolist(),
+    }
+    accessors = {"POSITION": editor.floats(mesh.positions) | bounds}
+    if mesh.normals is not None:
+        accessors["NORMAL"] = editor.floats(_with_spares_filled(mesh.normals, [0, 0, 1]))
+    if mesh.tangents is not None:
+        accessors["TANGENT"] = editor.floats(
+            _with_spares_filled(mesh.vertex_tangents(), [1, 0, 0, 1])
+        )
+    if mesh.uvs is not None:
+        uvs = mesh.uvs.copy()
+        if mesh.uv_origin == "bottom-left":  # tangents follow the image, and so stay as they are
+            uvs[:, 1] = 1 - uvs[:, 1]
+        accessors["TEXCOORD_0"] = editor.floats(uvs)
+
+    primitive: Json = {"attributes": {}}
+    for name, accessor in accessors.items():
+        editor.assign(accessor, [(primitive["attributes"], name)])
+    editor.assign(editor.indices(mesh.indices, mesh.vertex_count), [(primitive, "indices")])
+    return primitive if material is None else primitive | {"material": material}
+
+
+def _with_spares_filled(vectors: Floats, spare: list[int]) -> Floats:
+    """glTF wants unit vectors even on vertices that no face uses."""
+    return np.where(np.any(vectors[:, :3], axis=1, keepdims=True), vectors, np.float32(spare))
