@@ -33,6 +33,9 @@ typedef enum nt_status { NT_OK, NT_NO_MEMORY } nt_status;
 #define NT_PREFETCH(address) __builtin_prefetch(address)
 #endif
 
+/* For blocks on the stack, so that no vector straddles two cache lines. */
+#define NT_ALIGNED _Alignas(64)
+
 NT_INLINE size_t nt_min_size(size_t a, size_t b)
 {
     return a < b ? a : b;

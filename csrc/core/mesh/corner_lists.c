@@ -1,0 +1,92 @@
+/* A counting sort. Each worker takes one stretch of the corners and has counters of its own, so the
+ * lists come out in order without any atomics. */
+#include "mesh/corner_lists.h"
+
+enum { GRAIN = 1 << 15, MAX_STRETCHES = 8 };
+
+typedef struct sort_job {
+    nt_vertices vertices;
+    const uint8_t *triangle_flags;
+    uint8_t skipped;
+    size_t stretch;
+    uint32_t *cursors[MAX_STRETCHES];
+    uint32_t *corners;
+} sort_job;
+
+NT_INLINE void visit(const sort_job *job, nt_range range, bool filtered, bool placing)
+{
+    const uint32_t *vertices = job->vertices.of_corner;
+    uint32_t *cursors = job->cursors[range.begin / job->stretch], *corners = job->corners;
+    for (uint32_t corner = (uint32_t)range.begin; corner < range.end; corner++) {
+        if (filtered && job->triangle_flags[corner / 3] & job->skipped)
+            continue;
+        uint32_t place = cursors[vertices[corner]]++;
+        if (placing)
+            corners[place] = corner;
+    }
+}
+
+static void count_corners(void *context, nt_range range)
+{
+    const sort_job *job = context;
+    memset(job->cursors[range.begin / job->stretch], 0, job->vertices.count * sizeof(uint32_t));
+    if (job->triangle_flags)
+        visit(job, range, true, false);
+    else
+        visit(job, range, false, false);
+}
+
+static void place_corners(void *context, nt_range range)
+{
+    const sort_job *job = context;
+    if (job->triangle_flags)
+        visit(job, range, true, true);
+    else
+        visit(job, range, false, true);
+}
+
+NT_INLINE uint32_t counts_to_offsets(const sort_job *job, size_t stretches)
+{
+    uint32_t total = 0;
+    for (size_t vertex = 0; vertex < job->vertices.count; vertex++)
+        for (size_t s = 0; s < stretches; s++) {
+            uint32_t count = job->cursors[s][vertex];
+            job->cursors[s][vertex] = total;
+            total += count;
+        }
+    return total;
+}
+
+/* As many as there are workers, while the counters take no more room than the lists. */
+static size_t count_stretches(size_t vertex_count, size_t corner_count)
+{
+    size_t affordable = nt_min_size(MAX_STRETCHES, corner_count / nt_max_size(vertex_count, 1));
+    return nt_max_size(1, nt_min_size(affordable, nt_worker_count(corner_count, GRAIN)));
+}
+
+nt_status nt_list_corners(nt_vertices vertices, size_t corner_count, const uint8_t *triangle_flags,
+                          uint8_t skipped, nt_corner_lists *out, nt_arena *scratch)
+{
+    size_t stretches = count_stretches(vertices.count, corner_count);
+    sort_job job = {vertices, triangle_flags, skipped, corner_count / stretches + 1, {0}, NULL};
+    NT_ALLOCATE(out->starts, vertices.count + 1, scratch);
+    NT_ALLOCATE(out->corners, corner_count + 1, scratch);
+    for (size_t s = 0; s + 1 < stretches; s++)
+        NT_ALLOCATE(job.cursors[s], vertices.count, scratch);
+
+    /* The last stretch's cursor stops where the next vertex starts. */
+    out->starts[0] = 0;
+    job.cursors[stretches - 1] = out->starts + 1;
+    job.corners = out->corners;
+
+    nt_run_workers(count_corners, &job, corner_count, job.stretch, stretches);
+    uint32_t total = stretches == 1   ? counts_to_offsets(&job, 1)
+                     : stretches == 2 ? counts_to_offsets(&job, 2)
+                                      : counts_to_offsets(&job, stretches);
+    nt_run_workers(place_corners, &job, corner_count, job.stretch, stretches);
+    out->corners[total] = 0;
+
+    for (size_t s = 0; s + 1 < stretches; s++)
+        nt_free(scratch, job.cursors[s]);
+    return NT_OK;
+}

@@ -1,0 +1,26 @@
+/* The corners of each vertex, in increasing order: the order in which every sum is taken. */
+#ifndef NT_CORNER_LISTS_H
+#define NT_CORNER_LISTS_H
+
+#include "mesh/weld.h"
+
+typedef struct nt_corner_lists {
+    uint32_t *starts;  /* vertex v has corners[starts[v]] up to corners[starts[v + 1]] */
+    uint32_t *corners; /* followed by a spare 0, so that an empty list's start can be read */
+} nt_corner_lists;
+
+/* With `triangle_flags`, the corners of triangles that have a bit of `skipped` are left out. */
+nt_status nt_list_corners(nt_vertices vertices, size_t corner_count, const uint8_t *triangle_flags,
+                          uint8_t skipped, nt_corner_lists *out, nt_arena *scratch);
+
+NT_INLINE size_t nt_valence(const nt_corner_lists *lists, size_t vertex)
+{
+    return lists->starts[vertex + 1] - lists->starts[vertex];
+}
+
+NT_INLINE const uint32_t *nt_corners_of(const nt_corner_lists *lists, size_t vertex)
+{
+    return lists->corners + lists->starts[vertex];
+}
+
+#endif

@@ -1,0 +1,33 @@
+/* Normals from positions. Angle weights follow Thuermer and Wuethrich, "Computing Vertex Normals
+ * from Polygonal Facets", 1998: they do not depend on how a surface is cut into faces. */
+#ifndef NT_NORMALS_H
+#define NT_NORMALS_H
+
+#include "mesh/mesh.h"
+
+typedef enum nt_domain { NT_PER_VERTEX, NT_PER_FACE, NT_PER_CORNER } nt_domain;
+typedef enum nt_weights { NT_BY_ANGLE, NT_BY_AREA, NT_UNIFORM } nt_weights;
+
+typedef struct nt_normal_options {
+    nt_domain domain;
+    nt_weights weights;
+    bool weld;              /* equal positions are one vertex, whatever their indices */
+    float crease_cosine;    /* faces whose normals' dot product is lower meet in a hard edge */
+    const uint32_t *groups; /* NULL, or per face: edges are soft only within a group other than 0 */
+} nt_normal_options;
+
+/* Unit vectors; +Z where no face with any area gives a direction. */
+nt_status nt_normals(const nt_mesh *mesh, const nt_normal_options *options, float *out,
+                     nt_arena *scratch);
+
+typedef struct nt_face_job {
+    const nt_mesh *mesh;
+    nt_vec3 *normals; /* zero for a face without area */
+    double *areas;    /* per face, or NULL */
+    float *angles;    /* per corner, or NULL */
+    uint32_t *faces;  /* per corner, or NULL */
+} nt_face_job;
+
+NT_DECLARE_KERNEL(nt_measure_faces);
+
+#endif

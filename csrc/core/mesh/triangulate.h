@@ -1,0 +1,13 @@
+/* Cuts faces into triangles, which keep the faces' order and winding. */
+#ifndef NT_TRIANGULATE_H
+#define NT_TRIANGULATE_H
+
+#include "mesh/mesh.h"
+
+typedef enum nt_quad_rule { NT_QUADS_MIKKTSPACE, NT_QUADS_FIXED, NT_QUADS_SHORTEST } nt_quad_rule;
+
+/* Writes, for each triangle, its three source corners and its face. */
+nt_status nt_triangulate(const nt_mesh *mesh, nt_quad_rule rule, uint32_t *corners, uint32_t *faces,
+                         nt_arena *scratch);
+
+#endif

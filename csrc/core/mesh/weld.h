@@ -1,0 +1,33 @@
+/* Finds which corners are one vertex: those equal in every attribute that the mesh has. */
+#ifndef NT_WELD_H
+#define NT_WELD_H
+
+#include "mesh/mesh.h"
+
+/* The numbers depend on how the threads were scheduled, so no result may depend on their order. */
+typedef struct nt_vertices {
+    const uint32_t *of_corner; /* the mesh's own indices if nothing welds, else in the arena */
+    size_t count;
+} nt_vertices;
+
+nt_status nt_weld(const nt_mesh *mesh, nt_vertices *out, nt_arena *scratch);
+
+enum { NT_WELD_GRAIN = 4096 };
+#define NT_WELD_LEADER 0x80000000u
+
+/* An item is a row of the attributes when they share their indices, and otherwise a corner. */
+typedef struct nt_weld_job {
+    const nt_mesh *mesh;
+    bool by_corner;
+    uint32_t *table; /* item + 1 in the low `item_bits`, some of its hash above; 0 is empty */
+    size_t table_size;
+    int item_bits;
+    bool contended;
+    uint32_t *leaders; /* an equal item; or for that one, NT_WELD_LEADER and its vertex number */
+    size_t vertex_count;
+    uint32_t *of_corner;
+} nt_weld_job;
+
+NT_DECLARE_KERNEL(nt_insert_items);
+
+#endif
