@@ -12,7 +12,7 @@ from nexttan.io.gltf._images import read_image
 from nexttan.io.gltf._json import Entry
 
 TEXTURE_TRANSFORM = "KHR_texture_transform"
-WRAP_MODES = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
+WRAP_MODES = {10497: "repeat", 33071: "edge", 33648: "mirror"}
 
 _IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif", "KHR_texture_basisu")
 
