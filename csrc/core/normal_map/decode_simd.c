@@ -35,12 +35,11 @@ static void widen(float *restrict out, const void *restrict in, nt_texel_type ty
 #undef WIDEN
 }
 
-static void load_texels(nt_lanes *restrict block, const nt_decode_texels_job *job, size_t first,
-                        size_t count)
+/* Loads rows that are `width` components apart, of which `used` count. */
+NT_INLINE void load_texels(nt_lanes *restrict block, const nt_decode_texels_job *job, size_t width,
+                           size_t used, size_t first, size_t count)
 {
     nt_texel_type type = job->format.type;
-    size_t used = nt_layout_width(job->format.layout), size = nt_texel_type_size(type);
-    size_t width = (size_t)job->texels.step / size;
     float values[MAX_WIDTH * NT_BLOCK];
 
     if (width >= used && width <= MAX_WIDTH) {
@@ -68,23 +67,29 @@ void NT_KERNEL(nt_decode_texels)(void *context, nt_range range)
 {
     const nt_decode_texels_job *job = context;
     nt_texel_format format = job->format;
+    size_t width = (size_t)job->texels.step / nt_texel_type_size(format.type);
+    size_t used = nt_layout_width(format.layout);
     float centre = nt_texel_centre(format), radius = nt_texel_radius(format);
     float green = format.green_down ? -1.0f : 1.0f;
 
     for (size_t first = range.begin; first < range.end; first += NT_BLOCK) {
         size_t count = nt_min_size(NT_BLOCK, range.end - first);
         nt_lanes texels[MAX_WIDTH], normals[3];
-        load_texels(texels, job, first, count);
-        const float *x = texels[format.layout == NT_LAYOUT_DXT5NM ? 3 : 0], *y = texels[1];
+        load_texels(texels, job, width, used, first, count);
+        float *x = texels[format.layout == NT_LAYOUT_DXT5NM ? 3 : 0], *y = texels[1];
 
-        if (format.layout == NT_LAYOUT_XYZ)
+        if (format.layout == NT_LAYOUT_XYZ) {
             for (size_t i = 0; i < NT_BLOCK; i++) {
                 nt_vec3 m = {x[i] - centre, green * (y[i] - centre), texels[2][i] - centre};
-                nt_set_lane(normals, i, nt_unit_or(m, NT_FLAT));
+                nt_set_lane(normals, i, m);
             }
-        else
+            nt_normalize_lanes(normals, NULL);
+        } else {
+            if (format.type >= NT_TEXEL_F32)
+                nt_shrink_huge(x, y);
             for (size_t i = 0; i < NT_BLOCK; i++)
                 nt_set_lane(normals, i, nt_lift(x[i] - centre, green * (y[i] - centre), radius));
+        }
         nt_store_block(job->normals, 3, normals, first, count);
     }
 }

@@ -110,10 +110,9 @@ void NT_KERNEL(nt_encode_texels)(void *context, nt_range range)
         size_t count = nt_min_size(NT_BLOCK, range.end - first);
         nt_lanes normals[3];
         nt_load_block(normals, 3, job->normals, first, count);
-        for (size_t i = 0; i < NT_BLOCK; i++) {
-            nt_vec3 m = {normals[0][i], green * normals[1][i], normals[2][i]};
-            nt_set_lane(normals, i, nt_unit_or(m, NT_FLAT));
-        }
+        for (size_t i = 0; i < NT_BLOCK; i++)
+            normals[1][i] *= green;
+        nt_normalize_lanes(normals, NULL);
         if (job->options.limit_tilt)
             limit_tilt(normals, job->options.tilt_cosine, job->options.tilt_sine);
 
