@@ -14,7 +14,7 @@ from nexttan._rows import output
 
 __all__ = ["from_height"]
 
-Edge = Literal["repeat", "clamp"]
+Edge = Literal["repeat", "edge"]
 Edges = Edge | tuple[Edge, Edge]
 
 
@@ -38,8 +38,8 @@ def from_height(
     extent : float or (width, height), optional
         The size of the surface that the image covers, in the unit of `depth`. One number is the
         width, with square texels. Without it, the unit is one texel.
-    wrap : {"repeat", "clamp"}, or one for u and one for v
-        Whether the image tiles. A clamped edge keeps its slope, by a one-sided difference.
+    wrap : {"repeat", "edge"}, or one for u and one for v
+        Whether the image tiles or is clamped. An edge keeps its slope, by a one-sided difference.
     out : (height, width, 3) float32 array, optional
 
     Returns
@@ -51,7 +51,7 @@ def from_height(
     --------
     A ramp that climbs 0.75 m to the right over each metre:
 
-    >>> ramp = nt.from_height([[0.0, 0.5, 1.0]], depth=1.5, extent=3, wrap="clamp")
+    >>> ramp = nt.from_height([[0.0, 0.5, 1.0]], depth=1.5, extent=3, wrap="edge")
     >>> np.allclose(ramp, [-0.6, 0, 0.8])
     True
     """
@@ -74,7 +74,7 @@ def height_slopes(
 
     Examples
     --------
-    >>> nt.mapping.height_slopes([[1.0, 1.0], [0.0, 0.0]], wrap="clamp")[0, 0].tolist()
+    >>> nt.mapping.height_slopes([[1.0, 1.0], [0.0, 0.0]], wrap="edge")[0, 0].tolist()
     [0.0, 2.0]
     """
     image = _height_image(heights)

@@ -17,7 +17,7 @@ def model(heights, texel=(1, 1), tiles=(True, True)):
 
 
 @pytest.mark.parametrize("shape", [(2, 2), (3, 5), (4, 514), (3, 515), (70, 1100)])
-@pytest.mark.parametrize("wrap", [("repeat", "repeat"), ("clamp", "clamp"), ("repeat", "clamp")])
+@pytest.mark.parametrize("wrap", [("repeat", "repeat"), ("edge", "edge"), ("repeat", "edge")])
 def test_matches_numpys_gradient(shape, wrap):
     heights = np.random.default_rng(0).random(shape, np.float32)
     found = nt.from_height(heights, depth=0.5, extent=(0.25 * shape[1], 2 * shape[0]), wrap=wrap)
@@ -52,14 +52,14 @@ def test_every_way_to_store_an_image_gives_the_same_normals():
     assert_allclose(nt.from_height(grey.astype(np.int16)), model(grey), atol=1e-6)
 
 
-@pytest.mark.parametrize("wrap", ["repeat", "clamp"])
+@pytest.mark.parametrize("wrap", ["repeat", "edge"])
 def test_one_texel_is_flat(wrap):
     assert nt.from_height([[3]], wrap=wrap).tobytes() == np.float32([0, 0, 1]).tobytes()
 
 
 @pytest.mark.parametrize("depth", [0, 1, 1e38])
 def test_cliffs_stay_unit(depth):
-    normals = nt.from_height([[-3e38, 3e38], [3e38, 0]], depth=depth, wrap="clamp")
+    normals = nt.from_height([[-3e38, 3e38], [3e38, 0]], depth=depth, wrap="edge")
     assert_allclose(np.linalg.norm(normals, axis=-1), 1, atol=1e-6)
 
 

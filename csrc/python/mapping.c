@@ -1,7 +1,11 @@
 /* Texture coordinates and bump mapping. */
 #include "binding.h"
 
+#include "surface/bump.h"
 #include "surface/height.h"
+#include "surface/optics.h"
+#include "surface/project.h"
+#include "surface/seams.h"
 
 NT_FUNCTION(differentiate_heights)
 {
@@ -18,7 +22,105 @@ NT_FUNCTION(differentiate_heights)
     return nt_leave(&call, NT_OK);
 }
 
+NT_FUNCTION(bump)
+{
+    nt_bump_job job;
+    size_t count;
+    nt_call call;
+    if (!nt_unpack(arguments, "rows rows rows rows >f32 size", &job.normals, &job.dp_du, &job.dp_dv,
+                   &job.slopes, &job.out, &count))
+        return NULL;
+    nt_enter(&call);
+    nt_bump(&job, count);
+    return nt_leave(&call, NT_OK);
+}
+
+NT_FUNCTION(bump_mesh)
+{
+    nt_bump_mesh_job job;
+    nt_call call;
+    if (!nt_unpack(arguments, "f32 f32 f32 u32 u32? size f32 size >f32", &job.points, &job.uvs,
+                   &job.slopes, &job.groups, &job.starts, &job.face_count, &job.normals,
+                   &job.group_count, &job.out))
+        return NULL;
+    nt_enter(&call);
+    return nt_leave(&call, nt_bump_mesh(&job, &call.scratch));
+}
+
+NT_FUNCTION(bend_rays)
+{
+    nt_optics_job job;
+    size_t count;
+    nt_call call;
+    if (!nt_unpack(arguments, "rows rows rows? >u8? >f32 size", &job.view, &job.normals, &job.ior,
+                   &job.reflected, &job.directions, &count))
+        return NULL;
+    nt_enter(&call);
+    nt_bend_rays(&job, count);
+    return nt_leave(&call, NT_OK);
+}
+
+NT_FUNCTION(measure_points)
+{
+    const float *points;
+    const double *rows;
+    double *out;
+    size_t count;
+    nt_call call;
+    if (!nt_unpack(arguments, "f32 size f64 >f64", &points, &count, &rows, &out))
+        return NULL;
+    nt_enter(&call);
+    nt_placement place = nt_load_placement(rows);
+    nt_extent extent = nt_measure_points(points, count, &place);
+    nt_dstore(out, extent.low), nt_dstore(out + 3, extent.high);
+    nt_dstore(out + 6, extent.sum), nt_dstore(out + 9, extent.reach);
+    return nt_leave(&call, NT_OK);
+}
+
+NT_FUNCTION(project_points)
+{
+    nt_project_job job;
+    const double *rows, *centroid;
+    int onto;
+    size_t count;
+    nt_call call;
+    if (!nt_unpack(arguments, "rows rows? f64? f64 int bool >u8? >u8? >f32 size", &job.points,
+                   &job.directions, &centroid, &rows, &onto, &job.v_down, &job.missed, &job.sides,
+                   &job.uvs, &count))
+        return NULL;
+    nt_enter(&call);
+    job.place = nt_load_placement(rows);
+    job.onto = (nt_onto)onto;
+    job.along = job.directions.data ? NT_ALONG_DIRECTIONS : NT_ALONG_SURFACE;
+    if (centroid)
+        job.along = NT_ALONG_CENTROID, job.centroid = nt_dload(centroid);
+    nt_project(&job, count);
+    return nt_leave(&call, NT_OK);
+}
+
+NT_FUNCTION(mend_seams)
+{
+    nt_seam_job job;
+    const double *rows;
+    size_t face_count;
+    nt_call call;
+    if (!nt_unpack(arguments, "f32 f32 u32 u32? size f64 double >f32 >u8", &job.positions, &job.uvs,
+                   &job.indices, &job.starts, &face_count, &rows, &job.axis_radius, &job.corner_u,
+                   &job.pierced))
+        return NULL;
+    nt_enter(&call);
+    job.place = nt_load_placement(rows);
+    nt_mend_seams(&job, face_count);
+    return nt_leave(&call, NT_OK);
+}
+
 PyMethodDef nt_mapping_methods[] = {
     NT_METHOD(differentiate_heights),
+    NT_METHOD(bump),
+    NT_METHOD(bump_mesh),
+    NT_METHOD(bend_rays),
+    NT_METHOD(measure_points),
+    NT_METHOD(project_points),
+    NT_METHOD(mend_seams),
     {NULL, NULL, 0, NULL},
 };

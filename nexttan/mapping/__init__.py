@@ -1,7 +1,24 @@
 """Texture coordinates, parametric meshes and bump mapping. See docs/mapping.md."""
 
 from nexttan._bump import height_slopes
+from nexttan.mapping._blinn import bump, bump_mesh
 from nexttan.mapping._deform import deform
+from nexttan.mapping._optics import Refraction, reflect, refract
 from nexttan.mapping._parametric import parametric_mesh
+from nexttan.mapping._project_mesh import project_mesh
+from nexttan.mapping._projections import Hits, project, two_stage
 
-__all__ = ["deform", "height_slopes", "parametric_mesh"]
+__all__ = [
+    "Hits",
+    "Refraction",
+    "bump",
+    "bump_mesh",
+    "deform",
+    "height_slopes",
+    "parametric_mesh",
+    "project",
+    "project_mesh",
+    "reflect",
+    "refract",
+    "two_stage",
+]

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from nexttan._checks import Doubles
-from nexttan._errors import InputError
-from nexttan._mesh import Mesh, as_mesh
+from nexttan._mesh import Mesh
 from nexttan.mapping._functions import STEP, evaluate, unit_or
+from nexttan.mapping._meshes import checked_mesh
 
 
 def deform(mesh: Mesh, function: Callable[[Doubles], Any]) -> Mesh:
@@ -35,9 +35,7 @@ def deform(mesh: Mesh, function: Callable[[Doubles], Any]) -> Mesh:
     >>> np.allclose(ramp.normals, [-0.6, 0, 0.8])
     True
     """
-    if not isinstance(mesh, Mesh):
-        raise InputError(f"mesh is a {type(mesh).__name__}, but must be a Mesh")
-    mesh = as_mesh(mesh)
+    mesh = checked_mesh(mesh)
     points = mesh.positions.astype(np.float64)
     moved = dataclasses.replace(mesh, positions=evaluate(function, points), tangents=None)  # type: ignore[arg-type]
     if mesh.normals is None or not len(points):

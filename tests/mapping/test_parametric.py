@@ -7,10 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import nexttan as nt
 from nexttan.mapping import deform, parametric_mesh
 from tests import shapes
-
-
-def unit(vectors):
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+from tests.mapping.vectors import distinct, unit
 
 
 def face_normals(mesh):
@@ -46,13 +43,13 @@ def test_normals_are_the_surfaces_own_even_on_open_borders():
 def test_sphere_closes_exactly(radius):
     mesh = shapes.sphere(7, 5, radius=radius)
     assert_allclose(mesh.normals, mesh.positions / radius, atol=1e-6)
-    assert len(np.unique(np.hstack([mesh.positions, mesh.normals]), axis=0)) == 7 * 4 + 2
+    assert distinct(mesh.positions, mesh.normals) == 7 * 4 + 2
     assert mesh.face_count == 2 * 7 * 4
 
 
 def test_torus_closes_both_ways():
     mesh = shapes.torus(7, 5)
-    assert len(np.unique(np.hstack([mesh.positions, mesh.normals]), axis=0)) == 7 * 5
+    assert distinct(mesh.positions, mesh.normals) == 7 * 5
 
 
 @pytest.mark.parametrize("name", ["plane", "wave", "sphere", "torus", "shell", "cube"])
@@ -125,7 +122,7 @@ def test_deforming_a_sphere_gives_an_ellipsoids_normals():
     mesh = deform(sphere, lambda points: points * radii)
     assert_allclose(mesh.normals, unit(sphere.positions / radii), atol=1e-5)
     assert_array_equal(mesh.uvs, sphere.uvs)
-    assert len(np.unique(np.hstack([mesh.positions, mesh.normals]), axis=0)) == 9 * 5 + 2
+    assert distinct(mesh.positions, mesh.normals) == 9 * 5 + 2
 
 
 def test_deforming_splits_a_normal_that_many_corners_shared():

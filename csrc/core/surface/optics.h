@@ -1,0 +1,19 @@
+/* Where a ray goes after it meets a surface. */
+#ifndef NT_OPTICS_H
+#define NT_OPTICS_H
+
+#include "math/block.h"
+#include "runtime/isa.h"
+
+typedef struct nt_optics_job {
+    nt_rows view, normals;
+    nt_rows ior; /* inside over outside; without data, the surface is a mirror */
+    float *directions;
+    uint8_t *reflected; /* with `ior`: which rays could not pass */
+} nt_optics_job;
+
+void nt_bend_rays(nt_optics_job *job, size_t count);
+
+NT_DECLARE_KERNEL(nt_bend_ray_range);
+
+#endif

@@ -1,0 +1,99 @@
+"""Blinn's bump mapping, for any surface and for meshes."""
+
+import dataclasses
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nexttan import _core
+from nexttan._bump import Edges, height_slopes
+from nexttan._checks import Floats, Indices, vectors
+from nexttan._errors import InputError
+from nexttan._mesh import Mesh
+from nexttan._rows import map_rows
+from nexttan.mapping._meshes import checked_mesh, face_starts
+from nexttan.texture import sample
+
+
+def bump(
+    normals: ArrayLike,
+    dp_du: ArrayLike,
+    dp_dv: ArrayLike,
+    slopes: ArrayLike,
+    *,
+    out: Floats | None = None,
+) -> Floats:
+    """Normals tilted as if the surface P(u, v) were raised along them by a height F(u, v).
+
+    Parameters
+    ----------
+    normals : (..., 3) array_like
+        Of any length, and on either side of the surface.
+    dp_du, dp_dv : (..., 3) array_like
+        The surface's partial derivatives, at their true lengths. Where they span no area, as on
+        a sphere's poles, the normal is not tilted.
+    slopes : (..., 2) array_like
+        dF/du and dF/dv. For a height image, sample `height_slopes` at the UVs.
+    out : (..., 3) float32 array, optional
+
+    Examples
+    --------
+    A rise of 3 across a plane that is 4 wide:
+
+    >>> np.allclose(nt.mapping.bump([0, 0, 1], [4, 0, 0], [0, 1, 0], [3, 0]), [-0.6, 0, 0.8])
+    True
+    """
+    inputs = {
+        "normals": vectors("normals", normals),
+        "dp_du": vectors("dp_du", dp_du),
+        "dp_dv": vectors("dp_dv", dp_dv),
+        "slopes": vectors("slopes", slopes, 2),
+    }
+    return map_rows(_core.bump, inputs, out=out)
+
+
+def bump_mesh(
+    mesh: Mesh, heights: ArrayLike, *, depth: float = 1.0, wrap: Edges = "repeat"
+) -> Mesh:
+    """`mesh` with its normals tilted by a height image. No vertex moves.
+
+    The mesh needs UVs and normals, and enough vertices to show the image's detail. The options are
+    those of `nexttan.from_height`, with `depth` in the unit of the positions. Corners that had the
+    same position and normal still do, so UV seams stay smooth and hard edges stay hard. Tangents
+    are dropped, since they were perpendicular to the old normals.
+
+    Examples
+    --------
+    >>> floor = nt.mapping.parametric_mesh(lambda u, v: (4 * u, v, 0), 4, 4)
+    >>> ramp = nt.mapping.bump_mesh(floor, [[0.25, 0.75]], depth=3, wrap="edge")
+    >>> np.allclose(ramp.normals, [-0.6, 0, 0.8])
+    True
+    """
+    mesh = checked_mesh(mesh)
+    if mesh.uvs is None:
+        raise InputError("the mesh has no uvs; project_mesh can make some")
+    if mesh.normals is None:
+        raise InputError("the mesh has no normals; nexttan.normals can make some")
+    image = height_slopes(heights, depth=depth, wrap=wrap, uv_origin=mesh.uv_origin)
+    slopes = sample(image, mesh.uvs, wrap=wrap, uv_origin=mesh.uv_origin)
+    slopes = slopes.take(mesh.indices if mesh.uv_indices is None else mesh.uv_indices, axis=0)
+
+    per_vertex = mesh.normal_indices is None
+    points = mesh.per_corner("positions")
+    if per_vertex:
+        normals, groups = _smooth_groups(mesh.positions, mesh.normals)
+    else:
+        normals, groups = _smooth_groups(points, mesh.per_corner("normals"))
+    corners = points, mesh.per_corner("uvs"), slopes, groups[mesh.indices] if per_vertex else groups
+    tilted = np.empty_like(normals)
+    _core.bump_mesh(*corners, face_starts(mesh), mesh.face_count, normals, len(normals), tilted)
+    if per_vertex:
+        return dataclasses.replace(mesh, normals=tilted[groups], tangents=None)
+    return dataclasses.replace(mesh, normals=tilted, normal_indices=groups, tangents=None)
+
+
+def _smooth_groups(positions: Floats, normals: Floats) -> tuple[Floats, Indices]:
+    """The normal of each different pair, and which pair each row is."""
+    pairs = np.hstack([positions, normals]) + 0  # adding 0 turns -0 into 0
+    _, firsts, groups = np.unique(pairs.view("V24")[:, 0], return_index=True, return_inverse=True)
+    return normals[firsts], groups.astype(np.uint32)

@@ -1,0 +1,87 @@
+"""Projected UVs for a mesh, with its seam and poles made right."""
+
+import dataclasses
+from typing import get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nexttan import _core
+from nexttan._checks import Floats, Mask, choice
+from nexttan._mesh import Mesh
+from nexttan.mapping._meshes import checked_mesh, face_starts
+from nexttan.mapping._piercing import fan_pierced_faces
+from nexttan.mapping._placement import Axis, Placement, measure, place
+from nexttan.mapping._projections import DirectSurface, project_placed
+
+
+def project_mesh(
+    mesh: Mesh,
+    *,
+    onto: DirectSurface,
+    axis: Axis = "y",
+    meridian: Axis | None = None,
+    center: ArrayLike | None = None,
+    size: ArrayLike | None = None,
+) -> Mesh:
+    """`mesh` with planar, cylindrical or spherical UVs, ready for `nexttan.tangents`.
+
+    The options are those of `project`, and v follows the mesh's `uv_origin`.
+
+    Returns
+    -------
+    Mesh
+        Without its old UVs and tangents. On a cylinder or sphere, a face that crosses the seam
+        carries on past u = 0 or 1, so the texture must repeat in u. A vertex on the axis gets a
+        u in each face, between those of its neighbours. A face that the axis pierces is replaced,
+        in place, by a fan of triangles around a new vertex. All else keeps its number.
+
+    Examples
+    --------
+    >>> wall = nt.Mesh([[1, 0, 1], [1, 0, -1], [1, 1, -1], [1, 1, 1]], [[0, 1, 2, 3]])
+    >>> wrapped = nt.mapping.project_mesh(wall, onto="cylinder", center=(0, 0.5, 0))
+    >>> wrapped.per_corner("uvs").tolist()
+    [[-0.125, 0.0], [0.125, 0.0], [0.125, 1.0], [-0.125, 1.0]]
+    """
+    choice("onto", onto, get_args(DirectSurface))
+    mesh = dataclasses.replace(checked_mesh(mesh), uvs=None, uv_indices=None, tangents=None)
+    placement = place(mesh.positions, onto, axis, meridian, center, size)
+    uvs = project_placed(mesh.positions, onto, placement, mesh.uv_origin)
+    if onto == "plane":
+        return dataclasses.replace(mesh, uvs=uvs)
+
+    axis_radius = _axis_radius(mesh, placement)
+    corner_u, pierced = _mend_seams(mesh, uvs, placement, axis_radius)
+    if pierced.any():
+        mesh = fan_pierced_faces(mesh, np.flatnonzero(pierced), placement, axis_radius)
+        uvs = project_placed(mesh.positions, onto, placement, mesh.uv_origin)
+        corner_u, _ = _mend_seams(mesh, uvs, placement, axis_radius)
+    return _with_corner_u(mesh, uvs, corner_u)
+
+
+def _axis_radius(mesh: Mesh, placement: Placement) -> float:
+    """How far rounding to float32 can have moved a vertex off the axis."""
+    return float(
+        2.0**-22 * (measure(mesh.positions, placement).reach[1] + abs(placement.center).max())
+    )
+
+
+def _mend_seams(
+    mesh: Mesh, uvs: Floats, placement: Placement, axis_radius: float
+) -> tuple[Floats, Mask]:
+    corner_u, pierced = np.empty(mesh.corner_count, np.float32), np.empty(mesh.face_count, np.uint8)
+    faces = mesh.indices, face_starts(mesh), mesh.face_count
+    _core.mend_seams(
+        mesh.positions, uvs, *faces, np.array(placement), axis_radius, corner_u, pierced
+    )
+    return corner_u, pierced.view(bool)
+
+
+def _with_corner_u(mesh: Mesh, uvs: Floats, corner_u: Floats) -> Mesh:
+    """Corners keep their vertex's UV where they can, and share one new row for each that moved."""
+    moved = np.flatnonzero(corner_u != uvs[:, 0].take(mesh.indices))
+    added = np.stack([corner_u[moved], uvs[mesh.indices[moved], 1]], axis=1)
+    added, rows = np.unique(added, axis=0, return_inverse=True)
+    indices = mesh.indices.copy()
+    indices[moved] = len(uvs) + rows.ravel()
+    return dataclasses.replace(mesh, uvs=np.concatenate([uvs, added]), uv_indices=indices)
