@@ -56,7 +56,7 @@ class Entry:
         return value
 
     def integer(self, key: str, default: int | None = None, *, minimum: int = 0) -> int:
-        value = self.data.get(key, default)
+        value: Any = self.data.get(key, default)
         if not _is_whole(value) or not minimum <= value < 2**63:
             raise self.wrong(key, f"a whole number from {minimum} to 2^63")
         return int(value)

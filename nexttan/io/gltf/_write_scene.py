@@ -9,7 +9,7 @@ from nexttan._checks import Doubles, Floats, finite, reals
 from nexttan._errors import InputError
 from nexttan._gpu_mesh import indexed
 from nexttan._mesh import Mesh, as_mesh
-from nexttan._normals import normals as compute_normals
+from nexttan._normals import with_unit_normals
 from nexttan._transform import Transform
 from nexttan.io._files import PathLike, blaming
 from nexttan.io._scene import Part
@@ -74,25 +74,12 @@ def _drawable(mesh: Mesh, part: Part) -> Mesh:
     mesh = as_mesh(mesh)
     normal_mapped = part.material is not None and part.material.normal_texture is not None
     if normal_mapped and mesh.uvs is not None and mesh.tangents is None:
-        return _with_unit_normals(mesh).with_tangents()
+        return mesh.with_tangents()
     if mesh.tangents is not None:
         mesh = replace(mesh, tangents=_unit_tangents(mesh.tangents))
-        if mesh.normals is None:
-            mesh = replace(mesh, normals=compute_normals(mesh))
-    return indexed(_with_unit_normals(mesh))
-
-
-def _with_unit_normals(mesh: Mesh) -> Mesh:
-    """A normal of no length gives way to the computed one."""
-    if mesh.normals is None:
-        return mesh
-    mesh = replace(mesh, normals=unit_rows(mesh.normals))
-    normals = mesh.per_corner("normals")
-    missing = ~np.any(normals, axis=1)
-    if not np.any(missing):
-        return mesh
-    normals[missing] = compute_normals(mesh)[mesh.indices[missing]]
-    return replace(mesh, normals=normals, normal_indices=np.arange(len(normals), dtype=np.uint32))
+    elif mesh.normals is None:
+        return indexed(mesh)
+    return indexed(with_unit_normals(mesh))
 
 
 def _unit_tangents(tangents: Floats) -> Floats:
@@ -114,11 +101,9 @@ def _primitive(editor: Editor, mesh: Mesh, material: int | None) -> Json:
     }
     accessors = {"POSITION": editor.floats(mesh.positions) | bounds}
     if mesh.normals is not None:
-        accessors["NORMAL"] = editor.floats(_with_spares_filled(mesh.normals, [0, 0, 1]))
+        accessors["NORMAL"] = editor.floats(mesh.normals)
     if mesh.tangents is not None:
-        accessors["TANGENT"] = editor.floats(
-            _with_spares_filled(mesh.vertex_tangents(), [1, 0, 0, 1])
-        )
+        accessors["TANGENT"] = editor.floats(mesh.vertex_tangents())
     if mesh.uvs is not None:
         uvs = mesh.uvs.copy()
         if mesh.uv_origin == "bottom-left":  # tangents follow the image, and so stay as they are
@@ -130,8 +115,3 @@ def _primitive(editor: Editor, mesh: Mesh, material: int | None) -> Json:
         editor.assign(accessor, [(primitive["attributes"], name)])
     editor.assign(editor.indices(mesh.indices, mesh.vertex_count), [(primitive, "indices")])
     return primitive if material is None else primitive | {"material": material}
-
-
-def _with_spares_filled(vectors: Floats, spare: list[int]) -> Floats:
-    """glTF wants unit vectors even on vertices that no face uses."""
-    return np.where(np.any(vectors[:, :3], axis=1, keepdims=True), vectors, np.float32(spare))
