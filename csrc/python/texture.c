@@ -1,6 +1,8 @@
-/* Sampling and resampling. */
+/* The functions behind nexttan.texture. */
 #include "binding.h"
 
+#include "surface/barycentric.h"
+#include "surface/layers.h"
 #include "surface/resample.h"
 #include "surface/sample.h"
 
@@ -101,7 +103,51 @@ NT_FUNCTION(add_lost_roughness)
     return nt_leave(&call, NT_OK);
 }
 
+NT_FUNCTION(combine_layers)
+{
+    nt_layers_job job;
+    int mode;
+    size_t count;
+    nt_call call;
+    if (!nt_unpack(arguments, "rows rows rows bool bool int size >f32 size", &job.base, &job.layer,
+                   &job.weight, &job.grey_base, &job.grey_layer, &mode, &job.channels, &job.out,
+                   &count))
+        return NULL;
+    job.mode = (nt_layer_mode)mode;
+    nt_enter(&call);
+    nt_combine_layers(&job, count);
+    return nt_leave(&call, NT_OK);
+}
+
+NT_FUNCTION(barycentric)
+{
+    nt_rows points, triangles;
+    int width;
+    float *out;
+    size_t count;
+    nt_call call;
+    if (!nt_unpack(arguments, "rows rows int >f32 size", &points, &triangles, &width, &out, &count))
+        return NULL;
+    nt_enter(&call);
+    return nt_leave_with(&call, NT_OK, nt_barycentric(points, triangles, width, out, count));
+}
+
+NT_FUNCTION(interpolate)
+{
+    nt_rows values, weights;
+    size_t channels, count;
+    float *out;
+    nt_call call;
+    if (!nt_unpack(arguments, "rows rows size >f32 size", &values, &weights, &channels, &out,
+                   &count))
+        return NULL;
+    nt_enter(&call);
+    nt_interpolate(values, weights, channels, out, count);
+    return nt_leave(&call, NT_OK);
+}
+
 PyMethodDef nt_texture_methods[] = {
-    NT_METHOD(sample_texture),     NT_METHOD(resample),   NT_METHOD(renormalise_means),
-    NT_METHOD(add_lost_roughness), {NULL, NULL, 0, NULL},
+    NT_METHOD(sample_texture),     NT_METHOD(resample),       NT_METHOD(renormalise_means),
+    NT_METHOD(add_lost_roughness), NT_METHOD(combine_layers), NT_METHOD(barycentric),
+    NT_METHOD(interpolate),        {NULL, NULL, 0, NULL},
 };

@@ -1,4 +1,5 @@
 /* A block goes through: coordinates, levels, footprints, texels. */
+#include "math/half_turns.h"
 #include "surface/cube.h"
 #include "surface/fetch.h"
 #include "surface/sample.h"
@@ -30,17 +31,21 @@ NT_INLINE void mark_nan(int32_t *restrict undefined, const float *restrict value
         undefined[lane] |= values[lane] != values[lane];
 }
 
-/* A zero direction looks along +x, in both kinds of environment. */
-NT_INLINE nt_vec3 direction_in(sample_block *block, size_t lane)
+/* A zero direction looks along +x, and one that is not finite, nowhere. */
+static void settle_directions(sample_block *block)
 {
-    nt_vec3 d = nt_get_lane(block->coordinates, lane);
-    return nt_select(nt_equal(d, (nt_vec3){0, 0, 0}), (nt_vec3){1, 0, 0}, d);
+    for (size_t lane = 0; lane < NT_BLOCK; lane++) {
+        nt_vec3 d = nt_get_lane(block->coordinates, lane);
+        float longest = nt_max(nt_max(fabsf(d.x), fabsf(d.y)), fabsf(d.z));
+        block->coordinates[0][lane] = longest == 0 ? 1 : d.x;
+        block->undefined[lane] |= longest == INFINITY;
+    }
 }
 
 static void project_on_cube(sample_block *block)
 {
     for (size_t lane = 0; lane < NT_BLOCK; lane++) {
-        nt_on_face p = nt_choose_face(direction_in(block, lane));
+        nt_on_face p = nt_choose_face(nt_get_lane(block->coordinates, lane));
         block->face[lane] = p.face;
         block->coordinates[0][lane] = 0.5f * (p.s / p.major) + 0.5f;
         block->coordinates[1][lane] = 0.5f * (p.t / p.major) + 0.5f;
@@ -50,10 +55,9 @@ static void project_on_cube(sample_block *block)
 static void project_on_latlong(sample_block *block)
 {
     for (size_t lane = 0; lane < NT_BLOCK; lane++) {
-        nt_vec3 d = nt_unit_or(direction_in(block, lane), (nt_vec3){1, 0, 0});
-        float from_axis = sqrtf(d.x * d.x + d.z * d.z);
-        block->coordinates[0][lane] = atan2f(-d.z, d.x) * (float)(0.5 / NT_PI);
-        block->coordinates[1][lane] = atan2f(from_axis, d.y) * (float)(1 / NT_PI);
+        nt_dvec3 d = nt_widen(nt_get_lane(block->coordinates, lane));
+        block->coordinates[0][lane] = (float)(0.5 * nt_atan2pi(-d.z, d.x));
+        block->coordinates[1][lane] = (float)nt_atan2pi(sqrt(d.x * d.x + d.z * d.z), d.y);
     }
 }
 
@@ -62,13 +66,16 @@ static void find_coordinates(const nt_sample_job *job, sample_block *block)
     nt_lookup lookup = job->sampler->lookup;
     int width = lookup <= NT_LOOKUP_3D ? block->axes : 3;
     load_rows(block->coordinates, width, job->points->coordinates, block);
-    if (lookup == NT_LOOKUP_CUBE)
-        project_on_cube(block);
-    else if (lookup == NT_LOOKUP_LATLONG)
-        project_on_latlong(block);
     memset(block->undefined, 0, sizeof block->undefined);
     for (int k = 0; k < width; k++)
         mark_nan(block->undefined, block->coordinates[k]);
+    if (lookup <= NT_LOOKUP_3D)
+        return;
+    settle_directions(block);
+    if (lookup == NT_LOOKUP_CUBE)
+        project_on_cube(block);
+    else
+        project_on_latlong(block);
 }
 
 /* Of x >= 1, to 1e-7, and exact at powers of two: the exponent, plus the series of 2 atanh(t) for
