@@ -71,10 +71,8 @@ def run_files(
     if arguments.json:
         say_json({"files": [_record(outcome) for outcome in outcomes], "failed": failed})
     elif is_batch:
-        problems = f", {flawed:,} with problems" if flawed else ""
-        say(
-            f"{counted(len(tasks), 'file')}: {len(tasks) - failed:,} done{problems}, {failed:,} failed"
-        )
+        done = f"{len(tasks) - failed:,} done" + (f", {flawed:,} with problems" if flawed else "")
+        say(f"{counted(len(tasks), 'file')}: {done}, {failed:,} failed")
     return PROBLEMS if failed or flawed else FINE
 
 

@@ -20,6 +20,8 @@ BAD_INPUT = 2
 INTERRUPTED = 130  # these two are what a shell reports for SIGINT and SIGPIPE
 BROKEN_PIPE = 141
 
+BAR_DELAY = 0.3  # seconds
+
 
 def say(*lines: str) -> None:
     """Print each as one line. Control characters, newlines too, are shown as escapes."""
@@ -49,7 +51,7 @@ def progress_bar(label: str) -> Iterator[Progress]:
         desc=_printable(label),
         disable=None,
         leave=False,
-        delay=0.3,
+        delay=BAR_DELAY,
         miniters=0,
         bar_format="{l_bar}{bar}| {elapsed}<{remaining}",
     ) as bar:

@@ -1,0 +1,75 @@
+"""Which reader and writer a file's suffix stands for."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from nexttan._errors import FileError, InputError
+from nexttan._mesh import Mesh
+from nexttan.io import _obj, gltf
+from nexttan.io._files import PathLike
+from nexttan.io._obj_writer import write_obj
+from nexttan.io._scene import Part
+
+Entry = TypeVar("Entry")
+
+
+class Reader(NamedTuple):
+    """`parts` takes (path, *, max_bytes, allow_outside). A format that is one mesh at heart also
+    has `whole`, which takes (path, *, max_bytes) and keeps the file's numbering."""
+
+    parts: Callable[..., list[Part]]
+    whole: Callable[..., Mesh] | None = None
+
+
+def _write_gltf(path: PathLike, mesh: Mesh) -> None:
+    gltf.write_parts(path, [Part(Path(path).stem, mesh)])
+
+
+READERS = {
+    ".gltf": Reader(gltf.read_parts),
+    ".glb": Reader(gltf.read_parts),
+    ".obj": Reader(_obj.read_parts, _obj.read_whole),
+}
+WRITERS: dict[str, Callable[[PathLike, Mesh], None]] = {
+    ".gltf": _write_gltf,
+    ".glb": _write_gltf,
+    ".obj": write_obj,
+}
+
+# Tangents are exported because Blender still has the quads then, and glTF will not.
+_FBX_SCRIPT = (
+    "import bpy, sys; bpy.ops.wm.read_homefile(use_empty=True); "
+    "bpy.ops.import_scene.fbx(filepath=sys.argv[-2]); "
+    "bpy.ops.export_scene.gltf(filepath=sys.argv[-1], export_tangents=True)"
+)
+
+
+def for_input(path: PathLike, table: Mapping[str, Entry]) -> Entry:
+    """The entry for a file to read."""
+    if _suffix(path) == ".fbx":
+        raise FileError(f"{path}: FBX is not read; convert it with: {_fbx_conversion(Path(path))}")
+    return for_output(path, table)
+
+
+def for_output(path: PathLike, table: Mapping[str, Entry]) -> Entry:
+    """The entry for a file to write."""
+    if _suffix(path) not in table:
+        *others, last = table
+        raise FileError(f"{path}: the name must end in {', '.join(others)} or {last}")
+    return table[_suffix(path)]
+
+
+def _suffix(path: PathLike) -> str:
+    if not isinstance(path, (str, os.PathLike)) or "\0" in str(path):
+        raise InputError(f"path is {path!r:.60}, but must be a file's path")
+    return Path(path).suffix.lower()
+
+
+def _fbx_conversion(path: Path) -> str:
+    files = [str(file.absolute()) for file in (path, path.with_suffix(".glb"))]
+    words = ["blender", "-b", "--factory-startup", "--python-expr", _FBX_SCRIPT, "--", *files]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,0 +1,99 @@
+"""Meshes from files and to files, whatever the format."""
+
+import numpy as np
+
+from nexttan._checks import whole_number
+from nexttan._errors import InputError
+from nexttan._limits import MAX_BYTES
+from nexttan._mesh import Mesh, as_mesh
+from nexttan._transform import Transform
+from nexttan.io._files import PathLike, blaming
+from nexttan.io._formats import READERS, WRITERS, for_input, for_output
+from nexttan.io._pieces import join
+from nexttan.io._scene import Part
+
+__all__ = ["read_mesh", "read_scene", "write_mesh"]
+
+
+def read_scene(
+    path: PathLike, *, max_bytes: int = MAX_BYTES, allow_outside: bool = False
+) -> list[Part]:
+    """The parts of a .gltf, .glb or .obj file, each with a name, mesh, matrix and material.
+
+    Parameters
+    ----------
+    max_bytes : int
+        The most that the file may hold or decode to.
+    allow_outside : bool
+        Whether files that it names may lie outside its own folder.
+
+    Examples
+    --------
+    >>> nt.write_mesh("sail.obj", nt.Mesh([[0, 0, 0], [1, 0, 0], [0, 2, 0]]))
+    >>> [(part.name, part.mesh.face_count) for part in nt.read_scene("sail.obj")]
+    [('sail', 1)]
+    """
+    max_bytes = whole_number("max_bytes", max_bytes, minimum=0)
+    return for_input(path, READERS).parts(path, max_bytes=max_bytes, allow_outside=allow_outside)
+
+
+def read_mesh(
+    path: PathLike,
+    *,
+    name: str | None = None,
+    max_bytes: int = MAX_BYTES,
+    allow_outside: bool = False,
+) -> Mesh:
+    """All that `read_scene` finds, or the parts called `name`, as one mesh in world space.
+
+    ``name="body"`` also selects ``"body/arm"``. Where only some parts have UVs, normals or
+    tangents, the rest get UVs of (0, 0) and computed normals and tangents. A whole OBJ file keeps
+    its own numbering of vertices and faces.
+    """
+    max_bytes = whole_number("max_bytes", max_bytes, minimum=0)
+    whole = for_input(path, READERS).whole
+    if whole is not None and name is None:
+        return whole(path, max_bytes=max_bytes)
+    parts = read_scene(path, max_bytes=max_bytes, allow_outside=allow_outside)
+    with blaming(path):
+        return world_mesh(named_parts(parts, name))
+
+
+def write_mesh(path: PathLike, mesh: Mesh) -> None:
+    """Write a .obj, .gltf or .glb file. If that fails, a file already there is left whole.
+
+    OBJ keeps polygons and every float, but has no tangents. glTF keeps tangents, but has only
+    triangles. UVs are turned to the format's origin.
+    """
+    if not isinstance(mesh, Mesh):
+        raise InputError(f"mesh is a {type(mesh).__name__}, but must be an nt.Mesh")
+    if not mesh.face_count:
+        raise InputError("mesh has no faces, so there is nothing to write")
+    for_output(path, WRITERS)(path, as_mesh(mesh))
+
+
+def named_parts(parts: list[Part], name: str | None) -> list[Part]:
+    """One or more of `parts`: all, or those called `name` or ``name/...``."""
+    if not parts:
+        raise InputError("has no meshes with faces")
+    if name is None:
+        return parts
+    if found := [part for part in parts if f"{part.name}/".startswith(f"{name}/")]:
+        return found
+    names = list(dict.fromkeys(part.name for part in parts))
+    more = f" and {len(names) - 10:,} more" if len(names) > 10 else ""
+    raise InputError(f"has no part named {name!r}; it has {', '.join(map(repr, names[:10]))}{more}")
+
+
+def world_mesh(parts: list[Part]) -> Mesh:
+    """The parts placed in the world and joined."""
+    return join([_placed(part) for part in parts])
+
+
+def _placed(part: Part) -> Mesh:
+    if np.array_equal(part.matrix, np.eye(4)):
+        return part.mesh
+    try:
+        return Transform(part.matrix).mesh(part.mesh)
+    except InputError as error:
+        raise InputError(f"the part {part.name!r}: {error}") from error
