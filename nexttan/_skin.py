@@ -183,7 +183,10 @@ def _refusal(rig: _Rig, vertex: int) -> InputError:
 def _skin_mesh(mesh: Mesh, rig: _Rig) -> Mesh:
     vertex_normals = mesh.normals if mesh.normal_indices is None else None
     corner_normals = None if mesh.normal_indices is None else mesh.per_corner("normals")
-    positions, normals, _ = _pose(rig, mesh.positions, vertex_normals)
+    # The sign that its blend gives to any tangent says whether a vertex is mirrored.
+    probes = np.ones((mesh.vertex_count, 4), np.float32)
+    positions, normals, signs = _pose(rig, mesh.positions, vertex_normals, probes)
+    assert signs is not None
     changes: dict[str, Any] = {"positions": positions, "normals": normals}
     if corner_normals is not None or mesh.tangents is not None:
         corners = _pose(rig, mesh.positions, corner_normals, mesh.tangents, mesh.indices)
@@ -191,10 +194,6 @@ def _skin_mesh(mesh: Mesh, rig: _Rig) -> Mesh:
         if corner_normals is not None:
             changes.update(normals=corners.normals, normal_indices="corner")
     posed = dataclasses.replace(mesh, **changes)
-
-    # The sign that the blend gives any tangent says whether the vertex is mirrored.
-    probes = np.ones((mesh.vertex_count, 4), np.float32)
-    signs: Any = _pose(rig, mesh.positions, None, probes).tangents
     mirrored = (signs[:, 3] < 0)[mesh.indices]
     if not mirrored.any():
         return posed
