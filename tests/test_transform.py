@@ -1,4 +1,5 @@
 import copy
+import dataclasses
 import pickle
 import tracemalloc
 
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import nexttan as nt
+from tests import shapes
 from tests.matrices import MIRROR_X, random_affine, rotation, unit
 
 seeds = st.integers(0, 2**32 - 1)
@@ -81,6 +83,34 @@ def test_a_mirror_reverses_faces_about_their_first_corners():
     assert_allclose(mirrored.per_corner("normals"), expected, atol=1e-7)
     assert_allclose(mirrored.tangents, mesh.tangents[order] * [-1, 1, 1, -1], atol=1e-7)
     assert mirrored.uv_origin == "top-left"
+
+
+@pytest.mark.parametrize("uv_origin", ["bottom-left", "top-left"])
+def test_a_mirrored_node_shades_as_the_mirror_image(uv_origin):
+    mesh = dataclasses.replace(shapes.shell(12, 8), uv_origin=uv_origin)
+    mesh = dataclasses.replace(mesh, tangents=nt.tangents(mesh))
+    mirrored = nt.Transform(MIRROR_X).mesh(mesh)
+
+    def shading(m):
+        """At each triangle's centre, of a map that leans along both axes."""
+        frame = (
+            v.reshape(m.face_count, 3, -1).mean(1) for v in (m.per_corner("normals"), m.tangents)
+        )
+        return nt.to_world([0.48, 0.6, 0.64], *frame)
+
+    assert_allclose(shading(mirrored), shading(mesh) * [-1, 1, 1], atol=1e-6)
+    assert_allclose(mirrored.tangents, nt.tangents(mirrored), atol=1e-5)
+    faces = nt.normals(mesh, per="face")
+    assert_allclose(nt.normals(mirrored, per="face"), faces * [-1, 1, 1], atol=1e-6)
+
+
+@pytest.mark.parametrize("quads", ["mikktspace", "fixed", "shortest"])
+def test_a_mirrored_quad_is_cut_along_the_same_diagonal(quads):
+    mesh = shapes.shell(12, 8, quads=True)
+    cuts = [
+        nt.triangulate(m, quads=quads).indices for m in (mesh, nt.Transform(MIRROR_X).mesh(mesh))
+    ]
+    assert set(map(frozenset, cuts[0].tolist())) == set(map(frozenset, cuts[1].tolist()))
 
 
 def test_a_mesh_may_be_empty_or_hold_broken_tangents():

@@ -20,6 +20,8 @@ Space = Literal["tangent", "object"]
 
 #: Distances from the centre within these square without leaving float64, slopes included.
 _NEAREST, _FURTHEST = 1e-100, 1e100
+#: Below this, neighbouring texels have the same direction in float64.
+_FINEST_TEXEL = 1e-15
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,6 +51,10 @@ class NormalBaker:
         choice("space", self.space, get_args(Space))
 
     def __call__(self, patch: Patch, columns: range, rows: range) -> Array:
+        if (size := min(2 * patch.a / patch.w, 2 * patch.b / patch.h)) < _FINEST_TEXEL:
+            raise InputError(
+                f"a texel is {size:g} across, but a slope needs at least {_FINEST_TEXEL:g}"
+            )
         heights = self._heights(patch, _widened(columns), _widened(rows))
         normals = np.empty((len(rows), len(columns), 3))
         corner = columns.start + 1, rows.start + 1

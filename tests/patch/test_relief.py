@@ -77,3 +77,8 @@ def test_a_window_of_normals_scrolls_to_the_same_bytes_on_every_runtime(space, e
 def test_refusals_name_their_cause(height, options, message):
     with pytest.raises(nt.InputError, match=message):
         normal_map(FRAME, 0.3, 0.2, 8, 8, height, **options)
+
+
+def test_texels_too_small_to_tell_apart_are_refused():
+    with pytest.raises(nt.InputError, match=r"a texel is 2\.5e-201 across"):
+        normal_map(FRAME, 1e-200, 0.2, 8, 8, shifted_sphere)
