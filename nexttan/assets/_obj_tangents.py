@@ -6,12 +6,14 @@ import functools
 import numpy as np
 
 from nexttan._checks import Mask
+from nexttan._errors import InputError
 from nexttan._gpu_mesh import indexed
+from nexttan._normals import with_normals
 from nexttan._progress import Progress
 from nexttan._tangents import tangents_and_repairs
 from nexttan.assets._tangent_report import PrimitiveReport, TangentReport
 from nexttan.io._files import PathLike, blaming
-from nexttan.io._obj import ObjFile, cut_parts, read_file, with_normals
+from nexttan.io._obj import ObjFile, cut_parts, read_file
 from nexttan.io._pieces import face_sizes, split_faces
 from nexttan.io._scene import Material, Part, Texture
 from nexttan.io.gltf import write_parts
@@ -36,6 +38,7 @@ def add_obj_tangents(
         file, repairs = _with_tangents(file)
         advance(2, 4)
         parts, notes = cut_parts(file, max_bytes, allow_outside)
+        _check_texture_bytes(parts, max_bytes)
         finished = [
             _finish(part, repaired, normal_mapped_only)
             for part, repaired in zip(parts, repairs, strict=True)
@@ -85,6 +88,14 @@ def _finish(part: Part, repaired: int, normal_mapped_only: bool) -> tuple[Part, 
         added = mesh.vertex_count - part.mesh.vertex_count
         report = PrimitiveReport(part.name, "added", "", triangles, added, repaired)
     return dataclasses.replace(part, mesh=mesh), report
+
+
+def _check_texture_bytes(parts: list[Part], max_bytes: int) -> None:
+    materials = {part.material for part in parts if part.material and part.mesh.uvs is not None}
+    textures = (t for m in materials for t in (m.color_texture, m.normal_texture) if t)
+    size = sum(path.stat().st_size for path in {texture.path for texture in textures} if path)
+    if size > max_bytes:
+        raise InputError(f"its textures have {size:,} bytes, but max_bytes is {max_bytes:,}")
 
 
 def _without_lost_textures(parts: list[Part]) -> list[Part]:

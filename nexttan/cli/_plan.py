@@ -34,7 +34,9 @@ def plan_files(
     found: dict[object, tuple[Path, Path]] = {}
     for text in inputs:
         for source, relative in _expand(text, suffixes, output):
-            found.setdefault(_identity(source), (source, relative))
+            # Links to one file each get their own output, but it is replaced only once.
+            key = os.path.realpath(source) if in_place else os.path.abspath(source)  # noqa: PTH100
+            found.setdefault(key, (source, relative))
 
     if output is None:
         tasks = [Task(source, source if in_place else None) for source, _ in found.values()]
@@ -104,4 +106,8 @@ def _refuse_clashes(tasks: list[Task]) -> None:
 
 def _identity(path: Path) -> object:
     """Equal for two spellings of one file, whether or not it exists yet."""
-    return os.path.normcase(os.path.realpath(path))
+    try:
+        status = path.stat()
+    except OSError:
+        return os.path.normcase(os.path.realpath(path))
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)

@@ -11,6 +11,7 @@ from nexttan._checks import Floats, Indices, Mask
 from nexttan._limits import MAX_BYTES
 from nexttan._mesh import Mesh
 from nexttan._normals import normals as compute_normals
+from nexttan._normals import with_normals
 from nexttan.io._files import PathLike, blaming, read_bytes
 from nexttan.io._obj_materials import read_materials
 from nexttan.io._obj_text import ABSENT, Label, ObjText, error_at, name_text, parse
@@ -73,12 +74,6 @@ def cut_parts(file: ObjFile, max_bytes: int, allow_outside: bool) -> tuple[list[
         name = name or os.fsencode(file.path.stem)
         parts.append(Part(name_text(name), mesh, material=materials.get(key.material)))
     return parts, notes
-
-
-def with_normals(mesh: Mesh) -> Mesh:
-    if mesh.normals is not None:
-        return mesh
-    return dataclasses.replace(mesh, normals=compute_normals(mesh))
 
 
 def _mesh(obj: ObjText) -> Mesh:

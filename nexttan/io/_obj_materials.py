@@ -18,9 +18,14 @@ from nexttan.io._scene import Material, Texture
 _NORMAL_KEYWORDS = (b"norm", b"map_norm", b"map_normal", b"map_bump", b"bump")
 
 _NUMBER = rb"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+_OPTION_FORMS = {
+    b"bm|boost|texres": rb"\s+" + _NUMBER,
+    b"mm": rb"(?:\s+" + _NUMBER + rb"){1,2}",
+    b"o|s|t": rb"(?:\s+" + _NUMBER + rb"){1,3}",
+    b"blendu|blendv|cc|clamp|colorspace|imfchan|type": rb"\s+\S+",
+}
 _OPTION = re.compile(
-    rb"(?<!\S)-(bm|boost|mm|o|s|t|texres)((?:\s+" + _NUMBER + rb"){1,3})\s+"
-    rb"|(?<!\S)-(blendu|blendv|cc|clamp|colorspace|imfchan|type)\s+(\S+)\s+"
+    rb"(?<!\S)-(?:%b)\s+" % b"|".join(b"(?:%b)%b" % f for f in _OPTION_FORMS.items())
 )
 _LINE = re.compile(rb"(?:[^\r\n#\\]+|" + CONTINUATION.pattern + rb"|\\)*[^\r\n]*")
 
@@ -120,7 +125,7 @@ def _material(name: str, definition: _Definition, finder: _Finder) -> Material:
 def _options(line: bytes) -> tuple[bytes, dict[bytes, bytes]]:
     """A texture's file name, and the options before or after it."""
     line += b" "
-    options = {found[1] or found[3]: found[2] or found[4] for found in _OPTION.finditer(line)}
+    options = dict(statement(found[1:]) for found in _OPTION.findall(line))
     return _OPTION.sub(b"", line).strip(), options
 
 

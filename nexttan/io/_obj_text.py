@@ -15,6 +15,7 @@ from nexttan._limits import MAX_CORNERS, MAX_POLYGON_CORNERS
 ABSENT = 2**32 - 1
 
 CHUNK_BYTES = 1 << 16
+_LABEL_BYTES = 256  # about what one takes as Python objects
 CONTINUATION = re.compile(rb"\\[ \t]*(?:\r+\n?|\n|\Z)")
 
 # Names hold '#' too: 3ds Max writes "Material #25", and others name a material "#ff8000".
@@ -117,7 +118,8 @@ def _check_counts(counts: list[int], max_bytes: int) -> None:
     if max(counts) > MAX_CORNERS:
         raise InputError(f"has {max(counts):,} values or corners, but the limit is {MAX_CORNERS:,}")
     fields = 1 + bool(uvs) + bool(normals)
-    size = 4 * (3 * positions + 2 * uvs + 3 * normals + faces + fields * corners + 6 * labels)
+    size = 4 * (3 * positions + 2 * uvs + 3 * normals + faces + fields * corners)
+    size += _LABEL_BYTES * labels
     if size > max_bytes:
         raise InputError(f"decodes to {size:,} bytes, but max_bytes is {max_bytes:,}")
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from nexttan._checks import Floats, Indices
 from nexttan._mesh import Mesh
-from nexttan._normals import normals as compute_normals
+from nexttan._normals import with_normals
 from nexttan._tangents import tangents as compute_tangents
 
 
@@ -100,8 +100,8 @@ def _renumbered(indices: Indices, row_count: int) -> tuple[Indices, Indices]:
 
 
 def _completed(mesh: Mesh, wanted: set[str]) -> Mesh:
-    if mesh.normals is None and "normals" in wanted:
-        mesh = dataclasses.replace(mesh, normals=compute_normals(mesh))
+    if "normals" in wanted:
+        mesh = with_normals(mesh)
     mapped = mesh
     if mesh.uvs is None:
         mapped = dataclasses.replace(mesh, uvs=np.zeros((mesh.vertex_count, 2), np.float32))

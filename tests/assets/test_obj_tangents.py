@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 import nexttan as nt
+from tests.validator import codes, validate
 
 VECTORS = Path(__file__).parents[1] / "data" / "mikktspace"
 POINTS = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
@@ -51,9 +52,9 @@ def test_tangents_are_the_references_on_the_uncut_faces_across_groups(tmp_path, 
 
 def test_objects_are_shaded_apart(tmp_path):
     """The second triangle's u runs along (1, 1), and the two share an edge."""
-    text = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 -1 0\nvt 0 0\nvt 0 1\nvt 1 0\nvt -1 2\nvn 0 0 1\n"
-    text += "o a\nf 1/1/1 2/3/1 3/2/1\no b\nf 1/1/1 3/2/1 -1/4/1\n"
-    (tmp_path / "m.obj").write_text(text.replace("v 1 -1 0", "v -1 1 0"))
+    text = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv -1 1 0\nvt 0 0\nvt 0 1\nvt 1 0\nvt -1 2\nvn 0 0 1\n"
+    text += "o a\nf 1/1/1 2/3/1 3/2/1\no b\nf 1/1/1 3/2/1 4/4/1\n"
+    (tmp_path / "m.obj").write_text(text)
     nt.add_tangents(tmp_path / "m.obj", tmp_path / "m.glb")
     a, b = nt.read_scene(tmp_path / "m.glb")
     np.testing.assert_allclose(a.mesh.tangents, [[1, 0, 0, 1]] * 3, atol=1e-6)
@@ -85,11 +86,18 @@ def test_parts_left_alone_are_listed_with_the_reason(textured, tmp_path):
 
 
 def test_repairs_and_a_missing_library_are_reported(tmp_path):
-    text = f"mtllib gone.mtl\n{POINTS}o good\n{QUAD}o flat\nf 1/1 2/1 3/1\n"
+    text = f"mtllib gone.mtl\n{POINTS}o good\n{QUAD}o flat\nvn 1 0 0\nf 1/1/1 2/1/1 3/1/1\n"
     (tmp_path / "m.obj").write_text(text)
     report = nt.add_tangents(tmp_path / "m.obj", tmp_path / "m.glb")
     assert [primitive.corners_repaired for primitive in report.primitives] == [0, 3]
     assert report.notes == ("gone.mtl was not found",)
+
+
+def test_textures_count_towards_max_bytes(textured, tmp_path):
+    with (textured.parent / "n.png").open("ab") as image:
+        image.write(bytes(50_000))
+    with pytest.raises(nt.FileError, match=r"textures have 50,... bytes, but max_bytes is 40,000"):
+        nt.add_tangents(textured, tmp_path / "out.glb", max_bytes=40_000)
 
 
 def test_obj_cannot_hold_the_result(textured):
@@ -122,4 +130,5 @@ def test_every_public_obj_with_uvs_goes_through(shared, tmp_path):
 def test_the_validator_accepts_every_result(shared, textured, tmp_path):
     for path in [textured, *sorted(shared.glob("assets/obj/*/*.obj"))]:
         nt.add_tangents(path, tmp_path / "out.glb", allow_outside=True)
-        VALIDATE
+        # Spot's own PNG draws this warning, and is embedded as it is.
+        assert codes(validate(tmp_path / "out.glb")) <= {"IMAGE_FEATURES_UNSUPPORTED"}, path

@@ -53,6 +53,14 @@ def test_where_outputs_go(run, line, expected):
     assert written() == expected
 
 
+def test_a_link_gets_its_own_output_but_cannot_hide_an_input(run):
+    nt.write_mesh("a.glb", nt.read_mesh("in/a.obj"))
+    Path("link.glb").symlink_to("a.glb")
+    assert "is an input" in run("a.glb -o link.glb")[2]
+    assert "2 done" in run("*.glb -o out")[1]
+    assert "1 done" in run("*.glb --in-place")[1]
+
+
 def test_a_second_run_does_not_read_the_first_ones_output(run):
     assert run("in -o in/out") == run("in -o in/out")
     assert len(written()) == 3

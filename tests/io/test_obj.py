@@ -106,8 +106,8 @@ def test_normal_textures_and_their_options(save, keyword):
 
 
 def test_norm_wins_over_bump_and_options_may_follow_the_name(save):
-    image = save("", "n.png")
-    found = material(save, "norm n.png -bm 2\nbump height.png")
+    image = save("", "01 n.png")
+    found = material(save, "norm -boost 1 01 n.png -bm 2\nbump height.png")
     assert (found.normal_texture.path, found.normal_scale) == (image, 2)
 
 
