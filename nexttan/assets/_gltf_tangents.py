@@ -147,8 +147,8 @@ def _add_to_group(
         editor.assign(editor.floats(values, sparse=sparse), _places(group, target, name))
     if frames.mirrored_targets:
         notes.append(
-            f"{frames.mirrored_targets} morph targets of {quoted(names[first.entry.path])} mirror "
-            "some UVs, but glTF cannot morph a tangent's sign"
+            f"{quoted(names[first.entry.path])} has UVs mirrored by {frames.mirrored_targets} of "
+            "its morph targets, but glTF cannot morph a tangent's sign"
         )
 
     reports, start = {}, 0

@@ -14,6 +14,10 @@ from nexttan.io.gltf._json import Entry
 #: Elements as they are stored: (count, bytes an element).
 Rows = NDArray[np.uint8]
 
+#: Which elements to read.
+Selection = Indices | slice
+ALL = slice(None)
+
 COMPONENTS: dict[int, np.dtype[Any]] = {
     code: np.dtype(name)
     for code, name in {
@@ -72,20 +76,20 @@ def sparse_indices(document: Document, accessor: Entry) -> Indices:
     return indices
 
 
-def read_rows(document: Document, accessor: Entry) -> Rows:
+def read_rows(document: Document, accessor: Entry, which: Selection = ALL) -> Rows:
     """The elements, packed. They may share the document's memory."""
     rows = base_rows(document, accessor)
     if "sparse" in accessor:
         rows = rows.copy()
         rows[sparse_indices(document, accessor)] = _sparse_rows(document, accessor)[1]
-    return packed(rows)
+    return packed(rows[which])
 
 
-def read_floats(document: Document, accessor: Entry, width: int) -> Floats:
+def read_floats(document: Document, accessor: Entry, width: int, which: Selection = ALL) -> Floats:
     """A new (count, width) array, with normalised integers scaled to [-1, 1] or [0, 1]."""
     accessor.option("type", [f"VEC{width}"])
     component = _component(accessor, COMPONENTS)
-    values: Floats = read_rows(document, accessor).view(component).astype(np.float32)
+    values: Floats = read_rows(document, accessor, which).view(component).astype(np.float32)
     if accessor.flag("normalized") and component.kind != "f":
         values /= np.float32(np.iinfo(component).max)
         np.maximum(values, -1, out=values)

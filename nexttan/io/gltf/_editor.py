@@ -82,7 +82,7 @@ class Editor:
         if "sparse" in accessor:
             replaced = np.zeros(accessor.integer("count"), bool)
             replaced[sparse_indices(self._document, accessor)] = True
-            result |= self._sparse(read_rows(self._document, accessor)[source], replaced[source])
+            result |= self._sparse(read_rows(self._document, accessor, source), replaced[source])
             if "sparse" in result:
                 result["sparse"] |= _labels(accessor.child("sparse").data)
         return result

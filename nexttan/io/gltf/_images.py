@@ -51,7 +51,7 @@ def embed_images(document: Document, editor: Editor) -> list[str]:
         texture = read_image(document, image)
         data = texture.data
         if texture.path is not None:
-            document.spend(texture.path.stat().st_size, image.path)
+            document.spend_file(texture.path, image.path)
             data = read_bytes(texture.path, document.max_bytes)
         if data is not None and (kind := media_type(data)):
             del image.data["uri"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from nexttan._checks import whole_number
 from nexttan._errors import FileError, InputError
@@ -31,14 +32,15 @@ def opened(path: PathLike, max_bytes: int, allow_outside: bool) -> Iterator[Docu
 def _load(path: PathLike, max_bytes: int, allow_outside: bool) -> Document:
     data = read_bytes(path, max_bytes)
     chunks = split_glb(data) if is_glb(data) else []
-    root = parse_json(bytes(chunks.pop(0).data) if chunks else data)
+    # Some exporters pad the JSON chunk with zeros instead of spaces.
+    root = parse_json(bytes(chunks.pop(0).data).rstrip(b" \0") if chunks else data)
     if not root.child("asset").text("version").startswith("2."):
         raise root.child("asset").wrong("version", "2.x")
     binary = chunks.pop(0).data if chunks and chunks[0].kind == BINARY_CHUNK else None
 
     folder = _uris.folder_of(path)
     document = Document(root, folder, is_glb(data), allow_outside, max_bytes, other_chunks=chunks)
-    document.spend(len(data), "its own text")
+    document.spend_file(Path(path), "its own text")
     for index, buffer in enumerate(root.items("buffers")):
         document.buffers.append(_buffer(document, buffer, None if index else binary))
     decompress(document)
@@ -76,7 +78,7 @@ def _buffer_file(document: Document, buffer: Entry) -> bytes:
             f"{what} is outside the asset's folder; allow_outside (--allow-outside) permits that"
         )
     try:
-        document.spend(path.stat().st_size, what)
+        document.spend_file(path, what)
         return read_bytes(path, document.max_bytes)
     except OSError as error:
         raise InputError(f"{what}: {error.strerror}") from error

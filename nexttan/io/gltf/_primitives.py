@@ -7,7 +7,7 @@ import numpy as np
 
 from nexttan._checks import Floats, Indices, finite
 from nexttan._errors import InputError
-from nexttan.io.gltf._accessors import read_floats, read_indices
+from nexttan.io.gltf._accessors import ALL, Selection, read_floats, read_indices
 from nexttan.io.gltf._document import Document
 from nexttan.io.gltf._json import Entry
 
@@ -69,12 +69,14 @@ class Primitive:
             triangles[:, 2] = order[0]
         return triangles.reshape(-1)
 
-    def values(self, name: str, accessors: dict[str, Entry] | None = None) -> Floats:
+    def values(
+        self, name: str, accessors: dict[str, Entry] | None = None, *, which: Selection = ALL
+    ) -> Floats:
         """Finite positions, normals or UVs: the primitive's own, or a morph target's."""
         accessor = (self.attributes if accessors is None else accessors)[name]
         with self._blamed():
-            values = read_floats(self.document, accessor, _WIDTHS.get(name, 2))
-            return finite(f"{name} ({accessor.path})", values)
+            values = read_floats(self.document, accessor, _WIDTHS.get(name, 2), which)
+            return finite(f"{name} ({accessor.path}){'' if which is ALL else ', as used'}", values)
 
     def _accessors(self, owner: Entry) -> dict[str, Entry]:
         return {name: owner.follow(name, self.document.root, "accessors") for name in owner.data}
@@ -98,14 +100,14 @@ class Primitive:
             raise InputError(f"{self.entry.path}: {error}") from error
 
 
-def used_vertices(corners: Indices, vertex_count: int) -> tuple[Indices | slice, Indices]:
+def used_vertices(corners: Indices, vertex_count: int) -> tuple[Selection, Indices]:
     """The rows that `corners` needs, and `corners` numbered within them.
 
     Many primitives may each use a little of one vertex buffer. Cutting each down to its share
     keeps the work on them in proportion to their triangles.
     """
     if len(corners) >= vertex_count:
-        return slice(None), corners
+        return ALL, corners
     used, renumbered = np.unique(corners, return_inverse=True)
     return used, renumbered.astype(np.uint32)
 

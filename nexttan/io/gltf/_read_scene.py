@@ -1,5 +1,7 @@
 """A file's default scene as parts."""
 
+from collections import Counter
+
 import numpy as np
 
 from nexttan._checks import Doubles
@@ -8,13 +10,13 @@ from nexttan._mesh import Mesh
 from nexttan._normals import normals as compute_normals
 from nexttan.io._files import PathLike
 from nexttan.io._scene import Material, Part
-from nexttan.io.gltf._accessors import read_floats
+from nexttan.io.gltf._accessors import ALL, read_floats
 from nexttan.io.gltf._document import Document
 from nexttan.io.gltf._json import Entry
 from nexttan.io.gltf._load import opened
 from nexttan.io.gltf._materials import MaterialReader
 from nexttan.io.gltf._nodes import instance_count, instance_matrices, placed_nodes
-from nexttan.io.gltf._primitives import DECODED_BYTES, Primitive
+from nexttan.io.gltf._primitives import DECODED_BYTES, Primitive, used_vertices
 
 #: What the budget counts for the Python objects of one part.
 _PART_BYTES = 1024
@@ -26,10 +28,11 @@ def read_parts(
     """One part for each triangle primitive of each node. Instances share their `Mesh`."""
     with opened(path, max_bytes, allow_outside) as document:
         placements = _placements(document.root)
-        primitives = _affordable_primitives(document, placements)
+        borrowers = _borrowers(document)
+        primitives = _affordable_primitives(document, placements, borrowers)
         materials = MaterialReader(document)
         surfaces = {
-            mesh: [_surface(primitive, materials) for primitive in members]
+            mesh: [_surface(p, materials, p.entry.path in borrowers) for p in members]
             for mesh, members in primitives.items()
         }
         return [
@@ -52,8 +55,19 @@ def _placements(root: Entry) -> list[tuple[Entry, Entry, Doubles]]:
     ]
 
 
+def _borrowers(document: Document) -> set[str]:
+    """The primitives that index into shared positions. Each is given only the vertices it uses."""
+    positions = {
+        entry.path: entry.child("attributes").integer("POSITION")
+        for entry in document.primitives()
+        if "indices" in entry and "POSITION" in entry.child("attributes")
+    }
+    users = Counter(positions.values())
+    return {path for path, accessor in positions.items() if users[accessor] > 1}
+
+
 def _affordable_primitives(
-    document: Document, placements: list[tuple[Entry, Entry, Doubles]]
+    document: Document, placements: list[tuple[Entry, Entry, Doubles]], borrowers: set[str]
 ) -> dict[str, list[Primitive]]:
     """The triangle primitives of each mesh, once the budget has paid for every instance."""
     primitives: dict[str, list[Primitive]] = {}
@@ -63,34 +77,44 @@ def _affordable_primitives(
             members = [Primitive(document, entry) for entry in mesh.items("primitives")]
             primitives[mesh.path] = [p for p in members if not p.why_no_triangles]
             sizes[mesh.path] = sum(
-                _PART_BYTES + DECODED_BYTES * (p.vertex_count + 3 * p.triangle_count)
-                for p in primitives[mesh.path]
+                _part_bytes(p, p.entry.path in borrowers) for p in primitives[mesh.path]
             )
         size = sizes[mesh.path] * instance_count(document.root, node)
         document.spend(size, node.path or mesh.path)
     return primitives
 
 
+def _part_bytes(primitive: Primitive, borrows: bool) -> int:
+    vertices, corners = primitive.vertex_count, 3 * primitive.triangle_count
+    if borrows and not any("sparse" in accessor for accessor in primitive.attributes.values()):
+        vertices = min(vertices, corners)
+    return _PART_BYTES + DECODED_BYTES * (vertices + corners)
+
+
 def _name(node: Entry, mesh: Entry) -> str:
     return node.text("name", "") or mesh.text("name", "") or node.path or mesh.path
 
 
-def _surface(primitive: Primitive, materials: MaterialReader) -> tuple[Mesh, Material | None]:
+def _surface(
+    primitive: Primitive, materials: MaterialReader, borrows: bool
+) -> tuple[Mesh, Material | None]:
     material, uv_set = materials.read(primitive.entry)
     attributes, uv_name = primitive.attributes, f"TEXCOORD_{uv_set}"
-    positions, corners = primitive.values("POSITION"), primitive.corners()
+    corners = primitive.corners()
+    used, corners = used_vertices(corners, primitive.vertex_count) if borrows else (ALL, corners)
+    positions = primitive.values("POSITION", which=used)
     tangents = normal_indices = None
     if "NORMAL" in attributes:
-        normals = primitive.values("NORMAL")
+        normals = primitive.values("NORMAL", which=used)
         if "TANGENT" in attributes:
-            tangents = read_floats(primitive.document, attributes["TANGENT"], 4)[corners]
+            tangents = read_floats(primitive.document, attributes["TANGENT"], 4, used)[corners]
     else:  # the specification asks for flat normals, and that stored tangents be ignored
         normals = compute_normals(positions, corners, per="face")
         normal_indices = np.arange(len(corners), dtype=np.uint32) // 3
     mesh = Mesh(
         positions,
         corners,
-        uvs=primitive.values(uv_name) if uv_name in attributes else None,
+        uvs=primitive.values(uv_name, which=used) if uv_name in attributes else None,
         normals=normals,
         normal_indices=normal_indices,
         tangents=tangents,

@@ -76,7 +76,7 @@ def _relink(document: Document, folder: Path) -> list[str]:
             outside += not _uris.is_inside(target, folder)
     if not outside:
         return []
-    return [f"{outside} linked files stay where they are, outside the output's folder"]
+    return [f"linked files are not copied, and the output reaches outside its folder for {outside}"]
 
 
 def _names_a_file(uri: object, folder: Path) -> bool:

@@ -141,3 +141,24 @@ def test_files_as_editors_save_them(tmp_path, resave):
     path = Builder().primitive().write(tmp_path / "a.gltf")
     path.write_bytes(resave(path.read_text()))
     assert np.array_equal(read_parts(path)[0].mesh.per_corner("positions"), POSITIONS[INDICES])
+
+
+def test_primitives_that_share_a_vertex_buffer_get_only_their_own_vertices(tmp_path):
+    built = Builder()
+    positions = np.arange(9000, dtype=np.float32).reshape(-1, 3)
+    shared = built.interleaved(POSITION=positions, NORMAL=-positions, TEXCOORD_0=positions[:, :2])
+    triangles = np.arange(150, dtype=np.uint16).reshape(-1, 3)[:, ::-1] * 20
+    for triangle in triangles:
+        built.primitive(triangle, **shared)
+    parts = read_parts(built.write(tmp_path / "a.glb"), max_bytes=300_000)
+    for part, triangle in zip(parts, triangles, strict=True):
+        assert part.mesh.vertex_count == 3
+        assert np.array_equal(part.mesh.per_corner("normals"), -positions[triangle])
+
+
+def test_a_json_chunk_padded_with_zeros(tmp_path):
+    built = Builder().primitive()
+    built.json["extras"] = "spare"
+    path = built.write(tmp_path / "a.glb")
+    path.write_bytes(path.read_bytes().replace(b', "extras": "spare"}', b"}".ljust(20, b"\0")))
+    assert np.array_equal(read_parts(path)[0].mesh.positions, POSITIONS)
