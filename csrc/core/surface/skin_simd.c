@@ -71,8 +71,8 @@ static void turn_frames(const nt_skin_job *job, const blends *block, size_t firs
         nt_set_lane(normals, lane, nt_narrow(nt_apply_unit(cofactors, normal)));
         nt_set_lane(tangents, lane, nt_narrow(nt_apply_unit(linear, tangent)));
         tangents[3][lane] *= (float)sign;
-        refused[lane] |= !nt_well_conditioned(linear, cofactors, determinant) |
-                         (nt_inner(linear, linear) < block->noise[lane] * block->noise[lane]);
+        refused[lane] |= !nt_well_conditioned(linear, cofactors, determinant);
+        refused[lane] |= nt_inner(linear, linear) < block->noise[lane] * block->noise[lane];
     }
     if (job->normals)
         nt_store_block(job->out_normals, 3, normals, first, count);
