@@ -30,7 +30,7 @@ def plot_sphere(encodings: Encoding | Sequence[Encoding]) -> "Figure":
     chosen = listed("encodings", encodings)
     discs = [[_disc_errors(encoding, lower) for lower in (False, True)] for encoding in chosen]
     # The scale ignores each encoding's worst fifth, or the rim of `xy` would darken all the rest.
-    top = 1.15 * max(np.nanpercentile(pair, 80) for pair in discs)
+    top = 1.15 * max(float(np.nanpercentile(pair, 80)) for pair in discs)
     figure, grid = panels(len(chosen), 3.1, 2.0)
     for axes, encoding, pair in zip(grid, chosen, discs, strict=True):
         for centre, label, errors in zip(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nexttan._checks import Floats, number
+from nexttan._rows import Array
 from nexttan.analysis._angles import angular_error
 from nexttan.analysis._figure import listed, new_figure, style_chart
 from nexttan.analysis._measure import AnyEncoding, round_trip
@@ -94,17 +95,17 @@ def _stored(encoding: AnyEncoding | None, normals: Floats) -> Floats:
     return normals if encoding is None else round_trip(encoding, normals)[0]
 
 
-def _leaning(degrees: Floats) -> Floats:
+def _leaning(degrees: Array) -> Floats:
     """A map, one block high, whose columns lean toward +X by these angles."""
     row = _turned(np.array([0.0, 0.0, 1.0]), degrees)
     return np.tile(row, (4, 1, 1))
 
 
-def _lean(normals: Floats) -> Floats:
+def _lean(normals: Array) -> Array:
     return np.degrees(np.arctan2(normals[..., 0], normals[..., 2]))
 
 
-def _turned(vectors: Floats, degrees: float | Floats) -> Floats:
+def _turned(vectors: Array, degrees: float | Array) -> Floats:
     """Rotated about +Y, which takes +Z toward +X."""
     x, y, z = np.moveaxis(vectors, -1, 0)
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
@@ -115,7 +116,7 @@ def _turned(vectors: Floats, degrees: float | Floats) -> Floats:
 def _lit_ball(encoding: Encoding | None, angle: float, width: float, *, zoom: bool) -> Floats:
     """Brightness from 0 to 1, on white. The highlight is `width` degrees across."""
     reach = 0.8 * math.radians(width) if zoom else 1.05
-    y, x = np.mgrid[reach:-reach:160j, -reach:reach:160j]  # type: ignore[misc]
+    y, x = np.mgrid[reach:-reach:160j, -reach:reach:160j]
     if zoom:
         x, y = x + _HALFWAY[0], y + _HALFWAY[1]
     seen = np.dstack([x, y, np.sqrt(np.maximum(1 - x * x - y * y, 0))])
@@ -123,7 +124,8 @@ def _lit_ball(encoding: Encoding | None, angle: float, width: float, *, zoom: bo
     highlight = np.exp(-((2.2 * angular_error(normals, _HALFWAY) / width) ** 2))
     ambient = 0.04 + 0.22 * np.maximum(normals @ _HALFWAY, 0) ** 2
     covered = np.clip((1 - np.hypot(x, y)) * 40, 0, 1)
-    return 1 + covered * (ambient + 0.74 * highlight - 1)
+    brightness: Floats = 1 + covered * (ambient + 0.74 * highlight - 1)
+    return brightness
 
 
 def _show(axes: "Axes", brightness: Floats) -> None:
@@ -137,7 +139,7 @@ def _trace_highlight(axes: "Axes", encoding: Encoding | None, turn: float) -> No
     _draw_steps(axes, angles, _lean(_HALFWAY) - _lean(_stored(encoding, under_light)))
 
 
-def _draw_steps(axes: "Axes", true: Floats, stored: Floats) -> None:
+def _draw_steps(axes: "Axes", true: Array, stored: Array) -> None:
     axes.plot(true, true, color="0.7", lw=1)
     axes.plot(true, stored, color="C3", lw=1.5)
     margin = 0.15 * (true[-1] - true[0])

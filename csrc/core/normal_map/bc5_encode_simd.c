@@ -182,13 +182,28 @@ static void round_channel(const channel_fit *restrict fit, const palette *restri
         }
 }
 
+/* Just inside the disc, z shoots up; anywhere outside, it is 0. So a normal at the horizon, such as
+ * a black background, aims further out than rounding can bring it back, and z stops mattering. */
+static void aim_past_horizon(const tiles *restrict normals, tiles *restrict aims)
+{
+    const float horizon_z = 0.03f, outward = 1 + 0.75f / 127, no_slope = 1e3f;
+    for (int texel = 0; texel < TEXELS; texel++)
+        for (int lane = 0; lane < LANES; lane++) {
+            nt_vec3 n = get_texel(normals, texel, lane);
+            nt_vec3 beyond = {n.x * outward, n.y * outward, no_slope};
+            set_texel(aims, texel, lane, nt_select(n.z < horizon_z, beyond, n));
+        }
+}
+
 static void solve_roughly(const tiles *normals, channel_fit *fit, solution *s)
 {
+    tiles aims;
+    aim_past_horizon(normals, &aims);
     per_block noise;
     expect_noise(normals->at[1], fit->top, noise);
-    s->decoded = *normals;
+    s->decoded = aims;
     for (int c = 0; c < 2; c++) {
-        pose_fit(normals, &s->decoded, c, noise, fit);
+        pose_fit(&aims, &s->decoded, c, noise, fit);
         s->palettes[c] = search_widely(fit);
         round_channel(fit, &s->palettes[c], s->decoded.at[c]);
         memset(noise, 0, sizeof noise);
