@@ -7,6 +7,20 @@
 #include "surface/project.h"
 #include "surface/seams.h"
 
+/* The tuple that nexttan._mesh.core_mesh makes. */
+static bool unpack_mesh(PyObject *tuple, nt_mesh *out)
+{
+    PyObject *parts[3];
+    nt_attribute *attributes[] = {&out->positions, &out->normals, &out->uvs};
+    bool fine =
+        nt_unpack(tuple, "object object object u32? size size bool", &parts[0], &parts[1],
+                  &parts[2], &out->face_starts, &out->face_count, &out->corner_count, &out->v_down);
+    for (int k = 0; fine && k < 3; k++)
+        fine = nt_unpack(parts[k], "f32? u32 size", &attributes[k]->values, &attributes[k]->indices,
+                         &attributes[k]->count);
+    return fine;
+}
+
 NT_FUNCTION(differentiate_heights)
 {
     nt_height_job job;
@@ -37,14 +51,16 @@ NT_FUNCTION(bump)
 
 NT_FUNCTION(bump_mesh)
 {
-    nt_bump_mesh_job job;
+    PyObject *packed;
+    nt_mesh mesh;
+    const float *slopes;
+    float *out;
     nt_call call;
-    if (!nt_unpack(arguments, "f32 f32 f32 u32 u32? size f32 size >f32", &job.points, &job.uvs,
-                   &job.slopes, &job.groups, &job.starts, &job.face_count, &job.normals,
-                   &job.group_count, &job.out))
+    if (!nt_unpack(arguments, "object f32 >f32", &packed, &slopes, &out) ||
+        !unpack_mesh(packed, &mesh))
         return NULL;
     nt_enter(&call);
-    return nt_leave(&call, nt_bump_mesh(&job, &call.scratch));
+    return nt_leave(&call, nt_bump_mesh(&mesh, slopes, out, &call.scratch));
 }
 
 NT_FUNCTION(bend_rays)
@@ -100,17 +116,17 @@ NT_FUNCTION(project_points)
 
 NT_FUNCTION(mend_seams)
 {
+    PyObject *packed;
     nt_seam_job job;
     const double *rows;
-    size_t face_count;
     nt_call call;
-    if (!nt_unpack(arguments, "f32 f32 u32 u32? size f64 double >f32 >u8", &job.positions, &job.uvs,
-                   &job.indices, &job.starts, &face_count, &rows, &job.axis_radius, &job.corner_u,
-                   &job.pierced))
+    if (!nt_unpack(arguments, "object f64 double >f32 >u8", &packed, &rows, &job.axis_radius,
+                   &job.corner_u, &job.pierced) ||
+        !unpack_mesh(packed, &job.mesh))
         return NULL;
     nt_enter(&call);
     job.place = nt_load_placement(rows);
-    nt_mend_seams(&job, face_count);
+    nt_mend_seams(&job);
     return nt_leave(&call, NT_OK);
 }
 

@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 
 from nexttan import _core
 from nexttan._bump import Edges, height_slopes
-from nexttan._checks import Floats, Indices, vectors
+from nexttan._checks import Floats, vectors
 from nexttan._errors import InputError
-from nexttan._mesh import Mesh
+from nexttan._mesh import Mesh, core_mesh
 from nexttan._rows import map_rows
-from nexttan.mapping._meshes import checked_mesh, face_starts
+from nexttan.mapping._meshes import checked_mesh
 from nexttan.texture import sample
 
 
@@ -74,26 +74,13 @@ def bump_mesh(
         raise InputError("the mesh has no uvs; project_mesh can make some")
     if mesh.normals is None:
         raise InputError("the mesh has no normals; nexttan.normals can make some")
-    image = height_slopes(heights, depth=depth, wrap=wrap, uv_origin=mesh.uv_origin)
+    image = height_slopes(heights, depth=depth, wrap=wrap)
     slopes = sample(image, mesh.uvs, wrap=wrap, uv_origin=mesh.uv_origin)
-    slopes = slopes.take(mesh.indices if mesh.uv_indices is None else mesh.uv_indices, axis=0)
-
-    per_vertex = mesh.normal_indices is None
-    points = mesh.per_corner("positions")
-    if per_vertex:
-        normals, groups = _smooth_groups(mesh.positions, mesh.normals)
-    else:
-        normals, groups = _smooth_groups(points, mesh.per_corner("normals"))
-    corners = points, mesh.per_corner("uvs"), slopes, groups[mesh.indices] if per_vertex else groups
-    tilted = np.empty_like(normals)
-    _core.bump_mesh(*corners, face_starts(mesh), mesh.face_count, normals, len(normals), tilted)
-    if per_vertex:
-        return dataclasses.replace(mesh, normals=tilted[groups], tangents=None)
-    return dataclasses.replace(mesh, normals=tilted, normal_indices=groups, tangents=None)
-
-
-def _smooth_groups(positions: Floats, normals: Floats) -> tuple[Floats, Indices]:
-    """The normal of each different pair, and which pair each row is."""
-    pairs = np.hstack([positions, normals]) + 0  # adding 0 turns -0 into 0
-    _, firsts, groups = np.unique(pairs.view("V24")[:, 0], return_index=True, return_inverse=True)
-    return normals[firsts], groups.astype(np.uint32)
+    tilted = np.empty((mesh.corner_count, 3), np.float32)
+    _core.bump_mesh(core_mesh(mesh), slopes, tilted)
+    if mesh.normal_indices is not None:
+        corners = np.arange(mesh.corner_count, dtype=np.uint32)
+        return dataclasses.replace(mesh, normals=tilted, normal_indices=corners, tangents=None)
+    normals = mesh.normals.copy()
+    normals[mesh.indices] = tilted  # a vertex's corners all agree
+    return dataclasses.replace(mesh, normals=normals, tangents=None)

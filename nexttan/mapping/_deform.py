@@ -41,7 +41,7 @@ def deform(mesh: Mesh, function: Callable[[Doubles], Any]) -> Mesh:
     if mesh.normals is None or not len(points):
         return moved
 
-    step = STEP / 8 * (np.ptp(points, axis=0).max() or 1)
+    step = STEP * (np.ptp(points, axis=0).max() or 1)
     normals, indices = mesh.normals, None
     if mesh.normal_indices is not None:  # one normal may serve places that now turn apart
         points, normals = points[mesh.indices], mesh.per_corner("normals")

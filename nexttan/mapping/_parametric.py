@@ -46,7 +46,8 @@ def parametric_mesh(
     u_range, v_range : (first, last)
         The parameters at which the UVs are 0 and 1. Reversing one turns the surface inside out.
     quads : bool
-        One quad a cell. Otherwise two triangles, or one where the cell touches a pole.
+        One quad a cell. Otherwise two triangles, or one where the cell touches a pole, which
+        leaves one of the pole's vertices unused.
 
     Returns
     -------

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from nexttan import _core
 from nexttan._checks import Floats, Mask, choice
-from nexttan._mesh import Mesh
-from nexttan.mapping._meshes import checked_mesh, face_starts
+from nexttan._mesh import Mesh, core_mesh
+from nexttan.mapping._meshes import checked_mesh
 from nexttan.mapping._piercing import fan_pierced_faces
 from nexttan.mapping._placement import Axis, Placement, measure, place
 from nexttan.mapping._projections import DirectSurface, project_placed
@@ -70,10 +70,8 @@ def _mend_seams(
     mesh: Mesh, uvs: Floats, placement: Placement, axis_radius: float
 ) -> tuple[Floats, Mask]:
     corner_u, pierced = np.empty(mesh.corner_count, np.float32), np.empty(mesh.face_count, np.uint8)
-    faces = mesh.indices, face_starts(mesh), mesh.face_count
-    _core.mend_seams(
-        mesh.positions, uvs, *faces, np.array(placement), axis_radius, corner_u, pierced
-    )
+    projected = core_mesh(dataclasses.replace(mesh, uvs=uvs))
+    _core.mend_seams(projected, np.array(placement), axis_radius, corner_u, pierced)
     return corner_u, pierced.view(bool)
 
 

@@ -97,7 +97,8 @@ def test_a_mesh_approaches_the_displaced_sphere(quads):
     truth = nt.mapping.parametric_mesh(raised, 96, 48).normals
     assert np.abs(sphere.normals - truth).max() > 0.014
     assert np.abs(mesh.normals - truth).max() < 0.001
-    assert distinct(mesh.positions, mesh.normals) == distinct(sphere.positions)
+    points = mesh.per_corner("positions")
+    assert distinct(points, mesh.per_corner("normals")) == distinct(points)
     assert_array_equal(mesh.positions, sphere.positions)
 
 

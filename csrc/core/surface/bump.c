@@ -1,5 +1,7 @@
 #include "surface/bump.h"
 
+#include "mesh/weld.h"
+
 enum { GRAIN = 1 << 13 };
 
 void nt_bump(nt_bump_job *job, size_t count)
@@ -7,10 +9,10 @@ void nt_bump(nt_bump_job *job, size_t count)
     nt_parallel_for(NT_DISPATCH(nt_bump_range), job, count, GRAIN);
 }
 
-typedef struct group {
-    nt_dvec3 normal, tilt;
+typedef struct tilt_sum {
+    nt_dvec3 tilt;
     double weight;
-} group;
+} tilt_sum;
 
 /* A step from one corner of a face to another, in space and in the texture. */
 typedef struct edge {
@@ -18,15 +20,19 @@ typedef struct edge {
     double u, v;
 } edge;
 
-static edge edge_between(const nt_bump_mesh_job *job, size_t from, size_t to)
+static edge edge_between(const nt_mesh *mesh, size_t from, size_t to)
 {
-    const float *points = job->points, *uvs = job->uvs;
-    return (edge){nt_dsub(nt_widen(nt_load(points + 3 * to)), nt_widen(nt_load(points + 3 * from))),
-                  (double)uvs[2 * to] - uvs[2 * from], (double)uvs[2 * to + 1] - uvs[2 * from + 1]};
+    nt_uv a = nt_corner_uv(mesh, from), b = nt_corner_uv(mesh, to);
+    return (edge){nt_edge(mesh, from, to), (double)b.u - a.u, (double)b.v - a.v};
+}
+
+static nt_dvec3 unit_normal(const nt_mesh *mesh, size_t corner)
+{
+    return nt_dunit_or(nt_widen(nt_normal(mesh, corner)), (nt_dvec3){0, 0, 1});
 }
 
 /* Tilts are averaged, and not derivatives, which would cancel where UVs are mirrored. */
-static void add_corner(group *sum, edge a, edge b, const float *slopes)
+static void add_corner(tilt_sum *sum, nt_dvec3 normal, edge a, edge b, const float *slopes)
 {
     double determinant = a.u * b.v - b.u * a.v;
     if (determinant == 0)
@@ -35,7 +41,7 @@ static void add_corner(group *sum, edge a, edge b, const float *slopes)
     nt_dvec3 dp_du = nt_dsub(nt_dscale(b.v, a.d), nt_dscale(a.v, b.d));
     nt_dvec3 dp_dv = nt_dsub(nt_dscale(a.u, b.d), nt_dscale(b.u, a.d));
     bool defined;
-    nt_dvec3 tilt = nt_bump_tilt(sum->normal, dp_du, dp_dv, determinant * slopes[0],
+    nt_dvec3 tilt = nt_bump_tilt(normal, dp_du, dp_dv, determinant * slopes[0],
                                  determinant * slopes[1], &defined);
     if (!defined)
         return;
@@ -44,30 +50,37 @@ static void add_corner(group *sum, edge a, edge b, const float *slopes)
     sum->weight += area;
 }
 
-static void add_face(const nt_bump_mesh_job *job, group *groups, size_t begin, size_t end)
+static void add_face(const nt_mesh *mesh, size_t face, const float *slopes, nt_vertices vertices,
+                     tilt_sum *sums)
 {
+    size_t begin = nt_face_start(mesh, face), end = nt_face_start(mesh, face + 1);
     for (size_t corner = begin; corner < end; corner++) {
-        edge ahead = edge_between(job, corner, corner + 1 == end ? begin : corner + 1);
-        edge behind = edge_between(job, corner, (corner == begin ? end : corner) - 1);
-        add_corner(&groups[job->groups[corner]], ahead, behind, job->slopes + 2 * corner);
+        edge ahead = edge_between(mesh, corner, corner + 1 == end ? begin : corner + 1);
+        edge behind = edge_between(mesh, corner, (corner == begin ? end : corner) - 1);
+        add_corner(&sums[vertices.of_corner[corner]], unit_normal(mesh, corner), ahead, behind,
+                   slopes + 2 * (size_t)mesh->uvs.indices[corner]);
     }
 }
 
-nt_status nt_bump_mesh(const nt_bump_mesh_job *job, nt_arena *scratch)
+nt_status nt_bump_mesh(const nt_mesh *mesh, const float *slopes, float *out, nt_arena *scratch)
 {
-    group *groups;
-    NT_ALLOCATE(groups, job->group_count, scratch);
-    for (size_t i = 0; i < job->group_count; i++) {
-        nt_dvec3 normal = nt_widen(nt_load(job->normals + 3 * i));
-        groups[i] = (group){.normal = nt_dunit_or(normal, (nt_dvec3){0, 0, 1})};
-    }
-    for (size_t face = 0; face < job->face_count; face++) {
-        size_t begin = job->starts ? job->starts[face] : 3 * face;
-        add_face(job, groups, begin, job->starts ? job->starts[face + 1] : begin + 3);
-    }
-    for (size_t i = 0; i < job->group_count; i++) {
-        nt_dvec3 sum = nt_dadd(nt_dscale(groups[i].weight, groups[i].normal), groups[i].tilt);
-        nt_store(job->out + 3 * i, nt_narrow(nt_dunit_or(sum, groups[i].normal)));
+    if (mesh->face_count == 0)
+        return NT_OK;
+    nt_mesh shape = *mesh;
+    shape.uvs.values = NULL; /* so that UV seams weld */
+    nt_vertices vertices;
+    NT_TRY(nt_weld(&shape, &vertices, scratch));
+    tilt_sum *sums;
+    NT_ALLOCATE(sums, vertices.count, scratch);
+    memset(sums, 0, vertices.count * sizeof *sums);
+
+    for (size_t face = 0; face < mesh->face_count; face++)
+        add_face(mesh, face, slopes, vertices, sums);
+    for (size_t corner = 0; corner < mesh->corner_count; corner++) {
+        tilt_sum sum = sums[vertices.of_corner[corner]];
+        nt_dvec3 normal = unit_normal(mesh, corner);
+        nt_dvec3 tilted = nt_dadd(nt_dscale(sum.weight, normal), sum.tilt);
+        nt_store(out + 3 * corner, nt_narrow(nt_dunit_or(tilted, normal)));
     }
     return NT_OK;
 }

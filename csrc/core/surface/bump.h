@@ -3,9 +3,7 @@
 #ifndef NT_BUMP_H
 #define NT_BUMP_H
 
-#include "math/block.h"
-#include "runtime/arena.h"
-#include "runtime/isa.h"
+#include "mesh/mesh.h"
 
 /* What to add to the unit normal `n` where the surface is raised by a height with these slopes.
  * On a pole the derivatives span no area and the slopes have no direction: `*defined` is then
@@ -27,17 +25,9 @@ typedef struct nt_bump_job {
 
 void nt_bump(nt_bump_job *job, size_t count);
 
-/* Corners in one group share a place and a normal, and so will share the tilted normal. */
-typedef struct nt_bump_mesh_job {
-    const float *points, *uvs, *slopes; /* per corner */
-    const uint32_t *groups;             /* per corner */
-    const uint32_t *starts;             /* NULL for triangles */
-    const float *normals;               /* per group */
-    size_t face_count, group_count;
-    float *out; /* per group */
-} nt_bump_mesh_job;
-
-nt_status nt_bump_mesh(const nt_bump_mesh_job *job, nt_arena *scratch);
+/* Tilts each corner's normal, given the slopes at each row of the UVs, with v running up. Corners
+ * that are equal in position and normal get one result. */
+nt_status nt_bump_mesh(const nt_mesh *mesh, const float *slopes, float *out, nt_arena *scratch);
 
 NT_DECLARE_KERNEL(nt_bump_range);
 

@@ -7,9 +7,8 @@ enum { GRAIN = 1 << 11 };
 
 typedef struct face {
     const nt_seam_job *job;
-    const uint32_t *vertices;
+    size_t start, size;
     float *u;
-    size_t size;
 } face;
 
 static size_t next(face f, size_t corner)
@@ -24,13 +23,12 @@ static size_t previous(face f, size_t corner)
 
 static float longitude(face f, size_t corner)
 {
-    return f.job->uvs[2 * (size_t)f.vertices[corner]];
+    return nt_corner_uv(&f.job->mesh, f.start + corner).u;
 }
 
 static bool is_pole(face f, size_t corner)
 {
-    nt_vec3 position = nt_load(f.job->positions + 3 * (size_t)f.vertices[corner]);
-    nt_dvec3 p = nt_local_point(&f.job->place, position);
+    nt_dvec3 p = nt_local_point(&f.job->place, nt_position(&f.job->mesh, f.start + corner));
     return p.x * p.x + p.y * p.y <= f.job->axis_radius * f.job->axis_radius;
 }
 
@@ -99,9 +97,8 @@ static void mend_faces(void *context, nt_range range)
 {
     const nt_seam_job *job = context;
     for (size_t at = range.begin; at < range.end; at++) {
-        size_t start = job->starts ? job->starts[at] : 3 * at;
-        size_t size = job->starts ? job->starts[at + 1] - start : 3;
-        face f = {job, job->indices + start, job->corner_u + start, size};
+        size_t start = nt_face_start(&job->mesh, at), size = nt_face_size(&job->mesh, at);
+        face f = {job, start, size, job->corner_u + start};
         for (size_t corner = 0; corner < size; corner++)
             f.u[corner] = is_pole(f, corner) ? NAN : longitude(f, corner);
         job->pierced[at] = 0;
@@ -111,7 +108,7 @@ static void mend_faces(void *context, nt_range range)
     }
 }
 
-void nt_mend_seams(nt_seam_job *job, size_t face_count)
+void nt_mend_seams(nt_seam_job *job)
 {
-    nt_parallel_for(mend_faces, job, face_count, GRAIN);
+    nt_parallel_for(mend_faces, job, job->mesh.face_count, GRAIN);
 }
