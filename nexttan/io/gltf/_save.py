@@ -76,7 +76,7 @@ def _relink(document: Document, folder: Path) -> list[str]:
             outside += not _uris.is_inside(target, folder)
     if not outside:
         return []
-    return [f"linked files are not copied, and the output reaches outside its folder for {outside}"]
+    return [f"the output links to files outside its folder ({outside}), which are not copied"]
 
 
 def _names_a_file(uri: object, folder: Path) -> bool:
