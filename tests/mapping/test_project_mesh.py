@@ -131,3 +131,17 @@ def test_no_faces_and_no_mesh():
     assert project_mesh(nt.Mesh([]), onto="sphere").uvs.shape == (0, 2)
     with pytest.raises(nt.InputError, match="must be a Mesh"):
         project_mesh(np.eye(3), onto="sphere")
+
+
+@pytest.mark.parametrize("onto", ["cylinder", "sphere"])
+def test_tangles_on_a_lattice_give_finite_faces_within_one_turn(onto):
+    """Small whole coordinates put corners and edges exactly on the axis and on the seam."""
+    random = np.random.default_rng(0)
+    for _ in range(150):
+        sizes = random.integers(3, 5, 6)
+        positions, normals = random.integers(-2, 3, (2, 12, 3))
+        indices = random.integers(0, 12, sizes.sum())
+        tangle = nt.Mesh(positions, indices, face_sizes=sizes, normals=normals)
+        mesh = project_mesh(tangle, onto=onto, center=(0, 0, 0))
+        assert max(np.ptp(uv[:, 0]) for uv in faces(mesh, "uvs")) <= 1
+        assert_allclose(mesh.positions[12:, ::2], 0, atol=1e-6)
