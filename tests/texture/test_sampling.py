@@ -174,3 +174,23 @@ def test_refusals(texture, options, message):
 def test_bare_1d_coordinates_are_refused_with_the_fix():
     with pytest.raises(nt.InputError, match=r"u\[\.\.\., None\]"):
         sample([1, 2], np.linspace(0, 1, 9))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+@pytest.mark.parametrize("uv_origin", ["top-left", "bottom-left"])
+@pytest.mark.parametrize("wrap", WRAPS)
+def test_blocks_inside_the_image_read_like_any_other(dtype, channels, uv_origin, wrap):
+    """Such blocks take a faster path, which a chain of one level does not."""
+    rng = np.random.default_rng(7)
+    image = rng.uniform(0, 255, (8, 16, channels)).astype(dtype)
+    points = rng.uniform((1 / 32, 1 / 16), (29 / 32, 15 / 16), (2000, 2))
+    points[:500] = np.floor(32 * points[:500]) / 32
+    points[1000:1500] += rng.integers(-3, 3, (500, 2))
+    points[[1600, 1700, 1800]] = (np.nan, 0.5), (0.5, np.inf), (0.95, 0.5)
+    if dtype == "f4":
+        image[2, 3] = np.nan
+    options = {"wrap": wrap, "uv_origin": uv_origin}
+    assert_array_equal(
+        sample(image, points, **options), sample([image], points, level=0, **options)
+    )

@@ -37,7 +37,7 @@ void nt_read_across_faces(const nt_texture *cube, int face, float s, float t, fl
     x -= (float)i, y -= (float)j;
     size_t texels[4];
     for (int k = 0; k < 4; k++)
-        texels[k] = find_texel(n, face, i + (k & 1 && x > 0), j + (k & 2 && y > 0));
+        texels[k] = find_texel(n, face, i + k % 2, j + k / 2);
 
     for (size_t c = 0; c < cube->channels; c++) {
         float v[4] = {0};
@@ -47,6 +47,6 @@ void nt_read_across_faces(const nt_texture *cube, int face, float s, float t, fl
         for (int k = 0; k < 4; k++)
             if (texels[k] == NT_NOWHERE) /* three faces meet here, and each gives a third */
                 v[k] = (float)(((double)v[k ^ 1] + v[k ^ 2] + v[k ^ 3]) / 3);
-        out[c] = nt_mix_texels(nt_mix_texels(v[0], v[1], x), nt_mix_texels(v[2], v[3], x), y);
+        out[c] = nt_mix_bilinear(v[0], v[1], v[2], v[3], x, y);
     }
 }

@@ -43,25 +43,38 @@ NT_INLINE void nt_fetch_any(const nt_footprints *at, nt_storage storage, size_t 
     }
 }
 
+NT_INLINE void nt_copy_values(float *restrict to, const void *texels, nt_storage storage,
+                              size_t first, size_t count)
+{
+    if (storage == NT_STORED_F32)
+        memcpy(to, (const float *)texels + first, count * sizeof *to);
+    else
+        for (size_t i = 0; i < count; i++)
+            to[i] = nt_stored_value(texels, storage, first + i);
+}
+
+/* Mixes the four corners of a block, whose texels have interleaved channels. */
+NT_INLINE void nt_mix_corners(float (*restrict v)[4 * NT_BLOCK], const float *restrict across,
+                              const float *restrict down, size_t channels, float *restrict out)
+{
+    float x[4 * NT_BLOCK], y[4 * NT_BLOCK];
+    for (size_t lane = 0; lane < NT_BLOCK; lane++)
+        for (size_t c = 0; c < channels; c++)
+            x[lane * channels + c] = across[lane], y[lane * channels + c] = down[lane];
+    for (size_t i = 0; i < channels * NT_BLOCK; i++)
+        out[i] = nt_mix_bilinear(v[0][i], v[1][i], v[2][i], v[3][i], x[i], y[i]);
+}
+
 /* A whole block of bilinear reads clear of the border; `channels` is a constant up to 4. */
 NT_INLINE void nt_fetch_bilinear(const nt_footprints *restrict at, nt_storage storage,
                                  size_t channels, float *restrict out)
 {
     float v[4][4 * NT_BLOCK];
     for (size_t lane = 0; lane < NT_BLOCK; lane++)
-        for (int k = 0; k < 4; k++) {
-            size_t first = (uint32_t)at->corners[k][lane] * channels;
-            for (size_t c = 0; c < channels; c++)
-                v[k][lane * channels + c] =
-                    nt_stored_value(at->images.texels[lane], storage, first + c);
-        }
-    for (size_t lane = 0; lane < NT_BLOCK; lane++)
-        for (size_t c = 0; c < channels; c++) {
-            size_t i = lane * channels + c;
-            float x = at->spans[0].fraction[lane], y = at->spans[1].fraction[lane];
-            out[i] = nt_mix_texels(nt_mix_texels(v[0][i], v[1][i], x),
-                                   nt_mix_texels(v[2][i], v[3][i], x), y);
-        }
+        for (int k = 0; k < 4; k++)
+            nt_copy_values(v[k] + lane * channels, at->images.texels[lane], storage,
+                           (uint32_t)at->corners[k][lane] * channels, channels);
+    nt_mix_corners(v, at->spans[0].fraction, at->spans[1].fraction, channels, out);
 }
 
 NT_INLINE void nt_fetch_as(const nt_footprints *at, nt_storage storage, size_t channels,

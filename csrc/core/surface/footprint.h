@@ -34,16 +34,28 @@ NT_INLINE float nt_confine(float x, float low, float high)
     return x < high ? x : high;
 }
 
-/* The same place in [0, 1], or for a border, near it. From 2^24 on, floats are even numbers. */
+/* By a mask: compilers turn a choice of a constant into a branch, which stops vectorisation. */
+NT_INLINE float nt_zero_unless(int32_t keep, float x)
+{
+    return nt_bits_float(nt_float_bits(x) & (uint32_t)-keep);
+}
+
+/* From 2^24 on, floats are even numbers, which repeat and mirror to 0. So does NaN here. */
+NT_INLINE float nt_tileable(float u)
+{
+    return nt_zero_unless(fabsf(u) < 0x1p24f, u);
+}
+
+/* The same place in [0, 1], or for a border, near it. */
 NT_INLINE float nt_fold_coordinate(float u, nt_wrap mode)
 {
     if (mode == NT_WRAP_BORDER)
         return nt_confine(u, -1, 2);
     if (mode != NT_WRAP_REPEAT && mode != NT_WRAP_MIRROR)
         return nt_confine(u, 0, 1);
-    u = nt_confine(u, -0x1p24f, 0x1p24f);
+    u = nt_tileable(u);
     int32_t tile = nt_floor_int(u);
-    return mode == NT_WRAP_MIRROR && (tile & 1) ? (float)(tile + 1) - u : u - (float)tile;
+    return mode == NT_WRAP_MIRROR ? fabsf(u - (float)(tile + (tile & 1))) : u - (float)tile;
 }
 
 /* Wraps the index of a texel beside a folded coordinate. */
@@ -62,11 +74,9 @@ NT_INLINE void nt_find_linear_span(nt_span *restrict span, const float *restrict
     for (int lane = 0; lane < NT_BLOCK; lane++) {
         float x = nt_fold_coordinate(u[lane], mode) * (float)size[lane] - 0.5f;
         int32_t i = nt_floor_int(x);
-        float fraction = x - (float)i;
         span->index[0][lane] = nt_wrap_neighbour(i, size[lane], mode);
-        /* A neighbour with no weight is not read: it could be NaN. */
-        span->index[1][lane] = nt_wrap_neighbour(i + (fraction > 0), size[lane], mode);
-        span->fraction[lane] = fraction;
+        span->index[1][lane] = nt_wrap_neighbour(i + 1, size[lane], mode);
+        span->fraction[lane] = x - (float)i;
     }
 }
 
@@ -77,7 +87,7 @@ NT_INLINE void nt_find_nearest_span(nt_span *restrict span, const float *restric
         float x = nt_fold_coordinate(u[lane], mode) * (float)size[lane];
         int32_t i = nt_floor_int(x);
         if (mode == NT_WRAP_MIRROR) /* a boundary goes to the texel after it, before folding */
-            i -= ((float)i == x) & nt_floor_int(nt_confine(u[lane], -0x1p24f, 0x1p24f));
+            i -= ((float)i == x) & nt_floor_int(nt_tileable(u[lane]));
         span->index[0][lane] =
             nt_wrap_neighbour(i, size[lane], mode == NT_WRAP_BORDER ? mode : NT_WRAP_EDGE);
     }
@@ -114,10 +124,16 @@ NT_INLINE void nt_flip_indices(int32_t *restrict index, const int32_t *restrict 
         index[lane] = index[lane] < 0 ? NT_ON_BORDER : size[lane] - 1 - index[lane];
 }
 
-/* Exact when a == b, so that a constant texture reads as that constant. */
+/* Exact when a == b. With no weight, b is ignored even if it is NaN. */
 NT_INLINE float nt_mix_texels(float a, float b, float fraction)
 {
-    return a + fraction * (b - a);
+    float mixed = a + fraction * (b - a);
+    return fraction == 0 ? a : mixed;
+}
+
+NT_INLINE float nt_mix_bilinear(float a, float b, float c, float d, float across, float down)
+{
+    return nt_mix_texels(nt_mix_texels(a, b, across), nt_mix_texels(c, d, across), down);
 }
 
 #endif

@@ -2,6 +2,7 @@
 #include "math/half_turns.h"
 #include "surface/cube.h"
 #include "surface/fetch.h"
+#include "surface/interior.h"
 #include "surface/sample.h"
 
 typedef struct sample_block {
@@ -236,24 +237,57 @@ static void write_nan(const sample_block *block, size_t channels, float *out)
             out[lane * channels + c] = NAN;
 }
 
+static bool chooses_levels(const nt_sample_points *points)
+{
+    return points->level.data || points->ddx.data;
+}
+
+static void sample_any(const nt_sample_job *job, sample_block *block, size_t first, nt_range range)
+{
+    const nt_sampler *sampler = job->sampler;
+    size_t channels = sampler->levels[0].channels;
+    float *out = job->out + first * channels;
+    block->first = first, block->count = nt_min_size(NT_BLOCK, range.end - first);
+    find_coordinates(job, block);
+    if (chooses_levels(job->points))
+        find_levels(job, block);
+    read_level(sampler, block, out);
+    if (job->coarser)
+        mix_in_next_level(sampler, block, job->coarser + range.worker * NT_BLOCK * channels, out);
+    write_nan(block, channels, out);
+}
+
+/* Does the range's whole blocks, finding each a step ahead of reading it. Returns where they end.
+ */
+static size_t sample_interiors(const nt_sample_job *job, sample_block *block, nt_range range)
+{
+    const nt_sampler *sampler = job->sampler;
+    size_t blocks = (range.end - range.begin) / NT_BLOCK, first = range.begin;
+    nt_interior pair[2];
+    if (blocks > 0)
+        nt_find_interior(&pair[0], sampler, job->points->coordinates, first);
+    for (size_t k = 0; k < blocks; k++, first += NT_BLOCK) {
+        nt_interior *now = &pair[k % 2], *next = k + 1 < blocks ? &pair[1 - k % 2] : now;
+        if (next != now)
+            nt_find_interior(next, sampler, job->points->coordinates, first + NT_BLOCK);
+        if (now->inside)
+            nt_read_interior(now, next, sampler, job->out + first * sampler->levels[0].channels);
+        else
+            sample_any(job, block, first, range);
+    }
+    return first;
+}
+
 void NT_KERNEL(nt_sample_range)(void *context, nt_range range)
 {
     const nt_sample_job *job = context;
-    const nt_sampler *sampler = job->sampler;
-    size_t channels = sampler->levels[0].channels;
-    sample_block block = {.axes = sampler->lookup <= NT_LOOKUP_3D ? (int)sampler->lookup : 2};
-    choose_images(sampler, &block);
+    nt_lookup lookup = job->sampler->lookup;
+    sample_block block = {.axes = lookup <= NT_LOOKUP_3D ? (int)lookup : 2};
+    choose_images(job->sampler, &block);
 
-    for (block.first = range.begin; block.first < range.end; block.first += NT_BLOCK) {
-        block.count = nt_min_size(NT_BLOCK, range.end - block.first);
-        float *out = job->out + block.first * channels;
-        find_coordinates(job, &block);
-        if (job->points->level.data || job->points->ddx.data)
-            find_levels(job, &block);
-        read_level(sampler, &block, out);
-        if (job->coarser)
-            mix_in_next_level(sampler, &block, job->coarser + range.worker * NT_BLOCK * channels,
-                              out);
-        write_nan(&block, channels, out);
-    }
+    size_t first = range.begin;
+    if (nt_has_interior(job->sampler) && !chooses_levels(job->points))
+        first = sample_interiors(job, &block, range);
+    for (; first < range.end; first += NT_BLOCK)
+        sample_any(job, &block, first, range);
 }
