@@ -26,6 +26,17 @@ typedef struct nt_uv {
     float u, v;
 } nt_uv;
 
+NT_INLINE bool nt_is_indexed_like(const nt_attribute *a, const nt_attribute *b)
+{
+    return a->values == NULL || (a->indices == b->indices && a->count == b->count);
+}
+
+NT_INLINE bool nt_has_one_index(const nt_mesh *mesh)
+{
+    return nt_is_indexed_like(&mesh->normals, &mesh->positions) &&
+           nt_is_indexed_like(&mesh->uvs, &mesh->positions);
+}
+
 NT_INLINE size_t nt_face_start(const nt_mesh *mesh, size_t face)
 {
     return mesh->face_starts ? mesh->face_starts[face] : 3 * face;

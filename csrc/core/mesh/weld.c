@@ -2,12 +2,6 @@
 
 enum { COPY_GRAIN = 1 << 16 };
 
-static bool follows_positions(const nt_mesh *mesh, const nt_attribute *attribute)
-{
-    return !attribute->values || (attribute->indices == mesh->positions.indices &&
-                                  attribute->count == mesh->positions.count);
-}
-
 static void clear_table(void *context, nt_range range)
 {
     nt_weld_job *job = context;
@@ -27,9 +21,7 @@ static void number_corners(void *context, nt_range range)
 nt_status nt_weld(const nt_mesh *mesh, nt_vertices *out, nt_arena *scratch)
 {
     nt_weld_job job = {.mesh = mesh};
-    job.by_corner = !follows_positions(mesh, &mesh->normals) ||
-                    !follows_positions(mesh, &mesh->uvs) ||
-                    mesh->positions.count > mesh->corner_count;
+    job.by_corner = !nt_has_one_index(mesh) || mesh->positions.count > mesh->corner_count;
     size_t items = job.by_corner ? mesh->corner_count : mesh->positions.count;
     while (items >> job.item_bits)
         job.item_bits++;

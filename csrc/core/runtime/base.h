@@ -60,4 +60,17 @@ NT_INLINE float nt_bits_float(uint32_t bits)
     return value;
 }
 
+/* `bits` or 0, and `a` or `b`, as arithmetic. Compilers turn chains of ?: back into branches, which
+ * stops a loop from vectorising. */
+NT_INLINE uint32_t nt_bits_if(bool condition, uint32_t bits)
+{
+    return (0u - condition) & bits;
+}
+
+NT_INLINE float nt_pick(bool first, float a, float b)
+{
+    uint32_t mask = 0u - first;
+    return nt_bits_float((nt_float_bits(a) & mask) | (nt_float_bits(b) & ~mask));
+}
+
 #endif

@@ -48,7 +48,7 @@ static bool offer(receivers *restrict block, nt_fan_member giver, int channels, 
         for (size_t lane = 0; lane < lanes; lane++)
             nt_set_lane(block->sums[channel], lane,
                         nt_add(nt_get_lane(block->sums[channel], lane),
-                               nt_select(block->joined[lane], term, (nt_vec3){0, 0, 0})));
+                               kept_if(block->joined[lane], term)));
     }
     return !all;
 }

@@ -13,11 +13,15 @@ NT_INLINE bool is_live(float x)
     return fabsf(x) > FLT_MIN;
 }
 
+NT_INLINE nt_vec3 kept_if(bool kept, nt_vec3 a)
+{
+    return (nt_vec3){nt_pick(kept, a.x, 0), nt_pick(kept, a.y, 0), nt_pick(kept, a.z, 0)};
+}
+
 NT_INLINE nt_vec3 unit(nt_vec3 a)
 {
     bool live = is_live(a.x) | is_live(a.y) | is_live(a.z);
-    float inverse = 1 / nt_length(a);
-    return nt_scale(live ? inverse : 1, a);
+    return nt_scale(nt_pick(live, 1 / nt_length(a), 1), a);
 }
 
 /* The direction of `a` in the plane of the normal. */
@@ -42,10 +46,10 @@ typedef struct triangle_basis {
 
 NT_INLINE nt_vec3 orient(nt_vec3 raw, float uv_area, float *magnitude)
 {
-    float length = nt_length(raw), scale = (uv_area > 0 ? 1.0f : -1.0f) / length;
-    float stretch = length / fabsf(uv_area);
-    *magnitude = is_live(uv_area) ? stretch : 0;
-    return nt_select(is_live(uv_area) & is_live(length), nt_scale(scale, raw), (nt_vec3){0, 0, 0});
+    float length = nt_length(raw);
+    *magnitude = nt_pick(is_live(uv_area), length / fabsf(uv_area), 0);
+    return kept_if(is_live(uv_area) & is_live(length),
+                   nt_scale(nt_pick(uv_area > 0, 1, -1) / length, raw));
 }
 
 NT_INLINE triangle_basis basis_of(nt_vec3 p0, nt_vec3 p1, nt_vec3 p2, nt_uv a, nt_uv b, nt_uv c)

@@ -10,95 +10,105 @@ typedef uint32_t words[LANES];
  * every loop runs to the same `depth` and no branch depends on the mesh. */
 typedef struct vertex_block {
     words corners[MAX_VALENCE], next[MAX_VALENCE], previous[MAX_VALENCE];
-    words valence; /* 0 for those that have too many */
+    words valence;                    /* 0 for those that have too many */
+    words reached[MAX_VALENCE], goal; /* the goal is every corner, or 0, which none can meet */
     words tags, simple;
     float sums[LANES][4];
     uint32_t depth;
 } vertex_block;
 
+/* Volatile, because plain loads beat what a compiler makes of a vector gather. */
+NT_INLINE void look_up(words *restrict rows, uint32_t depth, const volatile uint32_t *table,
+                       const record *wanted_soon)
+{
+    for (uint32_t k = 0; k < depth; k++)
+        for (size_t lane = 0; lane < LANES; lane += 4)
+            for (size_t i = lane; i < lane + 4; i++) {
+                if (wanted_soon)
+                    NT_PREFETCH(wanted_soon + rows[k][i]);
+                rows[k][i] = table[rows[k][i]];
+            }
+}
+
 static void load_corners(vertex_block *restrict block, const nt_mikk *mikk, size_t first,
                          size_t count)
 {
-    words starts = {0};
-    uint32_t depth = 0;
-    memset(block->valence, 0, sizeof block->valence);
-    for (size_t lane = 0; lane < count; lane++) {
-        uint32_t valence = (uint32_t)nt_valence(&mikk->lists, first + lane);
-        starts[lane] = mikk->lists.starts[first + lane];
-        block->valence[lane] = valence = valence <= MAX_VALENCE ? valence : 0;
+    uint32_t starts[LANES + 1] = {0}, depth = 1;
+    memcpy(starts, mikk->lists.starts + first, (count + 1) * sizeof *starts);
+    for (size_t lane = 0; lane < LANES; lane++) {
+        uint32_t valence = starts[lane + 1] - starts[lane];
+        block->valence[lane] = valence = nt_bits_if(valence <= MAX_VALENCE, valence);
         depth = valence > depth ? valence : depth;
     }
-    block->depth = depth = depth > 0 ? depth : 1;
+    block->depth = depth;
 
-    const uint32_t *list = mikk->lists.corners, *vertices = mikk->vertices.of_corner;
-    for (uint32_t k = 0; k < depth; k++) {
-        uint32_t *corners = block->corners[k], *next = block->next[k];
-        uint32_t *previous = block->previous[k];
+    for (uint32_t k = 0; k < depth; k++)
         for (size_t lane = 0; lane < LANES; lane++)
-            corners[lane] = starts[lane] + (k < block->valence[lane] ? k : 0);
-        for (size_t lane = 0; lane < LANES; lane++)
-            corners[lane] = list[corners[lane]];
-        for (size_t lane = 0; lane < LANES; lane++) {
-            next[lane] = next_corner(corners[lane]);
-            previous[lane] = previous_corner(corners[lane]);
-        }
-    }
+            block->corners[k][lane] = starts[lane] + nt_bits_if(k < block->valence[lane], k);
+    look_up(block->corners, depth, mikk->lists.corners, NULL);
     for (uint32_t k = 0; k < depth; k++)
         for (size_t lane = 0; lane < LANES; lane++) {
-            block->next[k][lane] = vertices[block->next[k][lane]];
-            block->previous[k][lane] = vertices[block->previous[k][lane]];
+            block->next[k][lane] = next_corner(block->corners[k][lane]);
+            block->previous[k][lane] = previous_corner(block->corners[k][lane]);
         }
+    look_up(block->next, depth, mikk->vertices.of_corner, mikk->records[TANGENT]);
+    look_up(block->previous, depth, mikk->vertices.of_corner, NULL);
 }
 
-/* Sets of a vertex's corners are bit masks. The fan is single if no edge has two partners and every
- * corner is reached from the one that has no predecessor, or in a closed fan from the first. */
-static void check_chains(vertex_block *restrict block)
+/* Sets of a vertex's corners are bit masks. Each corner gets the set across its outgoing edge, and
+ * a vertex stays simple only if no edge has two partners. */
+static void find_successors(vertex_block *restrict block)
 {
-    words successors[MAX_VALENCE], all, followed = {0}, clash = {0}, reached;
-    for (size_t lane = 0; lane < LANES; lane++)
-        all[lane] = 0;
-    for (uint32_t k = 0; k < block->depth; k++)
+    words all = {0}, followed = {0}, clash = {0};
+    for (uint32_t k = 0, bit = 1; k < block->depth; k++, bit <<= 1)
         for (size_t lane = 0; lane < LANES; lane++)
-            all[lane] |= k < block->valence[lane] ? 1u << k : 0;
+            all[lane] |= nt_bits_if(k < block->valence[lane], bit);
 
     for (uint32_t i = 0; i < block->depth; i++) {
         words found = {0};
         for (uint32_t j = 0, bit = 1; j < block->depth; j++, bit <<= 1)
             for (size_t lane = 0; lane < LANES; lane++)
-                found[lane] |= block->next[i][lane] == block->previous[j][lane] ? bit : 0;
+                found[lane] |= nt_bits_if(block->next[i][lane] == block->previous[j][lane], bit);
         for (size_t lane = 0; lane < LANES; lane++) {
-            uint32_t set = found[lane] & all[lane] & (i < block->valence[lane] ? ~0u : 0);
+            uint32_t set = nt_bits_if(i < block->valence[lane], found[lane] & all[lane]);
             clash[lane] |= (set & (set - 1)) | (set & followed[lane]);
-            followed[lane] |= successors[i][lane] = set;
+            followed[lane] |= block->reached[i][lane] = set;
         }
     }
-
-    for (size_t lane = 0; lane < LANES; lane++) {
-        uint32_t heads = all[lane] & ~followed[lane];
-        reached[lane] = heads ? heads & (0u - heads) : 1;
-    }
-    for (uint32_t step = 1; step < block->depth; step++)
-        for (uint32_t i = 0, bit = 1; i < block->depth; i++, bit <<= 1)
-            for (size_t lane = 0; lane < LANES; lane++)
-                reached[lane] |= successors[i][lane] & (reached[lane] & bit ? ~0u : 0);
     for (size_t lane = 0; lane < LANES; lane++)
-        block->simple[lane] = (reached[lane] == all[lane]) & (clash[lane] == 0);
+        block->goal[lane] = nt_bits_if(clash[lane] == 0, all[lane]);
+}
+
+/* The fan is single if some corner reaches all the others: Warshall's transitive closure. */
+static void check_chains(vertex_block *restrict block)
+{
+    for (uint32_t k = 0; k < block->depth; k++) {
+        words through;
+        memcpy(through, block->reached[k], sizeof through);
+        for (uint32_t i = 0; i < block->depth; i++)
+            for (size_t lane = 0; lane < LANES; lane++)
+                block->reached[i][lane] |=
+                    through[lane] & (0u - (block->reached[i][lane] >> k & 1));
+    }
+    memset(block->simple, 0, sizeof block->simple);
+    for (uint32_t i = 0, bit = 1; i < block->depth; i++, bit <<= 1)
+        for (size_t lane = 0; lane < LANES; lane++)
+            block->simple[lane] |= (block->reached[i][lane] | bit) == block->goal[lane];
 }
 
 static void sum_terms(vertex_block *restrict block, const record *restrict records)
 {
     float sums[LANES * 4] = {0};
-    uint32_t tags[LANES * 4] = {0};
+    uint32_t tags[LANES * 4] = {0}, valence[LANES * 4];
+    for (size_t lane = 0; lane < LANES; lane++)
+        for (size_t i = 0; i < 4; i++)
+            valence[4 * lane + i] = block->valence[lane];
     for (uint32_t k = 0; k < block->depth; k++) {
         float terms[LANES * 4];
-        uint32_t keep[LANES * 4];
         for (size_t lane = 0; lane < LANES; lane++)
             memcpy(&terms[4 * lane], &records[block->corners[k][lane]], sizeof *records);
-        for (size_t lane = 0; lane < LANES; lane++)
-            for (size_t i = 0; i < 4; i++)
-                keep[4 * lane + i] = k < block->valence[lane] ? ~0u : 0;
         for (size_t i = 0; i < LANES * 4; i++) {
-            sums[i] += nt_bits_float(nt_float_bits(terms[i]) & keep[i]);
+            sums[i] += nt_pick(k < valence[i], terms[i], 0);
             tags[i] |= nt_float_bits(terms[i]);
         }
     }
@@ -111,7 +121,7 @@ NT_INLINE void finish_sums(vertex_block *restrict block, int channel)
 {
     for (size_t lane = 0; lane < LANES; lane++) {
         nt_store(block->sums[lane], finish_sum(channel, nt_load(block->sums[lane])));
-        block->sums[lane][3] = block->tags[lane] & TAG_POSITIVE ? 1.0f : -1.0f;
+        block->sums[lane][3] = nt_pick(block->tags[lane] & TAG_POSITIVE, 1, -1);
     }
 }
 
@@ -133,8 +143,12 @@ static void check_tangents(vertex_block *restrict block, const nt_mikk *mikk)
 static void store_frames(const vertex_block *restrict block, record *restrict records)
 {
     for (size_t lane = 0; lane < LANES; lane++)
-        for (uint32_t k = 0; block->simple[lane] && k < block->depth; k++)
-            memcpy(&records[block->corners[k][lane]], block->sums[lane], sizeof *records);
+        if (block->simple[lane]) {
+            record frame;
+            memcpy(&frame, block->sums[lane], sizeof frame);
+            for (size_t k = 0, depth = block->depth; k < depth; k++)
+                records[block->corners[k][lane]] = frame;
+        }
 }
 
 static void note_pending(nt_mikk *mikk, size_t vertex)
@@ -159,8 +173,9 @@ void NT_KERNEL(nt_average_simple_fans)(void *context, nt_range range)
     for (size_t first = range.begin; first < range.end; first += LANES) {
         size_t count = nt_min_size(LANES, range.end - first);
         load_corners(&block, mikk, first, count);
-        sum_terms(&block, mikk->records[TANGENT]);
+        find_successors(&block);
         check_chains(&block);
+        sum_terms(&block, mikk->records[TANGENT]);
         finish_sums(&block, TANGENT);
         check_tangents(&block, mikk);
         store_frames(&block, mikk->records[TANGENT]);

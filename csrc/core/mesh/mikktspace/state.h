@@ -76,12 +76,12 @@ NT_INLINE uint32_t face_of(const nt_mikk *mikk, uint32_t corner)
 
 NT_INLINE uint32_t next_corner(uint32_t corner)
 {
-    return corner % 3 == 2 ? corner - 2 : corner + 1;
+    return corner + 1 - nt_bits_if(corner % 3 == 2, 3);
 }
 
 NT_INLINE uint32_t previous_corner(uint32_t corner)
 {
-    return corner % 3 == 0 ? corner + 2 : corner - 1;
+    return corner - 1 + nt_bits_if(corner % 3 == 0, 3);
 }
 
 NT_INLINE triangle_basis basis_of_triangle(const nt_mikk *mikk, size_t triangle)

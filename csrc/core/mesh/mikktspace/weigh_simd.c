@@ -3,6 +3,8 @@
 
 enum { POSITION = 0, NORMAL = 3, UV = 6, ATTRIBUTES = 8 };
 
+typedef float corner_rows[NT_BLOCK][ATTRIBUTES];
+
 typedef struct triangle_block {
     nt_lanes corners[3][ATTRIBUTES];
     nt_lanes s[3], t[3], s_magnitude, t_magnitude;
@@ -14,26 +16,45 @@ typedef struct corner_block {
     nt_lanes s[3], t[3], angle;
 } corner_block;
 
-NT_INLINE void copy_row(float *to, const nt_attribute *attribute, size_t width, size_t source)
+/* One wide move where there is a row behind to read into. The next attribute overwrites the extra.
+ */
+NT_INLINE void copy_xyz(float *to, const nt_attribute *attribute, size_t row)
 {
-    memcpy(to, attribute->values + width * attribute->indices[source], width * sizeof *to);
+    if (row + 1 < attribute->count)
+        memcpy(to, attribute->values + 3 * row, 4 * sizeof *to);
+    else
+        memcpy(to, attribute->values + 3 * row, 3 * sizeof *to);
+}
+
+NT_INLINE void copy_corners(corner_rows *restrict rows, const nt_mesh *mesh,
+                            const uint32_t *sources, size_t first, size_t count)
+{
+    for (size_t lane = 0, corner = 3 * first; lane < count; lane++)
+        for (size_t k = 0; k < 3; k++, corner++) {
+            size_t source = sources ? sources[corner] : corner;
+            size_t position = mesh->positions.indices[source],
+                   normal = mesh->normals.indices[source];
+            const float *uv = mesh->uvs.values + 2 * (size_t)mesh->uvs.indices[source];
+            copy_xyz(&rows[k][lane][POSITION], &mesh->positions, position);
+            copy_xyz(&rows[k][lane][NORMAL], &mesh->normals, normal);
+            memcpy(&rows[k][lane][UV], uv, 2 * sizeof *uv);
+        }
 }
 
 static void load_triangles(triangle_block *restrict block, const nt_mikk *mikk, size_t first,
                            size_t count)
 {
-    const nt_mesh mesh = *mikk->mesh;
-    const uint32_t *sources = mikk->sources;
-    float rows[3][NT_BLOCK][ATTRIBUTES];
+    nt_mesh mesh = *mikk->mesh;
+    NT_ALIGNED corner_rows rows[3];
     if (count < NT_BLOCK)
         memset(rows, 0, sizeof rows);
-    for (size_t lane = 0; lane < count; lane++)
-        for (size_t k = 0; k < 3; k++) {
-            size_t corner = 3 * (first + lane) + k, source = sources ? sources[corner] : corner;
-            copy_row(&rows[k][lane][POSITION], &mesh.positions, 3, source);
-            copy_row(&rows[k][lane][NORMAL], &mesh.normals, 3, source);
-            copy_row(&rows[k][lane][UV], &mesh.uvs, 2, source);
-        }
+    if (mikk->sources == NULL && nt_has_one_index(&mesh)) {
+        mesh.normals.indices = mesh.uvs.indices = mesh.positions.indices; /* tells the compiler */
+        mesh.normals.count = mesh.positions.count;
+        copy_corners(rows, &mesh, NULL, first, count);
+    } else {
+        copy_corners(rows, &mesh, mikk->sources, first, count);
+    }
     for (int k = 0; k < 3; k++)
         nt_load_block(block->corners[k], ATTRIBUTES,
                       (nt_rows){(const char *)rows[k], sizeof rows[k][0]}, 0, NT_BLOCK);
@@ -60,10 +81,11 @@ static void classify_triangles(triangle_block *restrict block, float v_sign)
         bool sound = is_live(basis.s_magnitude) & is_live(basis.t_magnitude);
         bool tame = basis.s_magnitude + basis.t_magnitude <= FLT_MAX;
         bool collapsed = nt_equal(p0, p1) | nt_equal(p1, p2) | nt_equal(p2, p0);
-        block->kinds[lane] = (positive ? KIND_POSITIVE : 0) | (sound ? 0 : KIND_LOOSE) |
-                             (collapsed ? KIND_COLLAPSED : 0);
-        block->tags[lane] = TAG_FLOAT | (positive ? TAG_POSITIVE : TAG_NEGATIVE) |
-                            (sound ? 0 : TAG_LOOSE) | (tame ? 0 : TAG_WILD);
+        block->kinds[lane] = nt_bits_if(positive, KIND_POSITIVE) | nt_bits_if(!sound, KIND_LOOSE) |
+                             nt_bits_if(collapsed, KIND_COLLAPSED);
+        block->tags[lane] = TAG_FLOAT | nt_bits_if(positive, TAG_POSITIVE) |
+                            nt_bits_if(!positive, TAG_NEGATIVE) | nt_bits_if(!sound, TAG_LOOSE) |
+                            nt_bits_if(!tame, TAG_WILD);
     }
 }
 
@@ -85,52 +107,57 @@ static void measure_corners(corner_block *restrict out, triangle_block *restrict
 
 NT_INLINE uint32_t axis_tag(float component, uint32_t bit)
 {
-    return (component > 0.5f ? bit : 0) | (component < -0.5f ? bit << 1 : 0);
+    return nt_bits_if(component > 0.5f, bit) | nt_bits_if(component < -0.5f, bit << 1);
 }
 
 NT_INLINE uint32_t direction_tag(nt_vec3 direction, uint32_t bit)
 {
     bool is_unit = fabsf(nt_dot(direction, direction) - 1) < 1e-3f;
     return axis_tag(direction.x, bit) | axis_tag(direction.y, bit << 2) |
-           axis_tag(direction.z, bit << 4) | (is_unit ? 0 : TAG_WILD);
+           axis_tag(direction.z, bit << 4) | nt_bits_if(!is_unit, TAG_WILD);
 }
 
 /* A loose triangle adds nothing, even where its angle or direction is NaN. */
-NT_INLINE void store_term(float *term, uint32_t tag, float angle, nt_vec3 value)
+NT_INLINE void set_term(nt_lanes *terms, size_t lane, uint32_t tag, float angle, nt_vec3 value)
 {
-    nt_store(term, nt_select(tag & TAG_LOOSE, (nt_vec3){0, 0, 0}, nt_scale(angle, value)));
-    term[3] = nt_bits_float(tag);
+    nt_set_lane(terms, lane, kept_if(!(tag & TAG_LOOSE), nt_scale(angle, value)));
+    terms[3][lane] = nt_bits_float(tag);
 }
 
-static void weigh_tangents(float (*restrict terms)[4], corner_block *restrict corners,
+static void weigh_tangents(float *restrict out, corner_block *restrict corners,
                            const triangle_block *restrict block)
 {
+    NT_ALIGNED nt_lanes terms[4];
     for (size_t lane = 0; lane < NT_BLOCK; lane++) {
         nt_vec3 s = nt_get_lane(corners->s, lane), t = nt_get_lane(corners->t, lane);
         float angle = corners->angle[lane];
         uint32_t tag = block->tags[lane] | direction_tag(s, TAG_FIRST_AXIS) |
-                       direction_tag(t, TAG_FIRST_AXIS << 6) | (angle == angle ? 0 : TAG_WILD);
-        store_term(terms[lane], tag, angle, s);
+                       direction_tag(t, TAG_FIRST_AXIS << 6) | nt_bits_if(angle != angle, TAG_WILD);
+        set_term(terms, lane, tag, angle, s);
     }
+    nt_store_block(out, 4, terms, 0, NT_BLOCK);
 }
 
-static void weigh_the_rest(float (*restrict bitangents)[4], float (*restrict magnitudes)[4],
+static void weigh_the_rest(float *restrict bitangents, float *restrict magnitudes,
                            corner_block *restrict corners, const triangle_block *restrict block)
 {
+    NT_ALIGNED nt_lanes directions[4], stretches[4];
     for (size_t lane = 0; lane < NT_BLOCK; lane++) {
         nt_vec3 stretch = {block->s_magnitude[lane], block->t_magnitude[lane], 1};
         float angle = corners->angle[lane];
-        store_term(bitangents[lane], block->tags[lane], angle, nt_get_lane(corners->t, lane));
-        store_term(magnitudes[lane], block->tags[lane], angle, stretch);
+        set_term(directions, lane, block->tags[lane], angle, nt_get_lane(corners->t, lane));
+        set_term(stretches, lane, block->tags[lane], angle, stretch);
     }
+    nt_store_block(bitangents, 4, directions, 0, NT_BLOCK);
+    nt_store_block(magnitudes, 4, stretches, 0, NT_BLOCK);
 }
 
-static void store_terms(record *restrict records, float (*restrict terms)[NT_BLOCK][4],
+static void store_terms(record *restrict records, float (*restrict terms)[4 * NT_BLOCK],
                         size_t count)
 {
     for (size_t lane = 0; lane < count; lane++)
         for (size_t k = 0; k < 3; k++)
-            memcpy(&records[3 * lane + k], terms[k][lane], sizeof *records);
+            memcpy(&records[3 * lane + k], &terms[k][4 * lane], sizeof *records);
 }
 
 static uint32_t store_kinds(uint8_t *restrict kinds, const triangle_block *block, size_t count)
@@ -148,7 +175,7 @@ void NT_KERNEL(nt_weigh_corners)(void *context, nt_range range)
     nt_mikk *mikk = context;
     NT_ALIGNED triangle_block block;
     NT_ALIGNED corner_block corners;
-    NT_ALIGNED float terms[ALL_CHANNELS][3][NT_BLOCK][4];
+    NT_ALIGNED float terms[ALL_CHANNELS][3][4 * NT_BLOCK];
     uint32_t seen = 0;
 
     for (size_t first = range.begin; first < range.end; first += NT_BLOCK) {
@@ -156,6 +183,8 @@ void NT_KERNEL(nt_weigh_corners)(void *context, nt_range range)
         load_triangles(&block, mikk, first, count);
         classify_triangles(&block, mikk->mesh->v_down ? -1.0f : 1.0f);
         for (int k = 0; k < 3; k++) {
+            for (size_t i = (size_t)k * count; i < (size_t)(k + 1) * count; i += 4)
+                NT_PREFETCH(mikk->records[TANGENT] + 3 * first + i); /* arrives during the sums */
             measure_corners(&corners, &block, k);
             weigh_tangents(terms[TANGENT][k], &corners, &block);
             if (mikk->channels == ALL_CHANNELS)
