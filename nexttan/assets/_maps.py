@@ -1,0 +1,150 @@
+"""Normal maps, file in and file out: converting one, and making one from heights."""
+
+import math
+
+import numpy as np
+
+from nexttan import texture
+from nexttan._bump import Edge, from_height
+from nexttan._checks import Floats, image_size
+from nexttan._errors import InputError
+from nexttan._limits import MAX_BYTES
+from nexttan._progress import Progress
+from nexttan._targets import Green, is_green_down
+from nexttan._texels import Channels
+from nexttan.assets._map_files import (
+    MapReport,
+    describe_map,
+    read_grey,
+    report_step,
+    suffix_of,
+    with_depth,
+    write_map,
+)
+from nexttan.io._files import PathLike, blaming
+from nexttan.io._images import (
+    Texels,
+    check_decoded_size,
+    full_scale,
+    image_bytes,
+    rescaled,
+)
+from nexttan.io._normal_maps import Storage, StoredMap, read_stored_map, write_map_bytes
+
+Size = int | tuple[int, int]
+
+
+def convert_map(
+    source: PathLike,
+    destination: PathLike,
+    *,
+    from_green: Green = "up",
+    to_green: Green | None = None,
+    size: Size | None = None,
+    wrap: Edge = "repeat",
+    renormalize: bool = False,
+    bits: int | None = None,
+    channels: Channels | None = None,
+    signed: bool = False,
+    dither: bool = False,
+    max_tilt: float | None = None,
+    mips: bool = True,
+    input_channels: Channels | None = None,
+    input_signed: bool | None = None,
+    max_bytes: int = MAX_BYTES,
+    progress: Progress | None = None,
+) -> MapReport:
+    """Change a normal map's format, depth, channels, green direction or size. Alpha is kept.
+
+    Parameters
+    ----------
+    from_green, to_green : {"up", "down"}
+        The conventions of the two files. Without `to_green` it stays as it is.
+    size : int or (width, height), optional
+    wrap : {"repeat", "clamp"}
+        Whether the map tiles, which matters at its edges when it is resized.
+    renormalize : bool
+        Bring every texel to unit length. Without it, a change of only format, depth or green
+        between three-channel images keeps the stored values, so that it can be undone.
+    bits, channels, signed, dither, max_tilt, mips
+        As in `write_normal_map`, but `bits` defaults to the source's if the format has it.
+    input_channels, input_signed, max_bytes
+        The `channels`, `signed` and `max_bytes` of `read_normal_map`.
+    """
+    storage = Storage(bits, channels, to_green or from_green, signed, dither, max_tilt, mips)
+    flips = is_green_down(from_green) != is_green_down(storage.green)
+    stored = read_stored_map(
+        source, channels=input_channels, signed=input_signed, max_bytes=max_bytes
+    )
+    report_step(progress, 1)
+    reworks = renormalize or dither or signed or size is not None or max_tilt is not None
+    is_plain = stored.channels == 3 and not stored.signed and channels in (None, 3)
+    if is_plain and not reworks and suffix_of(destination) != ".dds":
+        return _copy_texels(stored, destination, with_depth(storage, stored, destination), flips)
+
+    normals, alpha = stored.normals(from_green), stored.alpha
+    if size is not None:
+        normals, alpha = _resized(normals, alpha, size, wrap, max_bytes)
+    report_step(progress, 2)
+    return write_map(
+        destination, normals, alpha, with_depth(storage, stored, destination), progress
+    )
+
+
+def map_from_height(
+    source: PathLike,
+    destination: PathLike,
+    *,
+    depth: float,
+    extent: float | tuple[float, float] | None = None,
+    wrap: Edge = "repeat",
+    green: Green = "up",
+    bits: int | None = None,
+    channels: Channels | None = None,
+    signed: bool = False,
+    dither: bool = False,
+    max_tilt: float | None = None,
+    mips: bool = True,
+    max_bytes: int = MAX_BYTES,
+    progress: Progress | None = None,
+) -> MapReport:
+    """Write the normal map of a grey height image.
+
+    `depth`, `extent` and `wrap` are those of `from_height`, and the rest of `write_normal_map`.
+    """
+    heights = read_grey(source, "a height map", max_bytes)
+    report_step(progress, 1)
+    with blaming(source):
+        check_decoded_size(12 * heights.size, max_bytes)
+        normals = from_height(heights, depth=depth, extent=extent, wrap=wrap)
+    report_step(progress, 2)
+    storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)
+    return write_map(destination, normals, None, storage, progress)
+
+
+def _copy_texels(
+    stored: StoredMap, destination: PathLike, storage: Storage, flips: bool
+) -> MapReport:
+    suffix = suffix_of(destination)
+    with blaming(destination):
+        texels = stored.texels[..., : 4 if storage.keeps_alpha(suffix) else 3]
+        if flips:
+            texels[..., 1] = full_scale(texels.dtype) - texels[..., 1]
+        data = image_bytes(rescaled(texels, storage.dtype(suffix)), destination)
+    write_map_bytes(destination, data)
+    return describe_map(destination, texels, stored.alpha, storage)
+
+
+def _resized(
+    normals: Floats, alpha: Texels | None, size: Size, wrap: Edge, max_bytes: int
+) -> tuple[Floats, Texels | None]:
+    sides = image_size("size", size)
+    if wrap not in ("repeat", "clamp"):
+        raise InputError(f"wrap is {wrap!r}, but must be 'repeat' or 'clamp'")
+    if (needed := 12 * math.prod(sides)) > max_bytes:
+        raise InputError(f"size {size} needs {needed:,} bytes, but max_bytes is {max_bytes:,}")
+    if alpha is not None:
+        fractions = rescaled(alpha, np.float32)
+        alpha = texture.resize(fractions, sides, wrap="repeat" if wrap == "repeat" else "edge")
+    resized = texture.resize_normals(normals, sides, wrap="repeat" if wrap == "repeat" else "edge")
+    return resized, alpha

@@ -1,0 +1,101 @@
+"""The options that the `map` commands share."""
+
+import argparse
+import math
+import re
+from typing import Any
+
+from nexttan._texels import Channels
+from nexttan.cli._options import add_max_bytes_option
+from nexttan.io._normal_maps import MAP_SUFFIXES
+
+GREENS = ("up", "down")
+
+
+def add_input_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading")
+    group.add_argument(
+        "--input-channels",
+        type=_channels,
+        metavar="{2,3,dxt5nm}",
+        help="2 ignores blue and rebuilds z (default: found from the file)",
+    )
+    group.add_argument(
+        "--input-range",
+        choices=("unsigned", "signed"),
+        help="whether stored floats start at 0 or at -1 (default: 0)",
+    )
+    add_max_bytes_option(parser)
+
+
+def input_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {
+        "input_channels": arguments.input_channels,
+        "input_signed": arguments.input_range and arguments.input_range == "signed",
+        "max_bytes": arguments.max_bytes,
+    }
+
+
+def add_storage_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("writing")
+    group.add_argument(
+        "--format",
+        choices=[suffix[1:] for suffix in MAP_SUFFIXES],
+        help="for files written into a folder; dds is BC5 (default: as the input)",
+    )
+    group.add_argument("--bits", type=int, choices=(8, 16, 32), help="for each channel")
+    group.add_argument(
+        "--channels", type=_channels, metavar="{2,3,dxt5nm}", help="2 leaves blue black"
+    )
+    group.add_argument("--signed", action="store_true", help="store -1 to 1, in floats or BC5")
+    group.add_argument("--dither", action="store_true", help="trade bands for grain")
+    group.add_argument(
+        "--max-tilt",
+        type=real,
+        metavar="DEGREES",
+        help="bring steeper normals back to this; two channels need 90 or less",
+    )
+    group.add_argument("--no-mips", dest="mips", action="store_false", help="for DDS")
+
+
+def add_wrap_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--wrap",
+        choices=("repeat", "clamp"),
+        default="repeat",
+        help="whether the image tiles (default: repeat)",
+    )
+
+
+def picked(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """The options of those names, as keyword arguments."""
+    return {name: getattr(arguments, name) for name in names}
+
+
+def storage_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return picked(arguments, "bits", "channels", "signed", "dither", "max_tilt", "mips")
+
+
+def real(text: str) -> float:
+    """An argument type: a finite number."""
+    try:
+        if math.isfinite(value := float(text)):
+            return value
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a finite number")
+
+
+def one_or_two(text: str) -> float | tuple[float, float]:
+    """An argument type: ``4``, or ``4x2`` for across and up. Both are above 0."""
+    values = [real(part) for part in re.split("[x,]", text.lower())]
+    if len(values) > 2 or min(values) <= 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not like 4 or 4x2, with both above 0")
+    return values[0] if len(values) == 1 else (values[0], values[1])
+
+
+def _channels(text: str) -> Channels:
+    choices: dict[str, Channels] = {"2": 2, "3": 3, "dxt5nm": "dxt5nm"}
+    if text not in choices:
+        raise argparse.ArgumentTypeError(f"{text!r} is not 2, 3 or dxt5nm")
+    return choices[text]

@@ -1,0 +1,182 @@
+"""``nexttan map``: convert, blend, measure and make normal maps."""
+
+import argparse
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, get_args
+
+from nexttan._blend import BlendMethod
+from nexttan._checks import image_size
+from nexttan._errors import InputError
+from nexttan.assets._map_blend import blend_maps
+from nexttan.assets._map_error import EncodingCost, map_error
+from nexttan.assets._map_files import MapReport
+from nexttan.assets._maps import convert_map, map_from_height
+from nexttan.cli._files import run_files
+from nexttan.cli._options import Subparsers, add_file_options, add_max_bytes_option
+from nexttan.cli.commands._map_options import (
+    GREENS,
+    add_input_options,
+    add_storage_options,
+    add_wrap_option,
+    input_options,
+    one_or_two,
+    picked,
+    real,
+    storage_options,
+)
+from nexttan.io._normal_maps import MAP_SUFFIXES
+
+
+def register(subparsers: Subparsers) -> None:
+    summary = "convert, blend, measure and make normal maps"
+    parser = subparsers.add_parser("map", help=summary, description=summary)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, purpose, add_options, run in (
+        ("convert", "change format, depth, channels, green or size", _add_convert, _convert),
+        ("blend", "blend a detail map into each map", _add_blend, _blend),
+        ("error", "show what each encoding would cost a map", _add_error, _error),
+        ("from-height", "make normal maps from height maps", _add_from_height, _from_height),
+    ):
+        command = commands.add_parser(name, help=purpose, description=purpose)
+        add_file_options(command, writes=name != "error")
+        add_options(command)
+        command.set_defaults(run=run)
+
+
+def _add_convert(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--from-green",
+        choices=GREENS,
+        default="up",
+        help="up is OpenGL's, down is DirectX's and Unreal's (default: up)",
+    )
+    parser.add_argument("--to-green", choices=GREENS, help="(default: as the input)")
+    parser.add_argument("--size", type=one_or_two, metavar="W[xH]", help="resize, as vectors")
+    add_wrap_option(parser)
+    parser.add_argument(
+        "--renormalize", "--renormalise", action="store_true", help="make every texel unit length"
+    )
+    add_input_options(parser)
+    add_storage_options(parser)
+
+
+def _convert(arguments: argparse.Namespace) -> int:
+    if arguments.size is not None:
+        arguments.size = image_size("--size", arguments.size)
+    own = picked(arguments, "from_green", "to_green", "size", "wrap", "renormalize")
+    return _write_maps(arguments, partial(convert_map, **own, **input_options(arguments)))
+
+
+def _add_blend(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--detail", required=True, metavar="FILE", help="the map to blend in")
+    parser.add_argument(
+        "--method", choices=get_args(BlendMethod), default="rnm", help="(default: rnm)"
+    )
+    parser.add_argument(
+        "--tile", type=one_or_two, default=1, metavar="N[xM]", help="repeat the detail"
+    )
+    parser.add_argument(
+        "--strength", type=real, default=1, metavar="S", help="scale the detail's slopes"
+    )
+    parser.add_argument(
+        "--weight", type=real, metavar="W", help="from 0, the base alone, to 1, the full blend"
+    )
+    parser.add_argument("--mask", metavar="FILE", help="a grey image that multiplies the weight")
+    parser.add_argument(
+        "--green", choices=GREENS, default="up", help="of the inputs and outputs (default: up)"
+    )
+    parser.add_argument("--detail-green", choices=GREENS, help="(default: as --green)")
+    add_input_options(parser)
+    add_storage_options(parser)
+
+
+def _blend(arguments: argparse.Namespace) -> int:
+    for name in ("detail", "mask"):
+        if (path := getattr(arguments, name)) is not None and not Path(path).is_file():
+            raise InputError(f"--{name} {path} is not a file")
+    names = "detail", "method", "tile", "strength", "weight", "mask", "green", "detail_green"
+    options = {**picked(arguments, *names), **input_options(arguments)}
+    also_read = [Path(path) for path in (arguments.detail, arguments.mask) if path is not None]
+
+    def blend(source: Path, destination: Path, **rest: Any) -> MapReport:
+        if destination.exists() and any(map(destination.samefile, also_read)):
+            raise InputError(f"{destination} is the detail or the mask, so it is not replaced")
+        return blend_maps(source, destination, **options, **rest)
+
+    return _write_maps(arguments, blend)
+
+
+def _add_error(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="OUT",
+        help="draw where the error is: a PNG, or a folder for several",
+    )
+    add_input_options(parser)
+
+
+def _error(arguments: argparse.Namespace) -> int:
+    return run_files(
+        arguments,
+        partial(map_error, **input_options(arguments)),
+        suffixes=MAP_SUFFIXES,
+        describe=_table,
+        rename=lambda path: path.with_name(f"{path.name}.error.png"),
+    )
+
+
+def _add_from_height(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--depth",
+        type=real,
+        required=True,
+        metavar="D",
+        help="how far white stands above black, in texels or in the unit of --extent",
+    )
+    parser.add_argument(
+        "--extent", type=one_or_two, metavar="W[xH]", help="the size of the surface that it covers"
+    )
+    add_wrap_option(parser)
+    parser.add_argument("--green", choices=GREENS, default="up", help="to write (default: up)")
+    add_max_bytes_option(parser)
+    add_storage_options(parser)
+
+
+def _from_height(arguments: argparse.Namespace) -> int:
+    own = picked(arguments, "depth", "extent", "wrap", "green", "max_bytes")
+    return _write_maps(arguments, partial(map_from_height, **own))
+
+
+def _write_maps(arguments: argparse.Namespace, function: Callable[..., MapReport]) -> int:
+    suffix = arguments.format and f".{arguments.format}"
+    if suffix and arguments.in_place:
+        raise InputError("--format changes a file's name, so it cannot go with --in-place")
+    named = Path(arguments.output or "").suffix.lower()
+    if suffix and named in MAP_SUFFIXES and named != suffix:
+        raise InputError(f"-o names a {named} file, but --format is {arguments.format}")
+    return run_files(
+        arguments,
+        partial(function, **storage_options(arguments)),
+        suffixes=MAP_SUFFIXES,
+        describe=_summary,
+        rename=lambda path: path.with_suffix(suffix or path.suffix),
+    )
+
+
+def _summary(report: MapReport) -> Iterator[str]:
+    channels = "DXT5nm" if report.channels == "dxt5nm" else f"{report.channels} channels"
+    yield f"{report.width} x {report.height}, {report.type}, {channels}, green {report.green}"
+    if report.dropped_alpha:
+        yield "the input's alpha channel has no room in the output, and was left out"
+
+
+def _table(costs: list[EncodingCost]) -> Iterator[str]:
+    width = max(len(cost.encoding) for cost in costs)
+    yield f"{'error in degrees':{width}}  bits     mean   median      99%    worst"
+    for cost in costs:
+        degrees = "".join(f"{d:9.3f}" for d in (cost.mean, cost.median, cost.p99, cost.worst))
+        note = f"  ({cost.outside:,} with z < 0 do not fit)" if cost.outside else ""
+        yield f"{cost.encoding:{width}}{cost.bits:6}{degrees}{note}"
