@@ -61,7 +61,7 @@ def convert_map(
     from_green, to_green : {"up", "down"}
         The conventions of the two files. Without `to_green` it stays as it is.
     size : int or (width, height), optional
-    wrap : {"repeat", "clamp"}
+    wrap : {"repeat", "edge"}
         Whether the map tiles, which matters at its edges when it is resized.
     renormalize : bool
         Bring every texel to unit length. Without it, a change of only format, depth or green
@@ -139,12 +139,10 @@ def _resized(
     normals: Floats, alpha: Texels | None, size: Size, wrap: Edge, max_bytes: int
 ) -> tuple[Floats, Texels | None]:
     sides = image_size("size", size)
-    if wrap not in ("repeat", "clamp"):
-        raise InputError(f"wrap is {wrap!r}, but must be 'repeat' or 'clamp'")
     if (needed := 12 * math.prod(sides)) > max_bytes:
         raise InputError(f"size {size} needs {needed:,} bytes, but max_bytes is {max_bytes:,}")
     if alpha is not None:
         fractions = rescaled(alpha, np.float32)
-        alpha = texture.resize(fractions, sides, wrap="repeat" if wrap == "repeat" else "edge")
-    resized = texture.resize_normals(normals, sides, wrap="repeat" if wrap == "repeat" else "edge")
+        alpha = texture.resize(fractions, sides, wrap=wrap)
+    resized = texture.resize_normals(normals, sides, wrap=wrap)
     return resized, alpha

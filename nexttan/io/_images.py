@@ -2,6 +2,7 @@
 
 import struct
 import tempfile
+import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,6 +38,7 @@ _TYPE_NAMES = {
     "float32": "float",
 }
 _PNG_MAGIC = b"\x89PNG\r\n\x1a\n"
+_OPENING = threading.Lock()
 
 
 def read_image(path: PathLike, *, max_bytes: int = MAX_BYTES) -> Texels:
@@ -52,16 +54,13 @@ def parse_image(
     `decoded_texel_bytes` is what the caller will make of each texel, if that is the larger size.
     """
     oiio = import_extra("OpenImageIO", "images")
-    config = oiio.ImageSpec()
-    config.attribute("oiio:UnassociatedAlpha", 1)
-    config.attribute("oiio:reorient", 0)
     with blaming(name), _scratch_file(Path(name).suffix) as file:
         if not data:
             raise InputError("is empty")
         if data.startswith(_PNG_MAGIC):
             _check_png(data)
         file.write_bytes(data)
-        reader = oiio.ImageInput.open(str(file), config)
+        reader = _open(oiio, file)
         if reader is None:
             raise InputError(f"cannot be read as an image ({_reason(oiio, file)})")
         try:
@@ -156,6 +155,20 @@ def _scratch_file(suffix: str) -> Iterator[Path]:
     """OpenImageIO's Python binding takes neither bytes nor a path that is not Unicode."""
     with tempfile.TemporaryDirectory(prefix="nexttan-") as folder:
         yield Path(folder, "image" + (suffix if suffix.lower() in WRITTEN_TYPES else ""))
+
+
+def _open(oiio: Any, file: Path) -> Any:
+    config = oiio.ImageSpec()
+    config.attribute("oiio:UnassociatedAlpha", 1)
+    config.attribute("oiio:reorient", 0)
+    # The EXR reader that 3.0 picks by default prints its errors, and only a global picks the other.
+    with _OPENING:
+        hosts_choice = oiio.get_int_attribute("openexr:core")
+        oiio.attribute("openexr:core", 1)
+        try:
+            return oiio.ImageInput.open(str(file), config)
+        finally:
+            oiio.attribute("openexr:core", hosts_choice)
 
 
 def _reason(source: Any, file: Path) -> str:

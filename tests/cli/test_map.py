@@ -106,7 +106,7 @@ def test_error_gives_a_table_and_a_picture(run):
 def test_from_height_in_physical_units(run):
     ramp = np.tile(np.uint8([[[0], [85], [170], [255]]]), (4, 1, 3))
     write_image("ramp.png", ramp.transpose(1, 0, 2))  # grey as RGB, rising toward the bottom
-    run("from-height ramp.png -o n.exr --depth 4.5 --extent 8 --wrap clamp --green down")
+    run("from-height ramp.png -o n.exr --depth 4.5 --extent 8 --wrap edge --green down")
     assert worst("n.exr", [0, 0.6, 0.8], green="down") < 0.001
 
 

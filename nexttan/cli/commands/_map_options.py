@@ -3,8 +3,9 @@
 import argparse
 import math
 import re
-from typing import Any
+from typing import Any, get_args
 
+from nexttan._bump import Edge
 from nexttan._texels import Channels
 from nexttan.cli._options import add_max_bytes_option
 from nexttan.io._normal_maps import MAP_SUFFIXES
@@ -61,9 +62,9 @@ def add_storage_options(parser: argparse.ArgumentParser) -> None:
 def add_wrap_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--wrap",
-        choices=("repeat", "clamp"),
+        choices=get_args(Edge),
         default="repeat",
-        help="whether the image tiles (default: repeat)",
+        help="edge is for an image that does not tile (default: repeat)",
     )
 
 
