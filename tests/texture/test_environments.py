@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import nexttan as nt
-from nexttan.texture import cube_mips, sample_cube, sample_latlong
+from nexttan.texture import cube_mips, sample, sample_cube, sample_latlong
 from tests.texture import model
 from tests.texture.model import FILTERS, unit
 
@@ -48,6 +48,14 @@ def test_latlong_matches_the_model(mip_filter):
     reads = [model.sample(x, np.stack([u, v], -1), "linear", ["repeat", "edge"]) for x in levels]
     found = sample_latlong(levels, 7 * directions.T, level=level, mip_filter=mip_filter)
     assert_allclose(found, model.across_levels(reads, level, mip_filter), atol=1e-5)
+
+
+def test_latlong_lies_as_the_spherical_projection_does():
+    rng = np.random.default_rng(5)
+    image, directions = rng.random((8, 16)), rng.normal(size=(500, 3))
+    uvs = nt.mapping.project(directions, onto="sphere", center=(0, 0, 0))
+    expected = sample(image, uvs, wrap=("repeat", "edge"))
+    assert_allclose(sample_latlong(image, directions), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize(("read", "shape"), [(sample_cube, (6, 4, 4)), (sample_latlong, (4, 8))])
