@@ -77,7 +77,7 @@ def parse_image(
             return texels.reshape(spec.height, spec.width, channels)
         finally:
             reader.close()
-            reader.geterror()  # one that nobody has asked for is printed
+            _reason(reader, file)  # an error that nobody has asked for is printed
 
 
 def write_image(path: PathLike, texels: Texels) -> None:
@@ -172,8 +172,12 @@ def _open(oiio: Any, file: Path) -> Any:
 
 
 def _reason(source: Any, file: Path) -> str:
-    first_line: str = source.geterror().partition("\n")[0]
-    return first_line.replace(str(file), "image") or "no reason was given"
+    """Take the pending error of the library, a reader or a writer."""
+    try:
+        message: str = source.geterror()
+    except UnicodeDecodeError:  # it quotes the damaged bytes
+        message = "its header is garbled"
+    return message.partition("\n")[0].replace(str(file), "image") or "no reason was given"
 
 
 def _check_size(width: int, height: int) -> None:
@@ -187,12 +191,12 @@ def _channel_count(spec: Any) -> int:
     """How many channels to read: a render's further layers are left out."""
     if spec.deep or spec.depth > 1:
         raise InputError("is a deep image or a volume, but must be one 2-D image")
-    names = list(spec.channelnames)
-    if len(names) <= 4:
-        return len(names)
-    if names[:3] != ["R", "G", "B"]:
-        raise InputError(f"has {len(names)} channels in layers; save the one that you mean as RGB")
-    return 4 if names[3] == "A" else 3
+    count: int = spec.nchannels
+    if count <= 4:
+        return count
+    if [spec.channelindex(name) for name in "RGB"] != [0, 1, 2]:
+        raise InputError(f"has {count} channels in layers; save the one that you mean as RGB")
+    return 4 if spec.channelindex("A") == 3 else 3
 
 
 def _check_png(data: bytes) -> None:
@@ -204,9 +208,9 @@ def _check_png(data: bytes) -> None:
         if end + 4 > len(data):
             raise InputError(f"is truncated: it has {len(data):,} bytes, but needs {end + 4:,}")
         kind = data[start + 4 : start + 8]
-        # A chunk whose name starts in lower case is only metadata.
         stored_sum = int.from_bytes(view[end : end + 4], "big")
-        if not kind[:1].islower() and zlib.crc32(view[start + 4 : end]) != stored_sum:
+        is_metadata = kind.isalpha() and kind[:1].islower()
+        if not is_metadata and zlib.crc32(view[start + 4 : end]) != stored_sum:
             raise InputError(f"is damaged: the chunk at byte {start:,} fails its checksum")
         if kind == b"IHDR" and length >= 8:
             _check_size(*struct.unpack_from(">II", data, start + 8))

@@ -171,6 +171,27 @@ def test_a_damaged_png_is_a_quiet_error(capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_a_garbled_exr_header_is_a_file_error():
+    data = image_bytes(NORMALS, "a.exr").replace(b"box2i\0\x10\0\0\0", b"\xffox2i\0\x10\0\0\x7f")
+    with pytest.raises(nt.FileError, match="cannot be read"):
+        parse_image(data, "a.exr")
+
+
+def test_a_renders_further_layers_are_left_out(tmp_path):
+    def save(names):
+        spec = OpenImageIO.ImageSpec(40, 24, 6, "float")
+        spec.channelnames = names
+        writer = OpenImageIO.ImageOutput.create("exr")
+        writer.open(str(tmp_path / "a.exr"), spec)
+        writer.write_image(np.dstack([NORMALS, -NORMALS]))
+        writer.close()
+        return tmp_path / "a.exr"
+
+    np.testing.assert_array_equal(read_image(save(("R", "G", "B", "p.X", "p.Y", "p.Z"))), NORMALS)
+    with pytest.raises(nt.FileError, match="6 channels in layers"):
+        read_image(save(("n.X", "n.Y", "n.Z", "p.X", "p.Y", "p.Z")))
+
+
 def test_declared_sizes_are_refused_before_they_are_allocated(tmp_path):
     path = tmp_path / "a.png"
     for size, message in [((40_000, 1), "32,768"), ((30_000, 30_000), "max_bytes|header claims")]:
