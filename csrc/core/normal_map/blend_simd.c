@@ -25,7 +25,7 @@ NT_INLINE bool reorient_ordinary(nt_lanes *restrict out, uint32_t *restrict unus
     for (size_t i = 0; i < NT_BLOCK; i++) {
         nt_vec3 base = nt_get_lane(bases, i), detail = nt_get_lane(details, i);
         float rise = 1 + base.z;
-        float along = (detail.z * rise - (base.x * detail.x + base.y * detail.y)) * (1 / rise);
+        float along = detail.z - (base.x * detail.x + base.y * detail.y) / rise;
         nt_vec3 r = {along * base.x + detail.x, along * base.y + detail.y, along * rise - detail.z};
         float square = nt_dot(r, r);
         nt_set_lane(out, i, nt_scale(1.5f - 0.5f * square, r)); /* one Newton step to unit length */
