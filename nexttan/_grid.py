@@ -1,22 +1,11 @@
 """Broadcasting on two levels, for kernels whose operands are a column against a row."""
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
 
 from nexttan._checks import packed
-from nexttan._errors import InputError
 from nexttan._rows import Array
-
-
-def common_shape(shapes: Mapping[str, tuple[int, ...]]) -> tuple[int, ...]:
-    """What the named shapes broadcast to."""
-    try:
-        return np.broadcast_shapes(*shapes.values())
-    except ValueError:
-        listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items())
-        raise InputError(f"the leading axes do not broadcast together: {listed}") from None
 
 
 def as_grids(shape: tuple[int, ...], *inputs: Array) -> list[object]:

@@ -37,13 +37,17 @@ def broadcast_rows(
     inputs: Mapping[str, Array | None],
 ) -> tuple[tuple[int, ...], list[Array | None]]:
     """The common leading shape, and each input as that many rows: a view where one exists."""
-    given = {name: array for name, array in inputs.items() if array is not None}
-    try:
-        shape = np.broadcast_shapes(*(array.shape[:-1] for array in given.values()))
-    except ValueError:
-        shapes = ", ".join(f"{name} {array.shape[:-1]}" for name, array in given.items())
-        raise InputError(f"the leading axes do not broadcast together: {shapes}") from None
+    shape = common_shape({name: a.shape[:-1] for name, a in inputs.items() if a is not None})
     return shape, [None if array is None else _as_rows(array, shape) for array in inputs.values()]
+
+
+def common_shape(shapes: Mapping[str, tuple[int, ...]]) -> tuple[int, ...]:
+    """What the named shapes broadcast to."""
+    try:
+        return np.broadcast_shapes(*shapes.values())
+    except ValueError:
+        listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items())
+        raise InputError(f"the leading axes do not broadcast together: {listed}") from None
 
 
 def _as_rows(array: Array, shape: tuple[int, ...]) -> Array:

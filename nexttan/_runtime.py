@@ -1,6 +1,7 @@
 """How many threads and which instruction set the core uses. Neither changes a result."""
 
 import os
+import warnings
 from typing import NamedTuple
 
 from nexttan import _core
@@ -54,5 +55,14 @@ def _default_threads() -> int:
     return os.cpu_count() or 1
 
 
-set_threads(None)
-set_simd(os.environ.get("NEXTTAN_SIMD", "").strip().lower() or INSTRUCTION_SETS[-1])
+def _apply_environment() -> None:
+    """A mistyped variable cannot change a result, so it must not stop a host from loading us."""
+    set_simd(INSTRUCTION_SETS[-1])
+    try:
+        set_threads(None)
+        set_simd(os.environ.get("NEXTTAN_SIMD", "").strip().lower() or INSTRUCTION_SETS[-1])
+    except InputError as error:
+        warnings.warn(str(error), RuntimeWarning, stacklevel=1)
+
+
+_apply_environment()

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nexttan import _core
-from nexttan._checks import Indices, packed, real_array, whole_number
+from nexttan._checks import Floats, Indices, packed, real_array, whole_number
 from nexttan._errors import InputError
 from nexttan._limits import MAX_CORNERS
 from nexttan._mesh import Mesh
@@ -83,11 +83,11 @@ def split_vertices(
 
 def split_attributes(mesh: Mesh) -> Mesh:
     """The same faces with one index array: UVs and normals per vertex, and tangents that agree."""
-    loose = {
-        name: mesh.per_corner(name)
-        for name, own in (("uvs", mesh.uv_indices), ("normals", mesh.normal_indices))
-        if own is not None
-    }
+    loose: dict[str, Floats] = {}
+    if mesh.uv_indices is not None:
+        loose["uvs"] = mesh.per_corner("uvs")
+    if mesh.normal_indices is not None:
+        loose["normals"] = mesh.per_corner("normals")
     keys = [*loose.values(), *([] if mesh.tangents is None else [mesh.tangents])]
     if not keys:
         return mesh

@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike
 from nexttan import _core
 from nexttan._checks import Doubles, Floats, Mask, element, finite, real_array, vectors
 from nexttan._errors import InputError
-from nexttan._grid import as_grids, common_shape
+from nexttan._grid import as_grids
 from nexttan._matrices import Convention, affine_matrices, product
 from nexttan._mesh import Mesh, as_mesh
-from nexttan._rows import Array, output
+from nexttan._rows import Array, common_shape, output
 from nexttan._winding import reverse_faces
 
 __all__ = ["Transform"]

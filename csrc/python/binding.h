@@ -8,14 +8,14 @@
 
 #include <fenv.h>
 
-#include "math/block.h"
-#include "runtime/arena.h"
+#include "mesh/mesh.h"
 
 /* Unpacks a tuple into the places that follow `format`, which has one word for each:
  *
  *     f32 f64 u8 i8 u16 i16 u32 i32 i64   a C-contiguous array of that type, as a pointer
  *     any                                 the same, of any type
  *     rows                                a 2-D array with adjacent components, as nt_rows
+ *     mesh                                what nexttan._mesh.core_mesh makes, as nt_mesh
  *     size int double bool                a number, as size_t, int, double or bool
  *     object                              a borrowed PyObject *
  *

@@ -7,20 +7,6 @@
 #include "surface/project.h"
 #include "surface/seams.h"
 
-/* The tuple that nexttan._mesh.core_mesh makes. */
-static bool unpack_mesh(PyObject *tuple, nt_mesh *out)
-{
-    PyObject *parts[3];
-    nt_attribute *attributes[] = {&out->positions, &out->normals, &out->uvs};
-    bool fine =
-        nt_unpack(tuple, "object object object u32? size size bool", &parts[0], &parts[1],
-                  &parts[2], &out->face_starts, &out->face_count, &out->corner_count, &out->v_down);
-    for (int k = 0; fine && k < 3; k++)
-        fine = nt_unpack(parts[k], "f32? u32 size", &attributes[k]->values, &attributes[k]->indices,
-                         &attributes[k]->count);
-    return fine;
-}
-
 NT_FUNCTION(differentiate_heights)
 {
     nt_height_job job;
@@ -51,13 +37,11 @@ NT_FUNCTION(bump)
 
 NT_FUNCTION(bump_mesh)
 {
-    PyObject *packed;
     nt_mesh mesh;
     const float *slopes;
     float *out;
     nt_call call;
-    if (!nt_unpack(arguments, "object f32 >f32", &packed, &slopes, &out) ||
-        !unpack_mesh(packed, &mesh))
+    if (!nt_unpack(arguments, "mesh f32 >f32", &mesh, &slopes, &out))
         return NULL;
     nt_enter(&call);
     return nt_leave(&call, nt_bump_mesh(&mesh, slopes, out, &call.scratch));
@@ -116,13 +100,11 @@ NT_FUNCTION(project_points)
 
 NT_FUNCTION(mend_seams)
 {
-    PyObject *packed;
     nt_seam_job job;
     const double *rows;
     nt_call call;
-    if (!nt_unpack(arguments, "object f64 double >f32 >u8", &packed, &rows, &job.axis_radius,
-                   &job.corner_u, &job.pierced) ||
-        !unpack_mesh(packed, &job.mesh))
+    if (!nt_unpack(arguments, "mesh f64 double >f32 >u8", &job.mesh, &rows, &job.axis_radius,
+                   &job.corner_u, &job.pierced))
         return NULL;
     nt_enter(&call);
     job.place = nt_load_placement(rows);

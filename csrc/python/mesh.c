@@ -7,32 +7,15 @@
 #include "mesh/split.h"
 #include "mesh/triangulate.h"
 
-static bool unpack_attribute(PyObject *tuple, nt_attribute *out)
-{
-    return nt_unpack(tuple, "f32? u32 size", &out->values, &out->indices, &out->count);
-}
-
-/* The tuple that nexttan._mesh.core_mesh makes. */
-static bool unpack_mesh(PyObject *tuple, nt_mesh *out)
-{
-    PyObject *positions, *normals, *uvs;
-    return nt_unpack(tuple, "object object object u32? size size bool", &positions, &normals, &uvs,
-                     &out->face_starts, &out->face_count, &out->corner_count, &out->v_down) &&
-           unpack_attribute(positions, &out->positions) &&
-           unpack_attribute(normals, &out->normals) && unpack_attribute(uvs, &out->uvs);
-}
-
 NT_FUNCTION(mikktspace)
 {
-    PyObject *packed;
     nt_mesh mesh;
     double split_cosine;
     bool repair;
     nt_frames out;
     nt_call call;
-    if (!nt_unpack(arguments, "object double bool >f32 >f32? >f32? >any?", &packed, &split_cosine,
-                   &repair, &out.tangents, &out.bitangents, &out.magnitudes, &out.repaired) ||
-        !unpack_mesh(packed, &mesh))
+    if (!nt_unpack(arguments, "mesh double bool >f32 >f32? >f32? >any?", &mesh, &split_cosine,
+                   &repair, &out.tangents, &out.bitangents, &out.magnitudes, &out.repaired))
         return NULL;
     nt_enter(&call);
     return nt_leave(&call, nt_mikktspace(&mesh, (float)split_cosine, repair, &out, &call.scratch));
@@ -40,11 +23,10 @@ NT_FUNCTION(mikktspace)
 
 NT_FUNCTION(average_tangents)
 {
-    PyObject *packed;
     nt_mesh mesh;
     float *out;
     nt_call call;
-    if (!nt_unpack(arguments, "object >f32", &packed, &out) || !unpack_mesh(packed, &mesh))
+    if (!nt_unpack(arguments, "mesh >f32", &mesh, &out))
         return NULL;
     nt_enter(&call);
     return nt_leave(&call, nt_average_tangents(&mesh, out, &call.scratch));
@@ -52,11 +34,10 @@ NT_FUNCTION(average_tangents)
 
 NT_FUNCTION(mended_normals)
 {
-    PyObject *packed;
     nt_mesh mesh;
     float *out;
     nt_call call;
-    if (!nt_unpack(arguments, "object >f32", &packed, &out) || !unpack_mesh(packed, &mesh))
+    if (!nt_unpack(arguments, "mesh >f32", &mesh, &out))
         return NULL;
     nt_enter(&call);
     return nt_leave(&call, nt_write_mended_normals(&mesh, out, &call.scratch));
@@ -64,7 +45,6 @@ NT_FUNCTION(mended_normals)
 
 NT_FUNCTION(normals)
 {
-    PyObject *packed;
     nt_mesh mesh;
     int domain, weights;
     bool weld;
@@ -72,9 +52,8 @@ NT_FUNCTION(normals)
     const uint32_t *groups;
     float *out;
     nt_call call;
-    if (!nt_unpack(arguments, "object int int bool double u32? >f32", &packed, &domain, &weights,
-                   &weld, &crease_cosine, &groups, &out) ||
-        !unpack_mesh(packed, &mesh))
+    if (!nt_unpack(arguments, "mesh int int bool double u32? >f32", &mesh, &domain, &weights, &weld,
+                   &crease_cosine, &groups, &out))
         return NULL;
     nt_normal_options options = {domain, weights, weld, (float)crease_cosine, groups};
     nt_enter(&call);
@@ -83,13 +62,11 @@ NT_FUNCTION(normals)
 
 NT_FUNCTION(partial_derivatives)
 {
-    PyObject *packed;
     nt_mesh mesh;
     bool per_vertex;
     float *du, *dv;
     nt_call call;
-    if (!nt_unpack(arguments, "object bool >f32 >f32", &packed, &per_vertex, &du, &dv) ||
-        !unpack_mesh(packed, &mesh))
+    if (!nt_unpack(arguments, "mesh bool >f32 >f32", &mesh, &per_vertex, &du, &dv))
         return NULL;
     nt_enter(&call);
     if (per_vertex)
@@ -114,13 +91,11 @@ NT_FUNCTION(polyline_derivatives)
 
 NT_FUNCTION(triangulate)
 {
-    PyObject *packed;
     nt_mesh mesh;
     int rule;
     uint32_t *corners, *faces;
     nt_call call;
-    if (!nt_unpack(arguments, "object int >u32 >u32", &packed, &rule, &corners, &faces) ||
-        !unpack_mesh(packed, &mesh))
+    if (!nt_unpack(arguments, "mesh int >u32 >u32", &mesh, &rule, &corners, &faces))
         return NULL;
     nt_enter(&call);
     return nt_leave(&call, nt_triangulate(&mesh, rule, corners, faces, &call.scratch));

@@ -58,6 +58,20 @@ static bool unpack_array(PyObject *value, const word *wanted, void *place)
     return true;
 }
 
+static bool unpack_attribute(PyObject *tuple, nt_attribute *out)
+{
+    return nt_unpack(tuple, "f32? u32 size", &out->values, &out->indices, &out->count);
+}
+
+static bool unpack_mesh(PyObject *tuple, nt_mesh *out)
+{
+    PyObject *positions, *normals, *uvs;
+    return nt_unpack(tuple, "object object object u32? size size bool", &positions, &normals, &uvs,
+                     &out->face_starts, &out->face_count, &out->corner_count, &out->v_down) &&
+           unpack_attribute(positions, &out->positions) &&
+           unpack_attribute(normals, &out->normals) && unpack_attribute(uvs, &out->uvs);
+}
+
 static bool unpack_value(PyObject *value, const word *wanted, void *place)
 {
     if (is(wanted, "size"))
@@ -70,6 +84,8 @@ static bool unpack_value(PyObject *value, const word *wanted, void *place)
         *(bool *)place = PyObject_IsTrue(value) > 0;
     else if (is(wanted, "object"))
         *(PyObject **)place = value;
+    else if (is(wanted, "mesh"))
+        return unpack_mesh(value, place);
     else
         return unpack_array(value, wanted, place);
     return !PyErr_Occurred();

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from nexttan import _core
 from nexttan._checks import Doubles, Mask, element, finite, number, reals, vectors, whole_number
 from nexttan._errors import InputError
-from nexttan._grid import as_grids, common_shape
-from nexttan._rows import broadcast_rows, output
+from nexttan._grid import as_grids
+from nexttan._rows import broadcast_rows, common_shape, output
 from nexttan.patch._frame import Frame
 
 __all__ = ["dir"]
