@@ -1,27 +1,71 @@
-"""nexttan: the tangent-space toolkit."""
+"""nexttan: the tangent-space toolkit. The manual is in docs/."""
 
-import importlib
-import pkgutil
-from typing import Any
-
+from nexttan import analysis, assets, codec, mapping, patch, texture
+from nexttan._blend import blend, rnm, strength
+from nexttan._bump import from_height
+from nexttan._derivatives import PartialDerivatives, partial_derivatives, polyline_derivatives
 from nexttan._errors import FileError, InputError
 from nexttan._mesh import Mesh
+from nexttan._normals import normals
 from nexttan._runtime import info, set_threads
+from nexttan._shading import to_tangent, to_world
+from nexttan._skin import skin
+from nexttan._split import SplitVertices, split_vertices
+from nexttan._tangents import TangentFrames, tangent_frames, tangents
+from nexttan._targets import TARGETS
+from nexttan._texels import decode, encode
+from nexttan._transform import Transform
+from nexttan._triangulate import Triangles, triangulate
+from nexttan.io._meshes import read_mesh, read_scene, write_mesh
+from nexttan.io._normal_maps import read_normal_map, write_normal_map
+from nexttan.io._scene import Material, Part, Texture
+from nexttan.patch._frame import frame
+from nexttan.patch._texels import dir as dir
 
 __version__ = "0.1.0"
 
-__all__ = ["FileError", "InputError", "Mesh", "info", "set_threads"]
-
-
-def __getattr__(name: str) -> Any:
-    """Find a submodule, or a name that a private module lists in its ``__all__``."""
-    if not name.startswith("_"):
-        found = [m.name for m in pkgutil.walk_packages(__path__, "nexttan.")]
-        if f"nexttan.{name}" in found:
-            return importlib.import_module(f"nexttan.{name}")
-        for path in found:
-            if path.rpartition(".")[2].startswith("_") and not path.endswith("__main__"):
-                module = importlib.import_module(path)
-                if name in getattr(module, "__all__", ()):
-                    return globals().setdefault(name, getattr(module, name))
-    raise AttributeError(f"module 'nexttan' has no attribute {name!r}")
+# `dir` is public but not listed, so that a star import leaves the built-in alone.
+__all__ = [
+    "TARGETS",
+    "FileError",
+    "InputError",
+    "Material",
+    "Mesh",
+    "Part",
+    "PartialDerivatives",
+    "SplitVertices",
+    "TangentFrames",
+    "Texture",
+    "Transform",
+    "Triangles",
+    "analysis",
+    "assets",
+    "blend",
+    "codec",
+    "decode",
+    "encode",
+    "frame",
+    "from_height",
+    "info",
+    "mapping",
+    "normals",
+    "partial_derivatives",
+    "patch",
+    "polyline_derivatives",
+    "read_mesh",
+    "read_normal_map",
+    "read_scene",
+    "rnm",
+    "set_threads",
+    "skin",
+    "split_vertices",
+    "strength",
+    "tangent_frames",
+    "tangents",
+    "texture",
+    "to_tangent",
+    "to_world",
+    "triangulate",
+    "write_mesh",
+    "write_normal_map",
+]

@@ -11,8 +11,6 @@ from nexttan._errors import InputError
 from nexttan._rows import map_rows
 from nexttan._texels import directions
 
-__all__ = ["blend", "rnm", "strength"]
-
 # Both in the order of the core's enums.
 BlendMethod = Literal["rnm", "whiteout", "udn", "slope", "lerp"]
 StrengthMethod = Literal["slope", "xy"]

@@ -12,8 +12,6 @@ from nexttan._limits import MAX_IMAGE_SIDE
 from nexttan._mesh import UVOrigin
 from nexttan._rows import output
 
-__all__ = ["from_height"]
-
 Edge = Literal["repeat", "edge"]
 Edges = Edge | tuple[Edge, Edge]
 

@@ -11,8 +11,6 @@ from nexttan._errors import InputError
 from nexttan._mesh import AttributeIndices, Mesh, as_mesh, core_mesh
 from nexttan._mesh_checks import indices_into, integers
 
-__all__ = ["PartialDerivatives", "partial_derivatives", "polyline_derivatives"]
-
 
 class PartialDerivatives(NamedTuple):
     """dP/du and dP/dv, each (n, 3): neither normalised nor perpendicular."""

@@ -14,8 +14,6 @@ from nexttan._mesh import Mesh, as_mesh, core_mesh
 from nexttan._mesh_checks import integers
 from nexttan._rows import output
 
-__all__ = ["normals"]
-
 Domain = Literal["vertex", "face", "corner"]
 Weights = Literal["angle", "area", "uniform"]
 

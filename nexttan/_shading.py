@@ -9,8 +9,6 @@ from nexttan._rows import map_rows
 from nexttan._targets import BASES, find_target
 from nexttan._texels import directions
 
-__all__ = ["to_tangent", "to_world"]
-
 
 def to_world(
     m: ArrayLike,

@@ -15,8 +15,6 @@ from nexttan._mesh_checks import attribute_values, indices_into, integers
 from nexttan._transform import Transform
 from nexttan._winding import face_ranges, reverse_faces
 
-__all__ = ["skin"]
-
 
 class Skinned(NamedTuple):
     """Posed vertices. What was not given is None."""

@@ -13,8 +13,6 @@ from nexttan._limits import MAX_CORNERS
 from nexttan._mesh import Mesh
 from nexttan._mesh_checks import indices_into, integers
 
-__all__ = ["SplitVertices", "split_vertices"]
-
 _NO_CORNER = 2**32 - 1
 
 

@@ -15,8 +15,6 @@ from nexttan._normals import with_normals
 from nexttan._rows import output
 from nexttan._split import split_attributes
 
-__all__ = ["TangentFrames", "tangent_frames", "tangents"]
-
 
 class TangentFrames(NamedTuple):
     """All that MikkTSpace computes, one row a corner."""

@@ -6,8 +6,6 @@ from typing import Literal, NamedTuple, get_args
 
 from nexttan._checks import choice
 
-__all__ = ["TARGETS"]
-
 Green = Literal["up", "down"]
 Basis = Literal["mikktspace", "vertex", "normalized", "orthonormal", "derivative"]
 

@@ -12,8 +12,6 @@ from nexttan._errors import InputError
 from nexttan._rows import broadcast_rows, map_rows, output
 from nexttan._targets import Green, is_green_down
 
-__all__ = ["decode", "encode"]
-
 Channels = Literal[2, 3, "dxt5nm"]
 
 # Both in the order of the core's enums. Each layout comes with the channels that it takes up.

@@ -19,8 +19,6 @@ from nexttan._mesh import Mesh, as_mesh
 from nexttan._rows import Array, common_shape, output
 from nexttan._winding import reverse_faces
 
-__all__ = ["Transform"]
-
 _POINT, _DIRECTION, _NORMAL, _TANGENT = range(4)  # nt_quantity
 
 

@@ -9,8 +9,6 @@ from nexttan import _core
 from nexttan._checks import Indices, choice
 from nexttan._mesh import AttributeIndices, Mesh, QuadRule, as_mesh, core_mesh
 
-__all__ = ["Triangles", "triangulate"]
-
 
 class Triangles(NamedTuple):
     """Triangles in the order of their faces, and where each came from."""

@@ -2,6 +2,22 @@
 
 from nexttan.assets._add_tangents import add_tangents
 from nexttan.assets._batch import Outcome, run_batch
+from nexttan.assets._map_blend import blend_maps
+from nexttan.assets._map_error import EncodingCost, map_error
+from nexttan.assets._map_files import MapReport
+from nexttan.assets._maps import convert_map, map_from_height
 from nexttan.assets._tangent_report import PrimitiveReport, TangentReport
 
-__all__ = ["Outcome", "PrimitiveReport", "TangentReport", "add_tangents", "run_batch"]
+__all__ = [
+    "EncodingCost",
+    "MapReport",
+    "Outcome",
+    "PrimitiveReport",
+    "TangentReport",
+    "add_tangents",
+    "blend_maps",
+    "convert_map",
+    "map_error",
+    "map_from_height",
+    "run_batch",
+]

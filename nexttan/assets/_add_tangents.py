@@ -11,8 +11,6 @@ from nexttan.assets._tangent_report import TangentReport
 from nexttan.io._files import PathLike
 from nexttan.io._formats import for_input, for_output
 
-__all__ = ["add_tangents"]
-
 _GLTF = (".gltf", ".glb")
 
 #: For each suffix that is read, the function for each suffix that it can be written as.
@@ -58,7 +56,7 @@ def add_tangents(
     --------
     >>> square = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
     >>> nt.write_mesh("tile.obj", nt.Mesh(square, [[0, 1, 2, 3]], uvs=square[:, :2]))
-    >>> nt.add_tangents("tile.obj", "tile.glb").primitives[0].action
+    >>> nt.assets.add_tangents("tile.obj", "tile.glb").primitives[0].action
     'added'
     >>> nt.read_mesh("tile.glb").tangents[0].tolist()
     [1.0, 0.0, 0.0, 1.0]

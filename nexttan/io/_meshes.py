@@ -12,8 +12,6 @@ from nexttan.io._formats import READERS, WRITERS, for_input, for_output
 from nexttan.io._pieces import join
 from nexttan.io._scene import Part
 
-__all__ = ["read_mesh", "read_scene", "write_mesh"]
-
 
 def read_scene(
     path: PathLike, *, max_bytes: int = MAX_BYTES, allow_outside: bool = False

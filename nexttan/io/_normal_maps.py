@@ -27,8 +27,6 @@ from nexttan.io._images import (
 from nexttan.io._map_layout import find_channels, refuse_grey, refuse_signed
 from nexttan.texture import normal_mips
 
-__all__ = ["read_normal_map", "write_normal_map"]
-
 MAP_SUFFIXES = (*WRITTEN_TYPES, ".dds")
 
 _NORMAL_BYTES = 12

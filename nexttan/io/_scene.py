@@ -8,8 +8,6 @@ import numpy as np
 from nexttan._checks import Doubles
 from nexttan._mesh import Mesh
 
-__all__ = ["Material", "Part", "Texture"]
-
 
 @dataclass(frozen=True, eq=False)
 class Texture:

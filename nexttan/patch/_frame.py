@@ -11,8 +11,6 @@ from nexttan import _core
 from nexttan._checks import Doubles, finite, reals
 from nexttan._errors import InputError
 
-__all__ = ["frame"]
-
 #: `frame` stays within 1e-9 of orthonormal, even at a microradian; float32 does not.
 _ORTHONORMAL_TOLERANCE = 1e-8
 

@@ -13,8 +13,6 @@ from nexttan._grid import as_grids
 from nexttan._rows import broadcast_rows, common_shape, output
 from nexttan.patch._frame import Frame
 
-__all__ = ["dir"]
-
 
 class Located(NamedTuple):
     """Fractional columns and rows, counted from 1, and whether each direction is on the patch."""

@@ -40,7 +40,7 @@ def test_tangents_are_the_references_on_the_uncut_faces_across_groups(tmp_path, 
     lines = (tmp_path / "m.obj").read_text().splitlines()
     (tmp_path / "m.obj").write_text("".join(f"g {i % 3}\n{x}\n" for i, x in enumerate(lines)))
 
-    report = nt.add_tangents(tmp_path / "m.obj", tmp_path / "m.glb")
+    report = nt.assets.add_tangents(tmp_path / "m.obj", tmp_path / "m.glb")
     assert [primitive.action for primitive in report.primitives] == ["added"] * 3
     written = nt.read_mesh(tmp_path / "m.glb")
     found = np.array(list(corner_rows(written, written.tangents)))
@@ -55,7 +55,7 @@ def test_objects_are_shaded_apart(tmp_path):
     text = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv -1 1 0\nvt 0 0\nvt 0 1\nvt 1 0\nvt -1 2\nvn 0 0 1\n"
     text += "o a\nf 1/1/1 2/3/1 3/2/1\no b\nf 1/1/1 3/2/1 4/4/1\n"
     (tmp_path / "m.obj").write_text(text)
-    nt.add_tangents(tmp_path / "m.obj", tmp_path / "m.glb")
+    nt.assets.add_tangents(tmp_path / "m.obj", tmp_path / "m.glb")
     a, b = nt.read_scene(tmp_path / "m.glb")
     np.testing.assert_allclose(a.mesh.tangents, [[1, 0, 0, 1]] * 3, atol=1e-6)
     np.testing.assert_allclose(b.mesh.tangents, [[0.5**0.5, 0.5**0.5, 0, 1]] * 3, atol=1e-6)
@@ -63,18 +63,18 @@ def test_objects_are_shaded_apart(tmp_path):
 
 def test_textures_are_embedded_but_from_outside_only_with_the_flag(textured, tmp_path):
     out = tmp_path / "out.glb"
-    (note,) = nt.add_tangents(textured, out).notes
+    (note,) = nt.assets.add_tangents(textured, out).notes
     assert "c.png is outside the asset's folder" in note
     material = nt.read_scene(out)[1].material
     assert material.normal_texture.data == (textured.parent / "n.png").read_bytes()
     assert (material.normal_scale, material.color_texture) == (0.5, None)
 
-    assert nt.add_tangents(textured, out, allow_outside=True).notes == ()
+    assert nt.assets.add_tangents(textured, out, allow_outside=True).notes == ()
     assert nt.read_scene(out)[1].material.color_texture.data == (tmp_path / "c.png").read_bytes()
 
 
 def test_parts_left_alone_are_listed_with_the_reason(textured, tmp_path):
-    report = nt.add_tangents(textured, tmp_path / "out.gltf", normal_mapped_only=True)
+    report = nt.assets.add_tangents(textured, tmp_path / "out.gltf", normal_mapped_only=True)
     assert [(p.name, p.action, p.reason, p.triangles) for p in report.primitives] == [
         ("plain", "skipped", "it has no normal texture", 2),
         ("mapped", "added", "", 2),
@@ -88,7 +88,7 @@ def test_parts_left_alone_are_listed_with_the_reason(textured, tmp_path):
 def test_repairs_and_a_missing_library_are_reported(tmp_path):
     text = f"mtllib gone.mtl\n{POINTS}o good\n{QUAD}o flat\nvn 1 0 0\nf 1/1/1 2/1/1 3/1/1\n"
     (tmp_path / "m.obj").write_text(text)
-    report = nt.add_tangents(tmp_path / "m.obj", tmp_path / "m.glb")
+    report = nt.assets.add_tangents(tmp_path / "m.obj", tmp_path / "m.glb")
     assert [primitive.corners_repaired for primitive in report.primitives] == [0, 3]
     assert report.notes == ("gone.mtl was not found",)
 
@@ -97,12 +97,12 @@ def test_textures_count_towards_max_bytes(textured, tmp_path):
     with (textured.parent / "n.png").open("ab") as image:
         image.write(bytes(50_000))
     with pytest.raises(nt.FileError, match=r"textures have 50,... bytes, but max_bytes is 40,000"):
-        nt.add_tangents(textured, tmp_path / "out.glb", max_bytes=40_000)
+        nt.assets.add_tangents(textured, tmp_path / "out.glb", max_bytes=40_000)
 
 
 def test_obj_cannot_hold_the_result(textured):
     with pytest.raises(nt.FileError, match=r"must end in \.gltf or \.glb"):
-        nt.add_tangents(textured, textured)
+        nt.assets.add_tangents(textured, textured)
 
 
 def test_stopping_through_progress_writes_nothing(textured, tmp_path):
@@ -110,7 +110,7 @@ def test_stopping_through_progress_writes_nothing(textured, tmp_path):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        nt.add_tangents(textured, tmp_path / "out.glb", progress=stop)
+        nt.assets.add_tangents(textured, tmp_path / "out.glb", progress=stop)
     assert not (tmp_path / "out.glb").exists()
 
 
@@ -118,7 +118,7 @@ def test_every_public_obj_with_uvs_goes_through(shared, tmp_path):
     paths = [p for p in shared.glob("assets/obj/*/*.obj") if b"\nvt " in p.read_bytes()]
     assert len(paths) >= 12
     for path in paths:
-        report = nt.add_tangents(path, tmp_path / "out.glb")
+        report = nt.assets.add_tangents(path, tmp_path / "out.glb")
         assert {primitive.action for primitive in report.primitives} == {"added"}
         before, after = nt.read_mesh(path), nt.read_mesh(tmp_path / "out.glb")
         assert after.face_count == before.corner_count - 2 * before.face_count
@@ -129,6 +129,6 @@ def test_every_public_obj_with_uvs_goes_through(shared, tmp_path):
 @pytest.mark.validator
 def test_the_validator_accepts_every_result(shared, textured, tmp_path):
     for path in [textured, *sorted(shared.glob("assets/obj/*/*.obj"))]:
-        nt.add_tangents(path, tmp_path / "out.glb", allow_outside=True)
+        nt.assets.add_tangents(path, tmp_path / "out.glb", allow_outside=True)
         # Spot's own PNG draws this warning, and is embedded as it is.
         assert codes(validate(tmp_path / "out.glb")) <= {"IMAGE_FEATURES_UNSUPPORTED"}, path

@@ -86,8 +86,8 @@ NT_INLINE void nt_skip_plain_text(nt_cursor *text)
     const uint64_t ones = UINT64_C(0x0101010101010101);
     for (uint64_t bytes; text->end - text->at >= 8; text->at += 8) {
         memcpy(&bytes, text->at, 8);
-        uint64_t borrows = (bytes - ' ' * ones) | ((bytes ^ '#' * ones) - ones) |
-                           ((bytes ^ '\\' * ones) - ones);
+        uint64_t borrows =
+            (bytes - ' ' * ones) | ((bytes ^ '#' * ones) - ones) | ((bytes ^ '\\' * ones) - ones);
         if (borrows & 0x80 * ones)
             return;
     }

@@ -82,7 +82,8 @@ void nt_obj_count(const uint8_t *text, size_t size, nt_obj_chunk *chunks, size_t
 }
 
 /* A fault leaves the cursor on the word to blame. Both passes must see the same words, or the
- * arrays would overflow: so a word is accepted only if it is read up to where nt_skip_word stops. */
+ * arrays would overflow: so a word is accepted only if it is read up to where nt_skip_word stops.
+ */
 
 NT_INLINE nt_obj_fault read_number(nt_cursor *text, float *value)
 {
