@@ -13,6 +13,7 @@ from nexttan._errors import InputError
 from nexttan.io._files import blaming, read_bytes
 from nexttan.io._obj_text import CONTINUATION, name_text, statement, without_bom
 from nexttan.io._scene import Material, Texture
+from nexttan.texture._texture import Wrap
 
 # Most exporters write a normal map as map_Bump, though the format meant that for heights.
 _NORMAL_KEYWORDS = (b"norm", b"map_norm", b"map_normal", b"map_bump", b"bump")
@@ -133,7 +134,7 @@ def _texture(file: bytes, options: dict[bytes, bytes], folder: Path, finder: _Fi
     scale = [*_numbers(options.get(b"s", b"1")), 1.0]
     offset = [*_numbers(options.get(b"o", b"0")), 0.0]
     matrix = np.array([[scale[0], 0, offset[0]], [0, scale[1], offset[1]], [0, 0, 1]])
-    wrap = "clamp" if options.get(b"clamp") == b"on" else "repeat"
+    wrap: Wrap = "edge" if options.get(b"clamp") == b"on" else "repeat"
     return Texture(
         name_text(file).strip('"'),
         finder.find(file, folder),

@@ -7,6 +7,7 @@ import numpy as np
 
 from nexttan._checks import Doubles
 from nexttan._mesh import Mesh
+from nexttan.texture._texture import Wrap
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,7 @@ class Texture:
     path: Path | None = None
     data: bytes | None = field(default=None, repr=False)
     uv_transform: Doubles | None = None
-    wrap: tuple[str, str] = ("repeat", "repeat")
+    wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
 
 
 @dataclass(frozen=True, eq=False)

@@ -102,7 +102,7 @@ def test_normal_textures_and_their_options(save, keyword):
     found = material(save, f"\t{keyword} {options} maps\\brick wall 2.png # tiles\r")
     assert (found.normal_texture.path, found.normal_scale) == (image, 0.5)
     assert found.normal_texture.uv_transform.tolist() == [[2, 0, 0.25], [0, 3, 0], [0, 0, 1]]
-    assert found.normal_texture.wrap == ("clamp", "clamp")
+    assert found.normal_texture.wrap == ("edge", "edge")
 
 
 def test_norm_wins_over_bump_and_options_may_follow_the_name(save):

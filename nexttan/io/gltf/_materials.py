@@ -10,9 +10,10 @@ from nexttan.io._scene import Material, Texture
 from nexttan.io.gltf._document import Document
 from nexttan.io.gltf._images import read_image
 from nexttan.io.gltf._json import Entry
+from nexttan.texture._texture import Wrap
 
 TEXTURE_TRANSFORM = "KHR_texture_transform"
-WRAP_MODES = {10497: "repeat", 33071: "edge", 33648: "mirror"}
+WRAP_MODES: dict[int, Wrap] = {10497: "repeat", 33071: "edge", 33648: "mirror"}
 
 _IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif", "KHR_texture_basisu")
 
