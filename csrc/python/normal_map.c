@@ -39,7 +39,7 @@ NT_FUNCTION(encode_texels)
 
 NT_FUNCTION(change_space)
 {
-    nt_shading_job job;
+    nt_shading_job job = {0};
     size_t count;
     nt_call call;
     if (!nt_unpack(arguments, "rows rows rows rows? rows? int bool >f32 size", &job.vectors,

@@ -5,10 +5,16 @@
 #include "math/block.h"
 #include "normal_map/basis.h"
 #include "runtime/isa.h"
+#include "surface/places.h"
 
-/* `signs` and `bitangents` may be without data where nt_shading_tbn does not read them. */
+/* T, B, N and the sign. */
+enum { NT_FRAME_CHANNELS = 10 };
+
+/* Frames are interpolated at `places`, if that has values, and else come from the rows. `signs` and
+ * `bitangents` may be without data where nt_shading_tbn does not read them. */
 typedef struct nt_shading_job {
     nt_rows vectors, normals, tangents, signs, bitangents;
+    nt_places places;
     nt_basis basis;
     bool to_tangent;
     float *out;

@@ -10,6 +10,28 @@ static void load_vectors(nt_lanes *restrict lanes, nt_rows rows, size_t first, s
     nt_load_block(lanes, 3, rows, first, count);
 }
 
+static void load_frames(block *in, const nt_shading_job *job, size_t first, size_t count)
+{
+    load_vectors(in->normals, job->normals, first, count);
+    load_vectors(in->tangents, job->tangents, first, count);
+    if (job->signs.data)
+        nt_load_block(in->signs, 1, job->signs, first, count);
+    if (job->bitangents.data)
+        load_vectors(in->bitangents, job->bitangents, first, count);
+}
+
+static void interpolate_frames(block *in, nt_places places, size_t first, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        float frame[NT_FRAME_CHANNELS];
+        nt_values_at(&places, first + i, NT_FRAME_CHANNELS, frame);
+        nt_set_lane(in->tangents, i, nt_load(frame));
+        nt_set_lane(in->bitangents, i, nt_load(frame + 3));
+        nt_set_lane(in->normals, i, nt_load(frame + 6));
+        in->signs[0][i] = frame[9];
+    }
+}
+
 NT_INLINE void set_column(block *in, int column, size_t i, nt_dvec3 a)
 {
     double (*rows)[NT_BLOCK] = in->frames + 3 * column;
@@ -57,12 +79,10 @@ void NT_KERNEL(nt_change_space)(void *context, nt_range range)
     for (size_t first = range.begin; first < range.end; first += NT_BLOCK) {
         size_t count = nt_min_size(NT_BLOCK, range.end - first);
         load_vectors(in.vectors, job->vectors, first, count);
-        load_vectors(in.normals, job->normals, first, count);
-        load_vectors(in.tangents, job->tangents, first, count);
-        if (job->signs.data)
-            nt_load_block(in.signs, 1, job->signs, first, count);
-        if (job->bitangents.data)
-            load_vectors(in.bitangents, job->bitangents, first, count);
+        if (job->places.values)
+            interpolate_frames(&in, job->places, first, count);
+        else
+            load_frames(&in, job, first, count);
         build_frames(job->basis, &in);
 
         nt_lanes out[3];
