@@ -1,0 +1,38 @@
+/* Which triangles of a UV layout cover which texel centres.
+ *
+ * A centre on an edge belongs to the triangle on its right, or below a level edge: the top-left
+ * rule of Direct3D. Both triangles of an edge compute the same crossing from the same two ends, so
+ * a layout has no cracks and no doubled texels, whichever way its triangles are wound. */
+#ifndef NT_RASTER_H
+#define NT_RASTER_H
+
+#include "runtime/arena.h"
+
+/* In texels, with the centre of column i and row j at exactly (i, j). */
+typedef struct nt_point {
+    double x, y;
+} nt_point;
+
+typedef struct nt_band {
+    const nt_point *corners;   /* three for each triangle of the layout */
+    const uint32_t *triangles; /* those that may reach the band, in rising order */
+    size_t triangle_count;
+    size_t width, first_row, rows;
+} nt_band;
+
+/* Each fragment is one triangle at one texel centre. */
+typedef struct nt_fragments {
+    int64_t *texels; /* row * width + column, in the whole image */
+    uint32_t *triangles;
+    float *weights; /* three each: not negative, and summing to 1 */
+} nt_fragments;
+
+/* The number of triangles at each texel of the band. */
+void nt_count_layers(nt_band band, uint32_t *depths);
+
+/* Gives each texel its first `counts` triangles, which must be no more than its depth. The
+ * fragments come in the order of their texels. */
+nt_status nt_list_fragments(nt_band band, const uint32_t *counts, nt_fragments out,
+                            nt_arena *scratch);
+
+#endif

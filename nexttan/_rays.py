@@ -1,0 +1,115 @@
+"""The one ray caster: Embree, through embreex."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from nexttan._checks import Floats, Indices, Mask, packed
+from nexttan._errors import import_extra
+from nexttan._progress import steps
+from nexttan._runtime import info
+
+#: Rays to a call of Embree: enough to hide Python, few enough to stay in the cache.
+BATCH_SIZE = 2**14
+
+#: How far past a back face a ray starts again, relative to the size of the coordinates there.
+RESTART_STEP = 2.0**-21
+
+
+class Hits(NamedTuple):
+    """What each ray met first."""
+
+    triangles: NDArray[np.int32]
+    """(n,): -1 for a miss."""
+    weights: Floats
+    """(n, 3): barycentric coordinates; (1, 0, 0) for a miss."""
+    distances: Floats
+    """(n,): in lengths of the ray's direction; infinite for a miss."""
+    back: Mask
+    """(n,): whether the ray saw the triangle wound clockwise."""
+
+    @property
+    def found(self) -> Mask:
+        return self.triangles >= 0
+
+
+class RayCaster:
+    """Triangles (n, 3), which index `positions`, made ready for rays.
+
+    Examples
+    --------
+    >>> caster = RayCaster(np.float32([[0, 0, 0], [4, 0, 0], [0, 4, 0]]), np.uint32([[0, 1, 2]]))
+    >>> hits = caster.cast([[1, 2, 5], [4, 4, 5]], [0, 0, -1])
+    >>> hits.triangles.tolist(), hits.distances.tolist(), hits.weights[0].tolist()
+    ([0, -1], [5.0, inf], [0.25, 0.25, 0.5])
+    """
+
+    def __init__(self, positions: Floats, triangles: Indices) -> None:
+        self._scene = import_extra("embreex.rtcore_scene", "rays").EmbreeScene(robust=True)
+        if len(triangles):
+            construction = import_extra("embreex.mesh_construction", "rays")
+            construction.TriangleMesh(self._scene, positions, triangles.reshape(-1, 3))
+        # The first cast builds the tree, which threads must not race to do.
+        self._scene.run(np.zeros((1, 3), np.float32), np.ones((1, 3), np.float32))
+
+    def cast(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        lengths: ArrayLike = np.inf,
+        *,
+        skip_back_faces: bool = False,
+    ) -> Hits:
+        """The first hit of each ray within its length. The arguments broadcast to (n, 3), (n,)."""
+        starts, ways = np.broadcast_arrays(
+            np.asarray(origins, np.float32).reshape(-1, 3),
+            np.asarray(directions, np.float32).reshape(-1, 3),
+        )
+        count = len(starts)
+        limits = np.broadcast_to(np.asarray(lengths, np.float32), count)
+        hits = Hits(
+            np.empty(count, np.int32),
+            np.empty((count, 3), np.float32),
+            np.empty(count, np.float32),
+            np.empty(count, np.bool_),
+        )
+        trace = self._first_front_faces if skip_back_faces else self._first_faces
+
+        def run(batch: slice) -> None:
+            found = trace(packed(starts[batch]), packed(ways[batch]), limits[batch])
+            for whole, part in zip(hits, found, strict=True):
+                whole[batch] = part
+
+        with ThreadPoolExecutor(info().threads) as pool:
+            list(pool.map(run, steps(count, BATCH_SIZE, None)))
+        return hits
+
+    def _first_faces(self, origins: Floats, directions: Floats, lengths: Floats) -> Hits:
+        # Embree overwrites the lengths, and leaves all but primID undefined for a miss.
+        raw = self._scene.run(origins, directions, dists=lengths.copy(), output=True)
+        missed = raw["primID"] < 0
+        for name, value in (("u", 0), ("v", 0), ("Ng", 0), ("tfar", np.inf)):
+            raw[name][missed] = value
+        weights = np.stack([1 - raw["u"] - raw["v"], raw["u"], raw["v"]], axis=1)
+        back = np.einsum("ij,ij->i", raw["Ng"], directions) > 0
+        return Hits(raw["primID"], weights, raw["tfar"], back)
+
+    def _first_front_faces(self, origins: Floats, directions: Floats, lengths: Floats) -> Hits:
+        hits = self._first_faces(origins, directions, lengths)
+        rays = np.flatnonzero(hits.back)
+        stride = np.full(len(rays), RESTART_STEP, np.float32)
+        while len(rays):
+            origin, direction, reached = origins[rays], directions[rays], hits.distances[rays]
+            size = np.abs(origin).max(axis=1) / np.abs(direction).max(axis=1) + reached
+            passed = reached + stride * np.maximum(size, np.float32(1e-20))
+            again = self._first_faces(
+                origin + passed[:, None] * direction, direction, lengths[rays] - passed
+            )
+            stride[again.triangles == hits.triangles[rays]] *= 2  # a grazing ray needs more
+            again.distances[:] += passed
+            for whole, part in zip(hits, again, strict=True):
+                whole[rays] = part
+            rays, stride = rays[again.back], stride[again.back]
+        return hits
