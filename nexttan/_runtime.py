@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from functools import partial
 from typing import NamedTuple
 
 from nexttan import _core
@@ -50,6 +51,10 @@ def _default_threads() -> int:
         if not text.isdecimal() or int(text) < 1:
             raise InputError(f"NEXTTAN_THREADS is {text!r}, but must be a whole number from 1 up")
         return int(text)
+    return _core_count()
+
+
+def _core_count() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -57,12 +62,14 @@ def _default_threads() -> int:
 
 def _apply_environment() -> None:
     """A mistyped variable cannot change a result, so it must not stop a host from loading us."""
+    set_threads(_core_count())
     set_simd(INSTRUCTION_SETS[-1])
-    try:
-        set_threads(None)
-        set_simd(os.environ.get("NEXTTAN_SIMD", "").strip().lower() or INSTRUCTION_SETS[-1])
-    except InputError as error:
-        warnings.warn(str(error), RuntimeWarning, stacklevel=1)
+    simd = os.environ.get("NEXTTAN_SIMD", "").strip().lower() or INSTRUCTION_SETS[-1]
+    for apply in (partial(set_threads, None), partial(set_simd, simd)):
+        try:
+            apply()
+        except InputError as error:
+            warnings.warn(str(error), RuntimeWarning, stacklevel=1)
 
 
 _apply_environment()

@@ -55,8 +55,8 @@ def split_vertices(
         indices = indices.indices
     given = integers("indices", indices)
     if vertex_count is None:
-        vertex_count = min(int(given.max()) + 1, MAX_CORNERS) if given.size else 0
-    vertex_count = whole_number("vertex_count", max(vertex_count, 0), maximum=MAX_CORNERS)
+        vertex_count = min(int(given.max(initial=0)) + 1, MAX_CORNERS) if given.size else 0
+    vertex_count = whole_number("vertex_count", vertex_count, minimum=0, maximum=MAX_CORNERS)
     old = indices_into("indices", given, "the vertex array", vertex_count)
     rows = _corner_rows(values, given.shape)
 
