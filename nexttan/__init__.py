@@ -1,6 +1,6 @@
 """nexttan: the tangent-space toolkit. The manual is in docs/."""
 
-from nexttan import analysis, assets, codec, mapping, patch, texture
+from nexttan import analysis, assets, codec, mapping, patch, testing, texture
 from nexttan._blend import blend, rnm, strength
 from nexttan._bump import from_height
 from nexttan._derivatives import PartialDerivatives, partial_derivatives, polyline_derivatives
@@ -62,6 +62,7 @@ __all__ = [
     "strength",
     "tangent_frames",
     "tangents",
+    "testing",
     "texture",
     "to_tangent",
     "to_world",

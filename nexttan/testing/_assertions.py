@@ -1,0 +1,184 @@
+"""Assertions whose failures say how many elements are wrong, where, by how much, and often why."""
+
+import dataclasses
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nexttan._checks import Doubles, Floats, Mask, element, number, vectors
+from nexttan._errors import InputError
+from nexttan._mesh import Mesh
+from nexttan._normals import with_unit_normals
+from nexttan._rows import Array, common_shape
+from nexttan._tangents import tangents_and_repairs
+from nexttan._winding import face_ranges
+from nexttan.analysis._angles import angular_error
+
+_SLIPS = {
+    "x is negated": (-1, 1, 1),
+    "y is negated, as by the other green direction": (1, -1, 1),
+    "z is negated": (1, 1, -1),
+    "they are reversed": (-1, -1, -1),
+}
+
+
+def assert_within_angle(actual: ArrayLike, expected: ArrayLike, degrees: float) -> None:
+    """Every vector of `actual` is within `degrees` of its partner in `expected`.
+
+    Both are (..., 3), of any length, and broadcast. One that is zero or not finite fails.
+
+    >>> nt.testing.assert_within_angle([[0, 0, 1], [0, 1, 1]], [0, 0, 2], 1)
+    Traceback (most recent call last):
+    AssertionError: 1 of 2 directions are more than 1 degrees off. The worst is actual[1], by 45:
+    it is (0, 1, 1), and should be (0, 0, 2).
+    """
+    __tracebackhide__ = True
+    degrees = number("degrees", degrees, minimum=0)
+    found, wanted = _together(
+        actual=_doubles("actual", actual), expected=_doubles("expected", expected)
+    )
+    errors = _angles(found, wanted)
+    if (errors <= degrees).all():
+        return
+    worst = int(np.argmax(errors))
+    amount = f"by {errors.flat[worst]:.3g}" if errors.flat[worst] < np.inf else "without an angle"
+    slips = [name for name, by in _SLIPS.items() if (_angles(found * by, wanted) <= degrees).all()]
+    raise AssertionError(
+        f"{_count(errors > degrees)} directions are more than {degrees:g} degrees off. The worst "
+        f"is {element('actual', worst, errors.shape)}, {amount}: it is {_row(found, worst)}, "
+        f"and should be {_row(wanted, worst)}."
+        + (f" All would pass if {slips[0]}." if slips else "")
+    )
+
+
+def assert_valid_frames(
+    normals: ArrayLike | Mesh, tangents: ArrayLike | None = None, *, tolerance: float = 0.01
+) -> None:
+    """Normals and tangents are finite, unit and perpendicular, and every sign is 1 or -1.
+
+    Parameters
+    ----------
+    normals : (..., 3) array_like or Mesh
+        A mesh gives its normals at the corners, and its tangents unless others are given.
+    tangents : (..., 4) array_like
+    tolerance : float
+        How far a length may be from 1, and the cosine between normal and tangent from 0.
+
+    Examples
+    --------
+    >>> nt.testing.assert_valid_frames([0, 0, 1], [[1, 0, 0, 1], [0, 0, 1, 1]])
+    Traceback (most recent call last):
+    AssertionError: 1 of 2 tangents are not perpendicular to their normals. The first is
+    tangents[1], which is (0, 0, 1, 1) with the normal (0, 0, 1).
+    """
+    __tracebackhide__ = True
+    tolerance = number("tolerance", tolerance, minimum=0)
+    if isinstance(normals, Mesh):
+        tangents = _tangents_of(normals, tangents)
+        if normals.normals is None:
+            raise AssertionError("the mesh has no normals, so a renderer ignores its tangents")
+        normals = normals.per_corner("normals")
+    n, frame = _together(
+        normals=_doubles("normals", normals), tangents=_doubles("tangents", tangents, 4)
+    )
+    t = frame[..., :3]
+    with np.errstate(all="ignore"):
+        faults = {
+            "frames are not finite": ~(np.isfinite(n).all(-1) & np.isfinite(frame).all(-1)),
+            "normals are not unit length": abs(np.linalg.norm(n, axis=-1) - 1) > tolerance,
+            "tangents are not unit length": abs(np.linalg.norm(t, axis=-1) - 1) > tolerance,
+            "tangents are not perpendicular to their normals": abs((n * t).sum(-1)) > tolerance,
+            "signs are neither 1 nor -1": abs(frame[..., 3]) != 1,
+        }
+    lines = [
+        f"{_count(bad)} {fault}. The first is {element('tangents', first, bad.shape)}, which is "
+        f"{_row(frame, first)} with the normal {_row(n, first)}."
+        for fault, bad in faults.items()
+        for first in np.flatnonzero(bad)[:1].tolist()
+    ]
+    if lines:
+        raise AssertionError("\n".join(lines))
+
+
+def assert_mikktspace(
+    mesh: Mesh, tangents: ArrayLike | None = None, *, degrees: float = 0.1
+) -> None:
+    """The mesh's tangents, or these (corners, 4) ones, are MikkTSpace's to within `degrees`.
+
+    Signs must be equal. At a corner where MikkTSpace gives nothing usable, any valid frame passes.
+
+    >>> mesh = nt.Mesh([[0, 0, 0], [1, 0, 0], [0, 1, 0]], uvs=[[0, 0], [1, 0], [0, 1]])
+    >>> nt.testing.assert_mikktspace(mesh, [[1, 0, 0, -1]] * 3)
+    Traceback (most recent call last):
+    AssertionError: 3 of 3 corners differ from MikkTSpace, 3 in sign and 0 by more than 0.1
+    degrees. The worst is corner 0, in face 0 at (0, 0, 0): it has (1, 0, 0, -1), and should have
+    (1, 0, 0, 1). These are the tangents for uv_origin='top-left': is v flipped on one side only?
+    """
+    __tracebackhide__ = True
+    degrees = number("degrees", degrees, minimum=0)
+    if not isinstance(mesh, Mesh):
+        raise InputError(f"mesh is a {type(mesh).__name__}, but must be an nt.Mesh")
+    found = _tangents_of(mesh, tangents)
+    wanted, errors, signs = _against_mikktspace(mesh, found)
+    if (bad := signs | (errors > degrees)).any():
+        worst = int(np.argmax(errors + 180 * signs))
+        face = np.searchsorted(face_ranges(mesh)[0], worst, side="right") - 1
+        raise AssertionError(
+            f"{_count(bad)} corners differ from MikkTSpace, {signs.sum():,} in sign and "
+            f"{(errors > degrees).sum():,} by more than {degrees:g} degrees"
+            + (f" (up to {errors.max():.3g})" if degrees < errors.max() < np.inf else "")
+            + f". The worst is corner {worst}, in face {face} at "
+            f"{_row(mesh.per_corner('positions'), worst)}: it has {_row(found, worst)}, and should "
+            f"have {_row(wanted, worst)}.{_likely_cause(mesh, found, degrees)}"
+        )
+    assert_valid_frames(with_unit_normals(mesh), found, tolerance=0.02 + np.radians(degrees))
+
+
+def _against_mikktspace(mesh: Mesh, found: Floats) -> tuple[Floats, Floats, Mask]:
+    """MikkTSpace's tangents, the degrees from them, and which signs differ."""
+    wanted, repaired = tangents_and_repairs(mesh)
+    errors = np.where(repaired, 0, _angles(found[:, :3], wanted[:, :3]))
+    return wanted, errors, (found[:, 3] != wanted[:, 3]) & ~repaired
+
+
+def _likely_cause(mesh: Mesh, found: Floats, degrees: float) -> str:
+    other = "top-left" if mesh.uv_origin == "bottom-left" else "bottom-left"
+    _, errors, signs = _against_mikktspace(dataclasses.replace(mesh, uv_origin=other), found)  # type: ignore[arg-type]
+    if not signs.any() and (errors <= degrees).all():
+        return f" These are the tangents for uv_origin={other!r}: is v flipped on one side only?"
+    if mesh.face_sizes is None:
+        return " Were quads cut along another diagonal after their tangents were found?"
+    return ""
+
+
+def _tangents_of(mesh: Mesh, given: ArrayLike | None) -> Floats:
+    __tracebackhide__ = True
+    found = mesh.tangents if given is None else dataclasses.replace(mesh, tangents=given).tangents  # type: ignore[arg-type]
+    if found is None:
+        raise AssertionError("the mesh has no tangents")
+    return found
+
+
+def _doubles(name: str, value: ArrayLike | None, width: int = 3) -> Doubles:
+    return vectors(name, value, width, np.float64)
+
+
+def _together(**arrays: Doubles) -> list[Doubles]:
+    shape = common_shape({name: array.shape[:-1] for name, array in arrays.items()})
+    return [np.broadcast_to(array, (*shape, array.shape[-1])) for array in arrays.values()]
+
+
+def _angles(a: Array, b: Array) -> Floats:
+    """Degrees, or infinity where either has no direction."""
+    sound = np.asarray((np.isfinite(a) & np.isfinite(b)).all(-1) & a.any(-1) & b.any(-1))
+    errors = angular_error(np.where(sound[..., None], a, 1), np.where(sound[..., None], b, 1))
+    return np.where(sound, errors, np.float32(np.inf))
+
+
+def _count(bad: Mask) -> str:
+    return f"{bad.sum():,} of {bad.size:,}"
+
+
+def _row(array: Array, index: int) -> str:
+    row = array[np.unravel_index(index, array.shape[:-1])]
+    return f"({', '.join(f'{value + 0:.6g}' for value in row)})"

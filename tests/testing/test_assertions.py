@@ -1,0 +1,80 @@
+import dataclasses
+
+import numpy as np
+import pytest
+
+import nexttan as nt
+from nexttan._gpu_mesh import triangle_mesh
+from nexttan.testing import assert_mikktspace, assert_valid_frames, assert_within_angle
+from tests import shapes
+from tests.normal_models import random_normals
+
+UP = [0, 0, 1]
+
+
+def test_the_angle_is_a_sharp_limit_even_when_tiny():
+    assert_within_angle([np.radians(0.99e-6), 0, 1], UP, 1e-6)
+    assert_within_angle(np.zeros((0, 3)), UP, 0)
+    with pytest.raises(AssertionError, match=r"1 of 1 .* actual, by 1.01e-06"):
+        assert_within_angle([np.radians(1.01e-6), 0, 1], UP, 1e-6)
+
+
+@pytest.mark.parametrize("bad", [0, np.nan, np.inf])
+def test_a_vector_without_a_direction_fails_on_either_side(bad):
+    image = np.ones((2, 3, 3))
+    image[1, 2] = bad
+    for pair in ((image, [1, 1, 1]), ([1, 1, 1], image), (image, image)):
+        with pytest.raises(AssertionError, match=r"1 of 6 .* actual\[1, 2\], without an angle"):
+            assert_within_angle(*pair, 180)
+
+
+def test_an_inverted_green_is_named():
+    normals = random_normals(50)
+    with pytest.raises(AssertionError, match="other green direction"):
+        assert_within_angle(normals * (1, -1, 1), normals, 1)
+
+
+@pytest.mark.parametrize(
+    ("normal", "tangent", "message"),
+    [
+        (UP, [np.nan, 0, 0, 1], "frames are not finite"),
+        ([0, 0, np.inf], [1, 0, 0, 1], "frames are not finite"),
+        ([0, 0, 1.02], [1, 0, 0, 1], "normals are not unit length"),
+        (UP, [0, 0, 0, 1], "tangents are not unit length"),
+        (UP, [1, 0, 0.02, 1], "tangents are not perpendicular"),
+        (UP, [1, 0, 0, 0], "signs are neither"),
+    ],
+)
+def test_each_fault_of_a_frame_is_named(normal, tangent, message):
+    with pytest.raises(AssertionError, match=rf"1 of 2 {message}.* tangents\[1\]"):
+        assert_valid_frames([UP, normal], [[0, 1, 0, -1], tangent])
+
+
+def test_a_mesh_without_tangents_or_normals_fails():
+    for check in (assert_valid_frames, assert_mikktspace):
+        with pytest.raises(AssertionError, match="no tangents"):
+            check(shapes.plane())
+    with pytest.raises(AssertionError, match="no normals"):
+        assert_valid_frames(nt.Mesh(np.eye(3)), np.ones((3, 4)))
+
+
+def test_other_tangents_than_mikktspaces_fail():
+    mesh = shapes.shell(8, 6, quads=True)
+    tangents = nt.tangents(mesh)
+    assert_mikktspace(mesh, tangents.round(4))
+    with pytest.raises(AssertionError, match=r"0 in sign and \d+ by more than 0.1 degrees \(up to"):
+        assert_mikktspace(mesh, nt.tangents(mesh, method="average"))
+    with pytest.raises(AssertionError, match="another diagonal"):
+        assert_mikktspace(triangle_mesh(dataclasses.replace(mesh, tangents=tangents), "fixed"))
+    with pytest.raises(AssertionError, match="not unit length"):
+        assert_mikktspace(mesh, tangents * (2, 2, 2, 1))
+    tangents[9, 3] *= -1
+    with pytest.raises(AssertionError, match=r"1 in sign .* corner 9, in face 2 "):
+        assert_mikktspace(mesh, tangents)
+
+
+def test_any_valid_frame_passes_where_mikktspace_has_none():
+    mesh = nt.Mesh(np.eye(3), uvs=np.zeros((3, 2)), normals=[[1, 0, 0]] * 3)
+    assert_mikktspace(dataclasses.replace(mesh, tangents=[[0, 0.6, 0.8, -1]] * 3))
+    with pytest.raises(AssertionError, match="not perpendicular"):
+        assert_mikktspace(mesh, nt.tangents(mesh, repair=False))
