@@ -5,10 +5,6 @@ import numpy as np
 MIRROR_X = np.diag([-1.0, 1, 1, 1])
 
 
-def unit(vectors):
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
-
-
 def rotation(rng):
     q, _ = np.linalg.qr(rng.normal(size=(3, 3)))
     return q * np.sign(np.linalg.det(q))

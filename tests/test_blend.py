@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nexttan as nt
+from nexttan.testing import unit_vectors
 from tests.normal_models import (
     assert_same_bytes,
     assert_unit,
@@ -14,28 +15,30 @@ from tests.normal_models import (
 
 FLAT = [0, 0, 1]
 METHODS = ["rnm", "whiteout", "udn", "slope", "lerp"]
-seeds = st.integers(0, 2**32 - 1)
 
 
 def rotated(base, detail):
-    """Rodrigues' formula, with the axis and the angle from +Z to the base."""
+    """Rodrigues' formula, with the axis and the angle from +Z to the base; for -Z, about x."""
     base, detail = unit(base), unit(detail)
-    axis = unit(np.cross(FLAT, base))
+    axis = unit(np.where(base[:, :2].any(-1, keepdims=True), np.cross(FLAT, base), [1, 0, 0]))
     angle = np.arctan2(np.hypot(base[:, :1], base[:, 1:2]), base[:, 2:])
     along = axis * (axis * detail).sum(-1, keepdims=True)
     return along + (detail - along) * np.cos(angle) + np.cross(axis, detail) * np.sin(angle)
 
 
-@given(seeds)
-def test_rnm_identities(seed):
-    normals = random_normals(100, seed)
+@given(unit_vectors(100))
+def test_rnm_identities(normals):
     np.testing.assert_allclose(nt.rnm(normals, FLAT), normals, atol=1e-6)
     np.testing.assert_allclose(nt.rnm(FLAT, normals), normals, atol=1e-6)
 
 
-@given(seeds, st.sampled_from([1, 1.00001, 1e-25, 7, 1e25]), st.sampled_from([1, 1.00001, 0.3]))
-def test_rnm_is_the_shortest_rotation(seed, base_length, detail_length):
-    base, detail = random_normals(100, seed), random_normals(100, seed + 1)
+@given(
+    unit_vectors((2, 100)),
+    st.sampled_from([1, 1.00001, 1e-25, 7, 1e25]),
+    st.sampled_from([1, 1.00001, 0.3]),
+)
+def test_rnm_is_the_shortest_rotation(pairs, base_length, detail_length):
+    base, detail = pairs
     result = nt.rnm(base * base_length, detail * detail_length)
     np.testing.assert_allclose(result, rotated(base, detail), atol=3e-6)
     assert_unit(result)

@@ -5,25 +5,17 @@ from hypothesis import strategies as st
 
 import nexttan as nt
 from nexttan._shading import derivative_to_tangent, derivative_to_world
+from nexttan.analysis import angular_error
+from nexttan.testing import frames, unit_vectors
 from tests.normal_models import (
     assert_same_bytes,
     assert_unit,
-    degrees_between,
     extreme_vectors,
     random_normals,
     unit,
 )
 
 BASES = ["mikktspace", "vertex", "normalized", "orthonormal"]
-seeds = st.integers(0, 2**32 - 1)
-
-
-def skewed_frames(count, seed):
-    """Normals, tangents with signs, and bitangents that are neither unit nor perpendicular."""
-    random = np.random.default_rng(seed)
-    axes = np.linalg.qr(random.normal(size=(count, 3, 3)))[0]
-    n, t, b = np.moveaxis(axes + random.uniform(-0.25, 0.25, (count, 3, 3)), 1, 0)
-    return n, np.hstack([t, random.choice([-1, 1], (count, 1))]), b
 
 
 def shade(basis, m, n, tangent, b):
@@ -38,9 +30,9 @@ def shade(basis, m, n, tangent, b):
     return unit(m[:, :1] * t + m[:, 1:2] * b + m[:, 2:] * n)
 
 
-@given(st.sampled_from(BASES), seeds)
-def test_to_world_follows_the_formula_and_to_tangent_undoes_it(basis, seed):
-    m, (n, t, b) = random_normals(100, seed), skewed_frames(100, seed)
+@given(st.sampled_from(BASES), unit_vectors(100), frames(100, skew=0.25))
+def test_to_world_follows_the_formula_and_to_tangent_undoes_it(basis, m, frame):
+    n, t, b = frame
     world = nt.to_world(m, n, t, target=basis, bitangent=b)
     np.testing.assert_allclose(world, shade(basis, m, n, t, b), atol=1e-6)
     np.testing.assert_allclose(nt.to_tangent(world, n, t, target=basis, bitangent=b), m, atol=2e-6)
@@ -68,8 +60,8 @@ def test_the_table_of_targets():
     assert [name for name, entry in nt.TARGETS.items() if entry.green == "down"] == ["unreal"]
 
 
-@given(seeds)
-def test_the_derivative_basis_is_what_a_shader_gets_from_screen_derivatives(seed):
+@given(unit_vectors(50), st.integers(0, 2**32 - 1))
+def test_the_derivative_basis_is_what_a_shader_gets_from_screen_derivatives(m, seed):
     """Triangles face a camera on +Z, and their random UVs mirror half of them."""
     random = np.random.default_rng(seed)
     steps = np.eye(2, 3) + random.uniform(-1, 1, (50, 2, 1)) * [0, 0, 1]  # dP/dx and dP/dy
@@ -83,7 +75,6 @@ def test_the_derivative_basis_is_what_a_shader_gets_from_screen_derivatives(seed
     changes = np.concatenate([uv_steps, np.zeros((50, 1, 2))], 1)
     gradients = np.linalg.solve(np.concatenate([steps, n[:, None]], 1), changes)
     gradients /= np.linalg.norm(gradients, axis=1).max(-1)[:, None, None]
-    m = random_normals(50, seed)
     expected = unit((gradients @ m[:, :2, None])[..., 0] + m[:, 2:] * n)
 
     dpdu, dpdv = np.moveaxis(np.linalg.solve(uv_steps, steps), 1, 0)
@@ -123,7 +114,7 @@ def test_blenders_bake_decodes_to_its_object_space_twin(shared):
         ("vertex", 0.033, 1.18, 9.28),
         ("orthonormal", 0.034, 0.97, 4.80),
     ]:
-        errors = degrees_between(nt.to_world(m, n, t, target=target, bitangent=b), truth)
+        errors = angular_error(nt.to_world(m, n, t, target=target, bitangent=b), truth)
         errors = errors[bake["covered"][rows, columns]]
         assert np.median(errors) == pytest.approx(median, abs=0.0005)
         assert np.percentile(errors, [99, 100]) == pytest.approx([p99, worst], abs=0.005)
@@ -146,7 +137,8 @@ def test_a_collapsed_frame_shades_as_the_surface_and_bakes_flat(basis):
 
 
 def test_same_bytes_on_every_runtime(every_runtime):
-    m, (n, t, _) = random_normals(50_001), skewed_frames(50_001, 0)
+    m, n, t = random_normals(50_001), random_normals(50_001, 1), random_normals(50_001, 2)
+    t = np.hstack([t, np.sign(m[:, :1])])
     assert_same_bytes(every_runtime(lambda: nt.to_world(m, n, t)))
     assert_same_bytes(every_runtime(lambda: nt.to_tangent(m, n, t, target="orthonormal")))
 

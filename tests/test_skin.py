@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import nexttan as nt
-from tests.matrices import MIRROR_X, random_affine, unit
+from nexttan.testing import transforms
+from tests.matrices import MIRROR_X, random_affine
+from tests.normal_models import unit
 
 HALF_TURN = np.diag([-1.0, -1, 1, 1])
 
@@ -16,10 +18,10 @@ def random_rig(rng, count, influences=4):
     return rng.integers(0, 6, (count, influences)), weights, matrices
 
 
-@given(st.integers(0, 2**32 - 1), st.integers(1, 8))
-def test_everything_follows_the_blended_matrix(seed, influences):
+@given(transforms(6), st.integers(0, 2**32 - 1), st.integers(1, 8))
+def test_everything_follows_the_blended_matrix(palette, seed, influences):
     rng = np.random.default_rng(seed)
-    joints, weights, matrices = random_rig(rng, 70, influences)
+    (joints, weights, _), matrices = random_rig(rng, 70, influences), palette.matrix
     p, n, t = (rng.normal(size=(70, width)).astype(np.float32) for width in (3, 3, 4))
     posed = nt.skin(p, joints, weights, matrices, normals=n, tangents=t)
     blend = np.einsum("vk,vkij->vij", weights, matrices[joints])

@@ -6,9 +6,10 @@ import pytest
 import nexttan as nt
 from nexttan._surface import interpolate_at, prepare_surface
 from nexttan._targets import BASES
+from nexttan.testing import assert_within_angle
 from tests import shapes
 from tests.matrices import MIRROR_X, random_affine
-from tests.normal_models import assert_same_bytes, degrees_between, random_normals, unit
+from tests.normal_models import assert_same_bytes, random_normals, unit
 
 
 def random_places(surface, count=500):
@@ -52,8 +53,8 @@ def test_each_basis_shades_as_its_formula_and_inverts(basis, u_scale):
     surface = prepare_surface(torus, basis)
     places, m = random_places(surface), random_normals(500, max_tilt=80)
     world = surface.to_world(m, *places)
-    assert degrees_between(world, shade(torus.with_tangents(), basis, m, *places)).max() < 1e-3
-    assert degrees_between(surface.to_tangent(world, *places), m).max() < 1e-3
+    assert_within_angle(world, shade(torus.with_tangents(), basis, m, *places), 1e-3)
+    assert_within_angle(surface.to_tangent(world, *places), m, 1e-3)
 
 
 @pytest.mark.parametrize("basis", BASES)
@@ -62,7 +63,7 @@ def test_the_origin_of_the_uvs_changes_nothing(basis):
     flipped = dataclasses.replace(mesh, uvs=mesh.uvs * (1, -1) + (0, 1), uv_origin="top-left")
     a, b = prepare_surface(mesh, basis), prepare_surface(flipped, basis)
     places, m = random_places(a), random_normals(500)
-    assert degrees_between(a.to_world(m, *places), b.to_world(m, *places)).max() < 1e-3
+    assert_within_angle(a.to_world(m, *places), b.to_world(m, *places), 1e-3)
 
 
 @pytest.mark.parametrize("basis", BASES)
@@ -72,7 +73,7 @@ def test_a_mirrored_instance_shades_as_the_mirror_image(basis):
     (triangles, weights), m = random_places(plain), random_normals(500)
     same = triangles, weights[:, [0, 2, 1]]
     expected = plain.to_world(m, triangles, weights) * (-1, 1, 1)
-    assert degrees_between(mirrored.to_world(m, *same), expected).max() < 1e-3
+    assert_within_angle(mirrored.to_world(m, *same), expected, 1e-3)
     np.testing.assert_allclose(mirrored.uvs_at(*same), plain.uvs_at(triangles, weights), atol=1e-6)
     outward = (nt.normals(mirrored.mesh, per="face") * mirrored.frames.normals[:, 0]).sum(-1)
     assert (outward > 0).all()

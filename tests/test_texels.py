@@ -4,10 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nexttan as nt
+from nexttan.analysis import angular_error
+from nexttan.testing import assert_within_angle, unit_vectors
 from tests.normal_models import (
     assert_same_bytes,
     assert_unit,
-    degrees_between,
     extreme_vectors,
     random_normals,
     unit,
@@ -78,21 +79,24 @@ def test_known_texels():
     st.sampled_from(["up", "down"]),
     st.booleans(),
     st.integers(1, 300),
+    st.data(),
 )
-def test_round_trips_stay_within_the_quantisation_bound(dtype, channels, green, dither, count):
-    normals = random_normals(count, count, max_tilt=180 if channels == 3 else 60)
+def test_round_trips_stay_within_the_quantisation_bound(
+    dtype, channels, green, dither, count, data
+):
+    normals = data.draw(unit_vectors(count, max_tilt=180 if channels == 3 else 60))
     texels = nt.encode(normals, dtype=dtype, channels=channels, green=green, dither=dither)
     back = nt.decode(texels, channels=channels, green=green)
     # Rebuilding z stretches an error in the plane by 1 / cos(tilt), which is about 2 here.
     reach = (3**0.5 if channels == 3 else 2.05 * 2**0.5) * STEPS[dtype] * (1 if dither else 0.5)
     assert texels.dtype == dtype
-    assert degrees_between(back, normals).max() <= np.degrees(reach) * 1.001
+    assert_within_angle(back, normals, np.degrees(reach) * 1.001)
     assert_unit(back)
 
 
 def test_two_channel_error_over_the_hemisphere():
     normals = random_normals(300_000, max_tilt=90)
-    errors = degrees_between(nt.decode(nt.encode(normals, channels=2)), normals)
+    errors = angular_error(nt.decode(nt.encode(normals, channels=2)), normals)
     assert errors.mean() == pytest.approx(0.47, abs=0.02)
     assert errors[normals[:, 2] > 3**0.5 / 2].max() < 0.36
 
@@ -122,7 +126,7 @@ def test_dither_removes_the_bias_of_rounding():
 @pytest.mark.parametrize("limit", [0, 0.01, 30, 90, 150])
 def test_max_tilt_keeps_the_heading(limit):
     normals = np.vstack([random_normals(5000), random_normals(99, max_tilt=0.02), [0, 0, -1]])
-    tilt = np.radians(np.minimum(degrees_between(normals, [0, 0, 1]), limit))
+    tilt = np.radians(np.minimum(angular_error(normals, [0, 0, 1]), limit))
     heading = np.arctan2(normals[:, 1], normals[:, 0])
     expected = np.stack([np.cos(heading), np.sin(heading), 0 * tilt], -1) * np.sin(tilt)[:, None]
     expected[:, 2] = np.cos(tilt)

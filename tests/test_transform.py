@@ -10,18 +10,18 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import nexttan as nt
+from nexttan.testing import transforms, unit_vectors
 from tests import shapes
-from tests.matrices import MIRROR_X, random_affine, rotation, unit
+from tests.matrices import MIRROR_X, random_affine, rotation
+from tests.normal_models import unit
 
 seeds = st.integers(0, 2**32 - 1)
 
 
-@given(seeds)
-def test_each_quantity_follows_its_formula(seed):
-    rng = np.random.default_rng(seed)
-    matrix, v = random_affine(rng), rng.normal(size=(70, 3))
-    linear, t = matrix[:3, :3], nt.Transform(matrix)
-    signs = rng.choice([-1.0, 1.0], (70, 1))
+@given(transforms(), unit_vectors(70))
+def test_each_quantity_follows_its_formula(t, directions):
+    matrix, linear = t.matrix, t.matrix[:3, :3]
+    v, signs = directions * np.linspace(0.1, 3, 70)[:, None], np.resize([-1.0, 1.0], (70, 1))
     assert_allclose(t.points(v), v @ linear.T + matrix[:3, 3], rtol=1e-7, atol=1e-12)
     assert_allclose(t.directions(v), v @ linear.T, rtol=1e-7, atol=1e-12)
     assert_allclose(t.normals(v), unit(v @ np.linalg.inv(linear)), atol=1e-7)
@@ -41,14 +41,11 @@ def test_normals_stay_perpendicular_under_shear(seed, shear):
     assert_allclose((normals * unit(t.directions(v))).sum(1), 0, atol=3e-7)
 
 
-@given(seeds)
-def test_two_mirrors_cancel(seed):
-    rng = np.random.default_rng(seed)
-    first, second = (
-        nt.Transform(np.eye(3) - 2 * np.outer(n, n)) for n in unit(rng.normal(size=(2, 3)))
-    )
+@given(unit_vectors(2))
+def test_two_mirrors_cancel(planes):
+    first, second = (nt.Transform(np.eye(3) - 2 * np.outer(n, n)) for n in unit(planes))
     assert (first.mirrors, second.mirrors, (second @ first).mirrors) == (True, True, False)
-    mesh = polygons(rng)
+    mesh = polygons(np.random.default_rng(0))
     stepwise, at_once = second.mesh(first.mesh(mesh)), (second @ first).mesh(mesh)
     for result in (stepwise, at_once):
         assert_array_equal(result.indices, mesh.indices)
@@ -122,13 +119,10 @@ def test_a_mesh_may_be_empty_or_hold_broken_tangents():
     assert tangents[1:].tolist() == [[-1, 0, 0, 0], [0, 0, 0, -1]]
 
 
-@given(seeds)
-def test_a_hit_has_the_same_distance_and_side_in_both_spaces(seed):
-    rng = np.random.default_rng(seed)
-    matrix = random_affine(rng)
-    t = nt.Transform(matrix)
+@given(transforms(), unit_vectors(40))
+def test_a_hit_has_the_same_distance_and_side_in_both_spaces(t, targets):
+    matrix = t.matrix
     # Rays from inside and outside the unit sphere, aimed at known points of it.
-    targets = unit(rng.normal(size=(40, 3)))
     heights = np.repeat([0.5, 3.0], 20)[:, None]
     origins, ends = (p @ matrix[:3, :3].T + matrix[:3, 3] for p in (targets * heights, targets))
     directions = (ends - origins) / 2

@@ -6,6 +6,7 @@ import pytest
 import nexttan as nt
 from nexttan.assets._gltf_tangents import add_gltf_tangents
 from nexttan.io.gltf import read_parts, write_parts
+from nexttan.testing import assert_within_angle
 from tests.gltf_files import File, assert_only_tangents_changed
 from tests.validator import ERROR, codes, validate
 
@@ -61,9 +62,7 @@ def test_the_mirror_test_gets_the_tangents_that_it_ships(shared, tmp_path):
         np.float64(File(p).per_corner("TANGENT")) for p in (path, tmp_path / "out.glb")
     )
     assert np.array_equal(shipped[:, 3], ours[:, 3])
-    sines = np.linalg.norm(np.cross(shipped[:, :3], ours[:, :3]), axis=1)
-    cosines = (shipped[:, :3] * ours[:, :3]).sum(axis=1)
-    assert np.degrees(np.arctan2(sines, cosines)).max() < 0.01
+    assert_within_angle(ours[:, :3], shipped[:, :3], 0.01)
 
 
 @pytest.mark.parametrize(("name", "codec"), COMPRESSED.items())

@@ -5,9 +5,10 @@ import pytest
 from PIL import Image
 
 import nexttan as nt
+from nexttan.analysis import angular_error
 from nexttan.cli import main
 from nexttan.io._images import read_image, write_image
-from tests.normal_models import degrees_between, random_normals, rolling_normals, unit
+from tests.normal_models import random_normals, rolling_normals, unit
 
 NORMALS = rolling_normals(16, 32)
 
@@ -28,7 +29,7 @@ def run(tmp_path, monkeypatch, capfd):
 
 
 def worst(path, expected, **options):
-    return degrees_between(nt.read_normal_map(path, **options), expected).max()
+    return angular_error(nt.read_normal_map(path, **options), expected).max()
 
 
 def test_flipping_green_keeps_every_other_stored_value(run):
@@ -96,7 +97,7 @@ def test_error_gives_a_table_and_a_picture(run):
     costs = json.loads(run("error base.png --json"))["files"][0]["report"]
     row = next(cost for cost in costs if cost["encoding"] == "xyz 3x8 unsigned")
     normals = nt.read_normal_map("base.png")
-    errors = degrees_between(np.floor(normals * 127.5 + 128) - 127.5, normals)
+    errors = angular_error(np.floor(normals * 127.5 + 128) - 127.5, normals)
     assert (row["bits"], row["mean"]) == (24, pytest.approx(errors.mean(), rel=1e-3))
     assert f"{row['worst']:.3f}" in run("error base.png -o where.png")
     with Image.open("where.png") as picture:

@@ -7,8 +7,10 @@ import pytest
 from PIL import Image
 
 import nexttan as nt
+from nexttan.analysis import angular_error
 from nexttan.io._images import image_bytes, parse_image, read_image, write_image
-from tests.normal_models import degrees_between, random_normals, rolling_normals, unit
+from nexttan.testing import assert_within_angle
+from tests.normal_models import random_normals, rolling_normals, unit
 
 NORMALS = rolling_normals(24, 40)
 TEXELS = np.rint(NORMALS * 127.5 + 127.5).astype(np.uint8)
@@ -48,7 +50,7 @@ def test_round_trips(tmp_path, capfd, name, options, bound):
     nt.write_normal_map(tmp_path / name, NORMALS, green="down", **options)
     back = nt.read_normal_map(tmp_path / name, green="down", signed=options.get("signed"))
     assert back.dtype == np.float32
-    assert degrees_between(back, NORMALS).max() < bound
+    assert_within_angle(back, NORMALS, bound)
     assert [path.name for path in tmp_path.iterdir()] == [name]
     assert capfd.readouterr() == ("", "")
 
@@ -105,7 +107,7 @@ def test_interlaced_16_bit_png_with_gamma_and_alpha():
 @pytest.mark.parametrize("tag", [b"sRGB\0", b"iCCP" + b"bad\0\0" + zlib.compress(b"profile")])
 def test_a_flat_map_with_a_colour_tag_is_flat(tmp_path, capfd, tag):
     (tmp_path / "a.png").write_bytes(png([bytes([127, 127, 255])], (1, 1), extra=[tag]))
-    assert degrees_between(nt.read_normal_map(tmp_path / "a.png"), [0, 0, 1]) < 0.4
+    assert_within_angle(nt.read_normal_map(tmp_path / "a.png"), [0, 0, 1], 0.4)
     assert capfd.readouterr() == ("", "")
 
 
@@ -127,7 +129,7 @@ def test_two_channels_however_they_were_saved(tmp_path, blue):
 def test_normals_that_point_down_or_sideways_keep_their_blue(tmp_path):
     for normals in (random_normals((9, 9)), np.tile([0.6, 0, -0.8], (2, 2, 1)), [[[0.6, 0.8, 0]]]):
         nt.write_normal_map(tmp_path / "a.png", normals)
-        assert degrees_between(nt.read_normal_map(tmp_path / "a.png"), normals).max() < 0.39
+        assert_within_angle(nt.read_normal_map(tmp_path / "a.png"), normals, 0.39)
 
 
 @pytest.mark.parametrize(
@@ -210,12 +212,12 @@ def test_dds_mips_are_filtered_as_vectors_and_others_read_them(tmp_path):
     normals, path = np.tile(four, (4, 4, 1)), tmp_path / "a.dds"
     nt.write_normal_map(path, normals)
     with Image.open(path) as image:
-        assert degrees_between(nt.decode(np.asarray(image), channels=2), normals).max() < 12
+        assert_within_angle(nt.decode(np.asarray(image), channels=2), normals, 12)
     reader = OpenImageIO.ImageInput.open(str(path))
     last = reader.read_image(0, 3, 0, 2, "uint8")
     reader.close()
     assert last.shape == (1, 1, 2)
-    assert degrees_between(nt.decode(last), four.sum((0, 1))) < 0.6
+    assert_within_angle(nt.decode(last), four.sum((0, 1)), 0.6)
     nt.write_normal_map(path, normals, mips=False)
     assert path.stat().st_size == 148 + 4 * 16
 
@@ -246,7 +248,7 @@ def test_green_up_and_green_down_twins_decode_alike(shared):
     def difference(stem):
         up = nt.read_normal_map(shared / "assets/maps" / stem.format("GL"))
         down = nt.read_normal_map(shared / "assets/maps" / stem.format("DX"), green="down")
-        return degrees_between(up, down)
+        return angular_error(up, down)
 
     assert difference("Facade006/Facade006_1K-PNG_Normal{}.png").max() < 0.01
     assert np.median(difference("Concrete024/Concrete024_1K-JPG_Normal{}.jpg")) < 1
@@ -258,11 +260,11 @@ def test_public_maps_are_read_or_known_for_heights(shared):
             with pytest.raises(nt.FileError, match="probably a height map"):
                 nt.read_normal_map(path)
         elif path.parent.name != "BC5_Pillow":  # those are test patterns, not surfaces
-            assert degrees_between(nt.read_normal_map(path).mean((0, 1)), [0, 0, 1]) < 10, path
+            assert angular_error(nt.read_normal_map(path).mean((0, 1)), [0, 0, 1]) < 10, path
 
 
 @pytest.mark.parametrize("name", ["bc5_unorm", "bc5s"])
 def test_bc5_reads_as_its_reference_image_does(shared, name):
     folder = shared / "assets/maps/BC5_Pillow"
     ours, theirs = (nt.read_normal_map(folder / f"{name}.{kind}") for kind in ("dds", "png"))
-    assert np.median(degrees_between(ours, theirs)) < 0.5
+    assert np.median(angular_error(ours, theirs)) < 0.5

@@ -8,7 +8,8 @@ import nexttan as nt
 from nexttan import _core
 from nexttan.mapping import bump, bump_mesh, height_slopes
 from tests import shapes
-from tests.mapping.vectors import distinct, unit
+from tests.mapping.vectors import distinct
+from tests.normal_models import unit
 
 U, V = np.random.default_rng(0).uniform(0.1, 0.9, (2, 400))
 

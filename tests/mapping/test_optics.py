@@ -4,7 +4,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import nexttan as nt
 from nexttan.mapping import reflect, refract
-from tests.mapping.vectors import unit
+from nexttan.testing import assert_within_angle
+from tests.normal_models import unit
 
 VIEW, NORMALS = np.random.default_rng(0).normal(size=(2, 1000, 3)).astype(np.float32)
 ANGLES = np.radians(np.arange(0.5, 90))
@@ -34,7 +35,7 @@ def test_a_ray_leaves_a_slab_as_it_entered():
     normals = NORMALS * -np.sign((VIEW * NORMALS).sum(1, keepdims=True))
     ior = np.linspace(1.1, 2.4, 1000)
     inside = refract(VIEW, normals, ior=ior).directions
-    assert_allclose(refract(inside, -normals, ior=ior).directions, unit(VIEW), atol=1e-3)
+    assert_within_angle(refract(inside, -normals, ior=ior).directions, VIEW, 0.05)
 
 
 def test_zero_is_finite_and_nan_stays_in_its_row():

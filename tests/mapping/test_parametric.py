@@ -7,7 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import nexttan as nt
 from nexttan.mapping import deform, parametric_mesh
 from tests import shapes
-from tests.mapping.vectors import distinct, unit
+from tests.mapping.vectors import distinct
+from tests.normal_models import unit
 
 
 def face_normals(mesh):

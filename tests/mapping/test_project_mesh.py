@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import nexttan as nt
 from nexttan.mapping import project, project_mesh
 from tests import shapes
-from tests.mapping.vectors import unit
+from tests.normal_models import unit
 
 
 def faces(mesh, attribute):

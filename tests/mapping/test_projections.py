@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import nexttan as nt
 from nexttan.mapping import project, two_stage
-from tests.mapping.vectors import unit
+from tests.normal_models import unit
 
 SURFACES = ["plane", "cylinder", "sphere", "box"]
 RAYS = ["reflection", "normal", "centroid", "surface"]

@@ -9,12 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nexttan as nt
+from nexttan.testing import frames
 from tests.patch import model
 
 
-@given(st.integers(0, 2**32 - 1), st.integers(-140, 140), st.integers(-140, 140))
-def test_bytes_follow_the_documented_order(seed, first, second):
-    c, e1 = np.random.default_rng(seed).normal(size=(2, 3)) * [[10.0**first], [10.0**second]]
+@given(frames(skew=0.3), st.integers(-140, 140), st.integers(-140, 140))
+def test_bytes_follow_the_documented_order(axes, first, second):
+    c, e1 = (
+        np.array([axes.normals, axes.bitangents]) / np.float64(3) * [[10.0**first], [10.0**second]]
+    )
     frame = nt.frame(c, e1)
     expected = model.frame(c.tolist(), e1.tolist())
     assert np.array([frame.c, frame.e1, frame.e2]).tobytes() == np.array(expected).tobytes()

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import nexttan as nt
 from nexttan.patch import Window, normal_map
-from tests.matrices import unit
+from tests.normal_models import unit
 
 FRAME = nt.frame((1, 2, 3), (0, 1, 0))
 SHIFT, RADIUS = np.array([0.9, -0.6, 0.3]), 2.0

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import nexttan as nt
+from nexttan.testing import frames
 from tests.patch import model
 
 FRAME = nt.frame((1, 2, 3), (0, 1, 0))
@@ -56,10 +57,10 @@ def test_a_row_against_a_column_allocates_nothing_of_the_maps_size():
     assert_array_equal(out[-1, -1], modelled(640, 480))
 
 
-@given(st.integers(0, 2**32 - 1), st.floats(1e-3, 0.7), st.floats(1e-3, 0.7))
-def test_locate_undoes_dir(seed, a, b):
+@given(frames(skew=0.3), st.integers(0, 2**32 - 1), st.floats(1e-3, 0.7), st.floats(1e-3, 0.7))
+def test_locate_undoes_dir(axes, seed, a, b):
     rng = np.random.default_rng(seed)
-    patch = nt.frame(*rng.normal(size=(2, 3))), a, b, 64, 48
+    patch = nt.frame(axes.normals, axes.bitangents), a, b, 64, 48
     i, j = np.concatenate([rng.uniform(-30, 100, (2, 50)), [[0.5, 64.5], [48.5, 0.5]]], axis=1)
     directions = nt.dir(*patch, i, j) * rng.uniform(0.1, 10, (52, 1))
     found = nt.patch.locate(*patch, directions)
