@@ -17,7 +17,7 @@ typedef struct raster_job {
     uint32_t *depths;
     size_t *slots;   /* where each texel's next fragment goes */
     uint32_t *room;  /* how many more each texel takes */
-    uint16_t *skips; /* from a full texel, how far it is at least to one with room */
+    uint32_t *skips; /* from a full texel, how far it is at least to one with room */
     nt_fragments out;
 } raster_job;
 
@@ -111,14 +111,14 @@ void nt_count_layers(nt_band band, uint32_t *depths)
 }
 
 /* The first texel from `x` that has room, or the row's end. The next search gets there at once. */
-NT_INLINE size_t skip_full(uint16_t *skips, size_t x, size_t width)
+NT_INLINE size_t skip_full(uint32_t *skips, size_t x, size_t width)
 {
     size_t found = x;
     while (found < width && skips[found] != 0)
         found += skips[found];
     for (size_t next; x < found; x = next) {
         next = x + skips[x];
-        skips[x] = (uint16_t)(found - x);
+        skips[x] = (uint32_t)(found - x);
     }
     return found;
 }
@@ -126,7 +126,7 @@ NT_INLINE size_t skip_full(uint16_t *skips, size_t x, size_t width)
 NT_INLINE void add_fragments(const raster_job *job, uint32_t triangle, size_t row, interval columns)
 {
     size_t width = job->band.width, start = (row - job->band.first_row) * width;
-    uint16_t *skips = job->skips + start;
+    uint32_t *skips = job->skips + start;
     const nt_point *corner = job->band.corners + 3 * (size_t)triangle;
     double scale = 1 / doubled_area(corner[0], corner[1], corner[2]);
     for (size_t x = columns.begin; (x = skip_full(skips, x, width)) < columns.end; x++) {
