@@ -166,6 +166,10 @@ nt_status nt_average_tangled_fans(nt_mikk *mikk, nt_arena *scratch)
     nt_run_workers(average_range, &job, vertex_count, GRAIN, workers);
 
     if (largest > capacity) {
+        for (size_t worker = 0; worker < workers; worker++) {
+            nt_free(scratch, job.rooms[worker].ring.next);
+            nt_free(scratch, worker > 0 ? job.rooms[worker].members : NULL);
+        }
         NT_TRY(nt_allocate_ring(&job.rooms[0].ring, largest, scratch));
         average_vertices(mikk, (nt_range){0, vertex_count, 0}, &job.rooms[0], largest);
     }
