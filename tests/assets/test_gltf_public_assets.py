@@ -3,14 +3,13 @@
 import numpy as np
 import pytest
 
-import nexttan as nt
 from nexttan.assets._gltf_tangents import add_gltf_tangents
 from nexttan.io.gltf import read_parts, write_parts
 from nexttan.testing import assert_within_angle
 from tests.gltf_files import File, assert_only_tangents_changed
 from tests.validator import ERROR, codes, validate
 
-COMPRESSED = {"BoxMetaDraco.gltf": "Draco", "pirate.glb": "meshopt"}
+COMPRESSED = ("BoxMetaDraco.gltf", "pirate.glb")  # tests/io/gltf/test_compression.py has these
 
 
 @pytest.fixture
@@ -63,11 +62,3 @@ def test_the_mirror_test_gets_the_tangents_that_it_ships(shared, tmp_path):
     )
     assert np.array_equal(shipped[:, 3], ours[:, 3])
     assert_within_angle(ours[:, :3], shipped[:, :3], 0.01)
-
-
-@pytest.mark.parametrize(("name", "codec"), COMPRESSED.items())
-def test_compressed_files_are_refused(shared, tmp_path, name, codec):
-    (path,) = (shared / "assets").rglob(name)
-    with pytest.raises(nt.FileError, match=f"is compressed with {codec}"):
-        add_gltf_tangents(path, tmp_path / "out.glb")
-    assert not list(tmp_path.iterdir())

@@ -85,13 +85,18 @@ def read_rows(document: Document, accessor: Entry, which: Selection = ALL) -> Ro
     return packed(rows[which])
 
 
+def read_components(document: Document, accessor: Entry, which: Selection = ALL) -> NDArray[Any]:
+    """The numbers in their stored type, with one element on each row."""
+    return read_rows(document, accessor, which).view(_component(accessor, COMPONENTS))
+
+
 def read_floats(document: Document, accessor: Entry, width: int, which: Selection = ALL) -> Floats:
     """A new (count, width) array, with normalised integers scaled to [-1, 1] or [0, 1]."""
     accessor.option("type", [f"VEC{width}"])
-    component = _component(accessor, COMPONENTS)
-    values: Floats = read_rows(document, accessor, which).view(component).astype(np.float32)
-    if accessor.flag("normalized") and component.kind != "f":
-        values /= np.float32(np.iinfo(component).max)
+    stored = read_components(document, accessor, which)
+    values: Floats = stored.astype(np.float32)
+    if accessor.flag("normalized") and stored.dtype.kind != "f":
+        values /= np.float32(np.iinfo(stored.dtype).max)
         np.maximum(values, -1, out=values)
     return values
 

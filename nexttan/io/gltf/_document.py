@@ -15,7 +15,10 @@ _USUAL_EXPANSION, _SMALL_FILE_SHARE = 1000, 8
 
 @dataclass(eq=False)
 class Document:
-    """`buffers` holds the bytes of each entry of the JSON's ``buffers``."""
+    """`buffers` holds the bytes of each entry of the JSON's ``buffers``.
+
+    `codecs` names the kinds of compression that the file had, and the document no longer has.
+    """
 
     root: Entry
     folder: Path
@@ -28,6 +31,7 @@ class Document:
     buffers: list[Bytes] = field(default_factory=list)
     changed_buffers: set[int] = field(default_factory=set)
     other_chunks: list[Chunk] = field(default_factory=list)
+    codecs: list[str] = field(default_factory=list)
 
     def spend(self, size: int, what: str) -> None:
         """Count `size` bytes against the budget, before they are allocated."""

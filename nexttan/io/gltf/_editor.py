@@ -51,9 +51,18 @@ class Editor:
         self._document, self._root = document, document.root
         self._uses = Counter(_accessor_references(document))
         self._touched_views: set[int] = set()
+        self._replaced_views: dict[int, Bytes] = {}
 
     def add_view(self, data: Bytes, **fields: int) -> NewView:
         return NewView(data, fields)
+
+    def replace_view(self, index: int, data: Bytes) -> None:
+        """Give a bufferView other content, in the same buffer."""
+        self._replaced_views[index] = data
+
+    def release_view(self, index: int) -> None:
+        """Say that a bufferView has lost a user, so that what no other uses can go."""
+        self._touched_views.add(index)
 
     def floats(self, values: Floats, *, sparse: bool = False) -> Json:
         """A vertex attribute. A sparse one stores only the rows that are not zero."""
@@ -72,11 +81,13 @@ class Editor:
             "type": "SCALAR",
         }
 
+    def refilled(self, accessor: Entry, rows: Rows) -> Json:
+        """A vertex attribute like `accessor`, with other elements."""
+        return _unstored(accessor, len(rows)) | self._vertex_data(rows)
+
     def gathered(self, accessor: Entry, source: Indices) -> Json:
         """The elements `source` of a vertex attribute, bit for bit and as sparse as they were."""
-        storage = ("bufferView", "byteOffset", "sparse")
-        result = {key: value for key, value in accessor.data.items() if key not in storage}
-        result["count"] = len(source)
+        result = _unstored(accessor, len(source))
         if "bufferView" in accessor:
             result |= self._vertex_data(base_rows(self._document, accessor)[source])
         if "sparse" in accessor:
@@ -96,7 +107,7 @@ class Editor:
             accessor = _labels(self._root.item("accessors", former[0]).data) | accessor
         for index in freed:
             for user, _ in _stored_parts(self._root, self._root.item("accessors", index)):
-                self._touched_views.add(user.integer("bufferView"))
+                self.release_view(user.integer("bufferView"))
             self._root.data["accessors"][index] = {k: accessor[k] for k in _SHAPE_KEYS}
         if freed:
             self._root.data["accessors"][freed[0]] = accessor
@@ -108,9 +119,9 @@ class Editor:
         """Drop the bytes that lost their accessor, and store the new ones."""
         views = self._root.items("bufferViews")
         dropped: dict[int, list[Span]] = defaultdict(list)
-        for index in self._touched_views:
+        for index in self._touched_views | self._replaced_views.keys():
             dropped[views[index].integer("buffer")].append(view_span(views[index]))
-        contents = self._fill_views()
+        contents = self._replaced_views | self._fill_views()
 
         staying = defaultdict(list)
         for index, view in enumerate(views):
@@ -206,6 +217,11 @@ _SHAPE_KEYS = ("componentType", "count", "type")
 
 def _labels(data: Json) -> Json:
     return {key: data[key] for key in _LABELS if key in data}
+
+
+def _unstored(accessor: Entry, count: int) -> Json:
+    storage = ("bufferView", "byteOffset", "sparse")
+    return {k: value for k, value in accessor.data.items() if k not in storage} | {"count": count}
 
 
 def _narrowed(indices: NDArray[Any], count: int, at_least: int) -> tuple[int, NDArray[Any]]:

@@ -109,6 +109,14 @@ class Entry:
     def extension(self, name: str) -> Entry:
         return self.child("extensions").child(name)
 
+    def take_extension(self, name: str) -> Entry:
+        """Remove an extension that is there, and `extensions` with the last one."""
+        extension = self.extension(name)
+        del self.data["extensions"][name]
+        if not self.data["extensions"]:
+            del self.data["extensions"]
+        return extension
+
     def item(self, key: str, index: int) -> Entry:
         return _entry(self.array(key)[index], f"{self.place(key)}[{index}]")
 

@@ -13,6 +13,7 @@ from nexttan.io.gltf._compression import decompress
 from nexttan.io.gltf._container import BINARY_CHUNK, Bytes, is_glb, split_glb
 from nexttan.io.gltf._document import Document
 from nexttan.io.gltf._json import Entry, parse_json, quoted
+from nexttan.io.gltf._meshopt import is_fallback
 from nexttan.io.gltf._nodes import check_hierarchy
 
 
@@ -54,6 +55,8 @@ def _load(path: PathLike, max_bytes: int, allow_outside: bool) -> Document:
 def _buffer(document: Document, buffer: Entry, binary_chunk: Bytes | None) -> Bytes:
     size = buffer.integer("byteLength")
     data: Bytes
+    if is_fallback(buffer):
+        return b""
     if "uri" in buffer:
         is_data = _uris.is_data(buffer.text("uri"))
         data = _uris.decode_data(buffer) if is_data else _buffer_file(document, buffer)

@@ -24,7 +24,10 @@ def wants_glb(path: PathLike) -> bool:
 def save(document: Document, path: PathLike) -> list[str]:
     """Write the document, which is used up, and give notes on what a user would not expect."""
     folder = _uris.folder_of(path)
-    notes = _relink(document, folder)
+    notes = [
+        f"the input has {name} compression; the output is uncompressed" for name in document.codecs
+    ]
+    notes += _relink(document, folder)
     side_files: dict[Path, Bytes] = {}
     with blaming(path):
         if wants_glb(path):
