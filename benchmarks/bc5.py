@@ -1,12 +1,14 @@
-"""BC5's error and speed beside quicktex and etcpak, and the speed of the unit-vector encodings.
+"""BC5's error and speed beside the encoders on PyPI, and the speed of the unit-vector encodings.
 
 python benchmarks/bc5.py [FOLDER]   measures each image there whose name says it is a normal map.
+The rivals are quicktex, etcpak, ispc-texcomp and pynvtt; one that is not installed is left out.
 """
 
 import re
 import sys
+import tempfile
 from collections.abc import Callable
-from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -25,21 +27,43 @@ ASSETS = Path(__file__).resolve().parents[2] / "shared" / "assets"
 NORMAL_MAP = re.compile(r"(normal(s|gl|dx|_\d+)?|_nor_.*|bc5_unorm)\.(png|jpg|exr)$", re.IGNORECASE)
 
 
-def peers() -> dict[str, Callable[[bytes, int, int], bytes]]:
-    """Each installed rival, as a function of 8-bit RGBA, width and height."""
-    found = {}
-    with suppress(ImportError):
-        from quicktex import RawTexture
-        from quicktex.s3tc.bc5 import BC5Encoder
+def quicktex(rgba: bytes, width: int, height: int) -> Any:
+    from quicktex import RawTexture
+    from quicktex.s3tc.bc5 import BC5Encoder
 
-        found["quicktex"] = lambda *image: (
-            BC5Encoder().encode(RawTexture.frombytes(*image)).tobytes()
-        )
-    with suppress(ImportError):
-        import etcpak
+    return BC5Encoder().encode(RawTexture.frombytes(rgba, width, height)).tobytes()
 
-        found["etcpak"] = etcpak.compress_bc5
-    return found
+
+def etcpak(rgba: bytes, width: int, height: int) -> Any:
+    from etcpak import compress_bc5
+
+    return compress_bc5(rgba, width, height)
+
+
+def ispc_texcomp(rgba: bytes, width: int, height: int) -> Any:
+    """It reads two bytes a texel, but checks for four."""
+    from ispc_texcomp import RGBASurface, compress_blocks_bc5
+
+    red_green = np.frombuffer(rgba, np.uint16)[::2].tobytes()
+    return compress_blocks_bc5(RGBASurface(red_green * 2, width, height, 2 * width))
+
+
+def nvtt(rgba: bytes, width: int, height: int) -> Any:
+    """NVIDIA Texture Tools at its default quality. It works on files, which its time includes."""
+    from nvtt import compression, context, enums, output, surface
+
+    with tempfile.TemporaryDirectory() as folder:
+        source, result = Path(folder, "map.tga"), Path(folder, "blocks")
+        Image.frombytes("RGBA", (width, height), rgba).save(source)
+        options, destination = compression.CompressionOptions(), output.OutputOptions()
+        options.format(enums.Format.BC5)
+        destination.filename(str(result))
+        context.Context().compress(surface.Surface(str(source)), 0, 0, options, destination)
+        del destination  # closes the file
+        return result.read_bytes()
+
+
+PEERS = {f.__name__: f for f in (quicktex, etcpak, ispc_texcomp, nvtt) if find_spec(f.__name__)}
 
 
 def read_normals(path: Path) -> Array:
@@ -52,17 +76,20 @@ def encoders(normals: Array) -> dict[str, Callable[[], Any]]:
     """The rivals take 8 bits, so they get the unit normals rounded to that, outside the timing."""
     height, width = normals.shape[:2]
     rgba = np.dstack([nt.encode(normals), np.full((height, width), 255, np.uint8)]).tobytes()
-    rivals = {name: lambda run=run: run(rgba, width, height) for name, run in peers().items()}
+    rivals = {name: lambda run=run: run(rgba, width, height) for name, run in PEERS.items()}
     return {"nexttan": lambda: codec.encode_bc5(normals), **rivals}
 
 
-def errors(normals: Array, blocks: Any) -> tuple[float, float, float]:
-    """The mean, the 99th percentile, and the mean through a decoder that truncates to 8 bits."""
+def errors(normals: Array, blocks: Any) -> list[float]:
+    """The mean, the 99th percentile, and the means once texels are rounded or cut to 8 bits."""
     size = normals.shape[1::-1]
-    exact = analysis.angular_error(normals, nt.decode(codec.decode_bc5(blocks, size)))
-    truncated = np.asarray(Image.frombytes("RGB", size, bytes(blocks), "bcn", (5, "BC5")))
-    coarse = analysis.angular_error(normals, nt.decode(truncated, channels=2))
-    return exact.mean(), np.percentile(exact, 99), coarse.mean()
+    texels = codec.decode_bc5(blocks, size)
+    pillows = np.asarray(Image.frombytes("RGB", size, bytes(blocks), "bcn", (5, "BC5")))
+    exact, rounded, truncated = (
+        analysis.angular_error(normals, nt.decode(decoded, channels=2))
+        for decoded in (texels, np.rint(255 * texels).astype(np.uint8), pillows)
+    )
+    return [exact.mean(), np.percentile(exact, 99), rounded.mean(), truncated.mean()]
 
 
 def compare_errors(paths: list[Path]) -> None:
@@ -71,12 +98,12 @@ def compare_errors(paths: list[Path]) -> None:
         normals = read_normals(path)
         found = [errors(normals, encode()) for encode in encoders(normals).values()]
         ours, *theirs = found
-        ratios = np.divide(ours, np.min(theirs, axis=0)) if theirs else [np.nan] * 3
+        ratios = np.divide(ours, np.min(theirs, axis=0)) if theirs else [np.nan] * 4
         name = f"{path.parent.name}/{path.name}".removeprefix("textures/")
         rows.append([name, *(f"{e[0]:.3f}" for e in found), *(f"{r:.2f}" for r in ratios)])
     print("Mean angular error in degrees, then nexttan's over the best rival's (target: under 1)\n")
-    header = ["map", "nexttan", *peers(), "mean", "99th percentile", "mean, Pillow's 8-bit decoder"]
-    print_table(header, rows)
+    compared = "mean", "99th percentile", "mean, rounded to 8 bits", "mean, cut by Pillow"
+    print_table(["map", "nexttan", *PEERS, *compared], rows)
 
 
 def compare_speed(paths: list[Path]) -> None:

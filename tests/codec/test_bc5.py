@@ -114,6 +114,16 @@ def test_beats_the_bounding_box_on_real_maps(shared):
         assert errors(normals).mean() < 0.85 * bounding_box_errors(normals).mean()
 
 
+def test_an_8_bit_map_also_suits_a_decoder_that_truncates(shared):
+    normals = nt.read_normal_map(
+        shared / "assets/gltf/NormalTangentTest/NormalTangentTest_Normal.png"
+    )
+    blocks = encode_bc5(normals).tobytes()
+    texels = np.asarray(Image.frombytes("RGB", normals.shape[1::-1], blocks, "bcn", (5, "BC5")))
+    by_quicktex = 0.0177  # version 0.3.1, which is made for such a decoder
+    assert angular_error(normals, nt.decode(texels, channels=2)).mean() < 0.95 * by_quicktex
+
+
 @every_sign
 def test_each_texel_gets_the_closest_of_its_64_choices_with_z_counted(signed):
     normals = bumpy(4, 64, 3)
@@ -145,6 +155,15 @@ def test_the_horizon_stays_on_the_horizon(signed):
     normals[0, ::4] = (0, 0, 1)
     # Half a step in both channels, all of it sideways.
     assert errors(normals, signed).max() < np.degrees(0.5 * 2**0.5 / 127)
+
+
+def test_a_black_background_does_not_cost_its_neighbours_a_step():
+    texels = np.full((4, 4, 2), 127, np.uint8)
+    texels[2, 0, 1] = texels[3, :2, 1] = 128
+    texels[0, :2] = texels[1, 0] = 0
+    found = errors(nt.decode(texels))
+    assert found.max() == pytest.approx(np.degrees(1 / 127.5), rel=0.01)
+    assert (found > 0.01).sum() == 3  # eight levels from 37 up hold 127 or 128, and 127 is commoner
 
 
 def test_never_writes_minus_128():

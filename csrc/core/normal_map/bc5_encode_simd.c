@@ -195,15 +195,30 @@ static void aim_past_horizon(const tiles *restrict normals, tiles *restrict aims
         }
 }
 
-static void solve_roughly(const tiles *normals, channel_fit *fit, solution *s)
+/* Values that lie close to whole codes came from 8 bits. Their fractions are rounding noise, so a
+ * little accuracy there is well spent on decoders that truncate. Signed ones do not agree how. */
+static void weigh_truncation(const tiles *restrict normals, bool is_signed, float *restrict share)
 {
-    tiles aims;
-    aim_past_horizon(normals, &aims);
+    const float near_whole = 0.17f; /* the mean distance; finer values give 0.25 +- 0.03 */
+    per_block distance = {0};
+    for (int c = 0; c < 2; c++)
+        for (int texel = 0; texel < TEXELS; texel++)
+            for (int lane = 0; lane < LANES; lane++) {
+                float value = (normals->at[c][texel][lane] + 1) * 127.5f;
+                distance[lane] += fabsf(value - nearest_whole(value));
+            }
+    float wanted = is_signed ? 0 : 0.3f;
+    for (int lane = 0; lane < LANES; lane++)
+        share[lane] = distance[lane] < 2 * TEXELS * near_whole ? wanted : 0;
+}
+
+static void solve_roughly(const tiles *normals, const tiles *aims, channel_fit *fit, solution *s)
+{
     per_block noise;
     expect_noise(normals->at[1], fit->top, noise);
-    s->decoded = aims;
+    s->decoded = *aims;
     for (int c = 0; c < 2; c++) {
-        pose_fit(&aims, &s->decoded, c, noise, fit);
+        pose_fit(aims, &s->decoded, c, noise, fit);
         s->palettes[c] = search_widely(fit);
         round_channel(fit, &s->palettes[c], s->decoded.at[c]);
         memset(noise, 0, sizeof noise);
@@ -211,11 +226,11 @@ static void solve_roughly(const tiles *normals, channel_fit *fit, solution *s)
     assign_texels(normals, fit->top, s);
 }
 
-static void refine(const tiles *normals, channel_fit *fit, solution *s)
+static void refine(const tiles *normals, const tiles *aims, channel_fit *fit, solution *s)
 {
     const per_block no_noise = {0};
     for (int c = 0; c < 2; c++) {
-        pose_fit(normals, &s->decoded, c, no_noise, fit);
+        pose_fit(aims, &s->decoded, c, no_noise, fit);
         s->palettes[c] = search_nearby(fit, s->palettes[c]);
         round_channel(fit, &s->palettes[c], s->decoded.at[c]);
     }
@@ -243,7 +258,7 @@ static void store_channel(const solution *s, int c, size_t lane, bool is_signed,
 void NT_KERNEL(nt_encode_bc5_blocks)(void *context, nt_range range)
 {
     nt_bc5_job *job = context;
-    tiles normals;
+    tiles normals, aims;
     channel_fit fit;
     fit.top = job->is_signed ? 254 : 255;
     for (size_t first = range.begin; first < range.end; first += LANES) {
@@ -254,10 +269,12 @@ void NT_KERNEL(nt_encode_bc5_blocks)(void *context, nt_range range)
             continue;
         }
 
+        aim_past_horizon(&normals, &aims);
+        weigh_truncation(&normals, job->is_signed, fit.truncated_share);
         solution rough;
-        solve_roughly(&normals, &fit, &rough);
+        solve_roughly(&normals, &aims, &fit, &rough);
         solution refined = rough;
-        refine(&normals, &fit, &refined);
+        refine(&normals, &aims, &fit, &refined);
         for (size_t lane = 0; lane < count; lane++) {
             const solution *best = refined.cost[lane] < rough.cost[lane] ? &refined : &rough;
             uint8_t *block = job->blocks + 16 * (first + lane);

@@ -22,6 +22,7 @@ typedef struct palette {
 typedef struct channel_fit {
     per_texel target, weight, rest;
     per_texel to_end; /* the distance from the target to 0 or to top, whichever is nearer */
+    per_block truncated_share; /* how much a decoder that cuts entries to 8 bits counts */
     float top;
 } channel_fit;
 
@@ -34,6 +35,13 @@ typedef struct choice {
 NT_INLINE float nearest_whole(float value)
 {
     return (value + 0x1.8p23f) - 0x1.8p23f;
+}
+
+/* A GPU keeps an entry's fraction, which is in sevenths or fifths, and most software drops it. */
+NT_INLINE float distance_to(float entry, float target, float truncated_share)
+{
+    float exact = fabsf(target - entry), truncated = fabsf(target - nearest_whole(entry - 0.45f));
+    return exact + truncated_share * (truncated - exact);
 }
 
 /* Makes `tried` a legal palette, and takes it in each lane where it costs less. */
@@ -55,7 +63,7 @@ static inline void consider(const channel_fit *restrict fit, palette *restrict t
             float along = fit->target[texel][lane] - tried->low[lane];
             float level =
                 nearest_whole(nt_min(nt_max(0, along * per_step[lane]), tried->steps[lane]));
-            float miss = nt_min(fabsf(along - level * step[lane]),
+            float miss = nt_min(distance_to(level * step[lane], along, fit->truncated_share[lane]),
                                 fit->to_end[texel][lane] + end_barrier[lane]);
             cost[lane] += sqrtf(fit->weight[texel][lane] * miss * miss + fit->rest[texel][lane]);
         }
