@@ -7,6 +7,8 @@ from nexttan._derivatives import PartialDerivatives, partial_derivatives, polyli
 from nexttan._errors import FileError, InputError
 from nexttan._mesh import Mesh
 from nexttan._normals import normals
+from nexttan._rebasing._rebase import rebase
+from nexttan._rebasing._rewrite import Rebased
 from nexttan._runtime import info, set_threads
 from nexttan._shading import to_tangent, to_world
 from nexttan._skin import skin
@@ -33,6 +35,7 @@ __all__ = [
     "Mesh",
     "Part",
     "PartialDerivatives",
+    "Rebased",
     "SplitVertices",
     "TangentFrames",
     "Texture",
@@ -55,6 +58,7 @@ __all__ = [
     "read_mesh",
     "read_normal_map",
     "read_scene",
+    "rebase",
     "rnm",
     "set_threads",
     "skin",

@@ -6,3 +6,6 @@ MAX_IMAGE_SIDE = 32_768
 
 #: The default for ``max_bytes``: how much a file may decode to.
 MAX_BYTES = 2**32
+
+#: How many faces on one texel are compared when a map is rebased.
+MAX_REBASE_LAYERS = 16

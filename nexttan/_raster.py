@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nexttan import _core
-from nexttan._checks import Floats, Indices, Mask, packed, whole_number
+from nexttan._checks import Doubles, Floats, Indices, Mask, packed, whole_number
 from nexttan._mesh import UVOrigin
 from nexttan._progress import Progress, steps
 
@@ -50,7 +50,7 @@ class Raster:
 
     def __init__(
         self,
-        uvs: Floats,
+        uvs: Floats | Doubles,
         size: tuple[int, int],
         *,
         uv_origin: UVOrigin = "bottom-left",
@@ -104,7 +104,7 @@ class Raster:
         return self._corners, near, len(near), self.width, first, stop - first
 
 
-def tile_coordinates(uvs: Floats, uv_origin: UVOrigin, tile: int) -> NDArray[np.float64]:
+def tile_coordinates(uvs: Floats | Doubles, uv_origin: UVOrigin, tile: int) -> NDArray[np.float64]:
     """UVs with V up, moved so that the UDIM `tile` is the unit square."""
     tile = whole_number("tile", tile, minimum=FIRST_TILE, maximum=LAST_TILE)
     up, across = divmod(tile - FIRST_TILE, TILES_ACROSS)

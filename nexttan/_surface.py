@@ -72,26 +72,14 @@ class Surface:
         self, m: ArrayLike, triangles: ArrayLike, weights: ArrayLike, out: Floats | None = None
     ) -> Floats:
         """The unit normals that decoded texels, y up, shade with at these places."""
-        return self._change_space(m, triangles, weights, out, inverse=False)
+        return shade_at(self.packed_frames, self.basis, m, triangles, weights, out=out)
 
     def to_tangent(
         self, world: ArrayLike, triangles: ArrayLike, weights: ArrayLike, out: Floats | None = None
     ) -> Floats:
         """The inverse of `to_world`. A frame that has no inverse gives flat."""
-        return self._change_space(world, triangles, weights, out, inverse=True)
-
-    def _change_space(
-        self,
-        normals: ArrayLike,
-        triangles: ArrayLike,
-        weights: ArrayLike,
-        out: Floats | None,
-        *,
-        inverse: bool,
-    ) -> Floats:
-        inputs = {"normals": vectors("normals", normals), **_places(triangles, weights)}
-        options = self.packed_frames, len(self.faces), BASES.index(self.basis), inverse
-        return map_rows(_core.change_space_at, inputs, *options, out=out)
+        frames = self.packed_frames
+        return shade_at(frames, self.basis, world, triangles, weights, inverse=True, out=out)
 
 
 def prepare_surface(
@@ -146,6 +134,22 @@ def interpolate_at(
     return map_rows(
         _core.interpolate_places, places, table, count, channels, width=channels, out=out
     )
+
+
+def shade_at(
+    packed_frames: Floats,
+    basis: Basis,
+    normals: ArrayLike,
+    triangles: ArrayLike,
+    weights: ArrayLike,
+    *,
+    inverse: bool = False,
+    out: Floats | None = None,
+) -> Floats:
+    """`Surface.to_world` or its inverse, for frames that were gathered from several surfaces."""
+    inputs = {"normals": vectors("normals", normals), **_places(triangles, weights)}
+    options = packed_frames, len(packed_frames), BASES.index(basis), inverse
+    return map_rows(_core.change_space_at, inputs, *options, out=out)
 
 
 def _places(triangles: ArrayLike, weights: ArrayLike) -> dict[str, Array]:

@@ -9,40 +9,12 @@ from nexttan._targets import BASES
 from nexttan.testing import assert_within_angle
 from tests import shapes
 from tests.matrices import MIRROR_X, random_affine
-from tests.normal_models import assert_same_bytes, random_normals, unit
+from tests.normal_models import assert_same_bytes, random_normals, shade, unit
 
 
 def random_places(surface, count=500):
     random = np.random.default_rng(0)
     return random.integers(len(surface.faces), size=count), random.dirichlet((1, 1, 1), count)
-
-
-def shade(gpu, basis, m, triangles, weights):
-    """The table of bases in docs/engines.md, in float64, on a triangle mesh with v up."""
-
-    def at(values):
-        return np.einsum("pc,pck->pk", weights, values.reshape(gpu.face_count, 3, -1)[triangles])
-
-    normals, tangents = gpu.per_corner("normals"), gpu.tangents
-    n, t, w = at(normals), at(tangents[:, :3]), at(tangents[:, 3:])
-    b = at(tangents[:, 3:] * np.cross(normals, tangents[:, :3]))
-    if basis == "normalized":
-        t, b, n = unit(t), unit(b), unit(n)
-    if basis == "orthonormal":
-        n = unit(n)
-        t = unit(t - n * (n * t).sum(-1, keepdims=True))
-    if basis in ("mikktspace", "orthonormal"):
-        b = w * np.cross(n, t)
-    if basis == "derivative":  # the gradients of u and v, with none along the normal
-        n = unit(n)
-        p = gpu.per_corner("positions").reshape(-1, 3, 3)[triangles].astype(float)
-        uv = gpu.per_corner("uvs").reshape(-1, 3, 2)[triangles].astype(float)
-        rows = np.stack([p[:, 1] - p[:, 0], p[:, 2] - p[:, 0], n], 1)
-        steps = np.stack([uv[:, 1] - uv[:, 0], uv[:, 2] - uv[:, 0], 0 * uv[:, 0]], 1)
-        gradients = np.linalg.solve(rows, steps)
-        gradients /= np.linalg.norm(gradients, axis=1).max(-1)[:, None, None]
-        t, b = gradients[..., 0], gradients[..., 1]
-    return unit(m[:, :1] * t + m[:, 1:2] * b + m[:, 2:] * n)
 
 
 @pytest.mark.parametrize("basis", BASES)

@@ -1,0 +1,97 @@
+"""`nexttan.rebase`."""
+
+from numpy.typing import ArrayLike
+
+from nexttan._axes import SAME_AXES
+from nexttan._blend import strength
+from nexttan._checks import image_size, number, whole_number
+from nexttan._errors import InputError
+from nexttan._limits import MAX_IMAGE_SIDE
+from nexttan._mesh import Mesh, QuadRule
+from nexttan._progress import Progress
+from nexttan._rebasing._layout import lay_out
+from nexttan._rebasing._reading import Reading, Space
+from nexttan._rebasing._rewrite import Rebased, rewrite
+from nexttan._surface import TangentSource
+from nexttan._texels import directions
+
+
+def rebase(
+    normals: ArrayLike,
+    mesh: Mesh,
+    *,
+    from_target: str = "blender",
+    target: str | None = None,
+    from_space: Space = "tangent",
+    space: Space = "tangent",
+    from_tangents: TangentSource = "shipped",
+    tangents: TangentSource = "shipped",
+    from_quads: QuadRule = "mikktspace",
+    quads: QuadRule | None = None,
+    from_axes: str = SAME_AXES,
+    axes: str = SAME_AXES,
+    onto: Mesh | None = None,
+    tile: int | None = None,
+    padding: int = 16,
+    tolerance: float = 0.5,
+    progress: Progress | None = None,
+) -> Rebased:
+    """The map that shades in a new frame as `normals` does on `mesh` in its own.
+
+    Each ``from_`` option describes the map as it is, and its partner the map to make.
+
+    Parameters
+    ----------
+    normals : (height, width, 3) array_like
+        Decoded, so with y up whatever the target. A map that tiles across `mesh` is refused.
+    mesh : Mesh
+    from_target, target : str
+        A shading basis or an engine; see `TARGETS`. Without `target` it stays as it is.
+    from_space, space : {"tangent", "object"}
+    from_tangents, tangents : {"shipped", "mikktspace", "average"}
+        "shipped" is the mesh's own tangents if it has any, and else MikkTSpace's.
+    from_quads, quads : {"mikktspace", "fixed", "shortest"}
+        How quads are cut; see `triangulate`. Without `quads` it stays as it is.
+    from_axes, axes : str
+        What red, green and blue hold in object space, such as ``"x,-z,y"``.
+    onto : Mesh, optional
+        The same model with the same UVs, but other normals, tangents or triangles.
+    tile : int, optional
+        The UDIM tile that the map is. Without it, UVs wrap.
+    padding : int
+        How many texels around the islands follow them. 0 leaves all others as they are.
+    tolerance : float
+        The degrees by which faces that share a texel may disagree without a conflict.
+
+    Examples
+    --------
+    A flat map on a wall that faces +X, in object space:
+
+    >>> square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+    >>> wall = nt.Mesh(square @ [[0, 1, 0], [0, 0, 1]], [[0, 1, 2, 3]], uvs=square)
+    >>> result = nt.rebase(np.tile([0.0, 0, 1], (2, 2, 1)), wall, space="object")
+    >>> result.normals[0, 0].tolist(), result.conflicts.any().item()
+    ([1.0, 0.0, 0.0], False)
+    """
+    before = Reading(from_space, from_target, from_tangents, from_quads, from_axes, "from_")
+    after = Reading(space, target or from_target, tangents, quads or from_quads, axes)
+    padding, tolerance = checked_margins(padding, tolerance)
+    image = directions("normals", normals)
+    if image.ndim != 3:
+        raise InputError(f"normals has shape {image.shape}, but must be (height, width, 3)")
+    image_size("the size of normals", image.shape[1::-1])
+    if onto is not None and (not isinstance(onto, Mesh) or onto.uvs is None):
+        raise InputError(f"onto is {onto!r:.60}, but must be an nt.Mesh with UVs")
+
+    old = before, lay_out(before.surface(mesh), tile)
+    new = after, lay_out(after.surface(mesh if onto is None else onto), tile)
+    unit = strength(image, 1)
+    return rewrite(unit, old, new, padding=padding, tolerance=tolerance, progress=progress)
+
+
+def checked_margins(padding: int, tolerance: float) -> tuple[int, float]:
+    """The options of those names."""
+    return (
+        whole_number("padding", padding, minimum=0, maximum=MAX_IMAGE_SIDE),
+        number("tolerance", tolerance, minimum=0, maximum=180),
+    )

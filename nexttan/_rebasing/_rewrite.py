@@ -1,0 +1,104 @@
+"""Takes every texel into world space through one frame, and back through another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nexttan._blend import strength
+from nexttan._checks import Floats, Mask
+from nexttan._errors import InputError
+from nexttan._limits import MAX_REBASE_LAYERS
+from nexttan._progress import Progress
+from nexttan._raster import pad
+from nexttan._rebasing._layout import Layout
+from nexttan._rebasing._pairs import paired_places
+from nexttan._rebasing._reading import Reading
+from nexttan.analysis._angles import angular_error
+
+
+@dataclass(frozen=True, eq=False)
+class Rebased:
+    """What `rebase` returns. Each array's leading axes are the map's (height, width)."""
+
+    normals: Floats
+    """Unit normals. In tangent space y is up, whatever the target."""
+    covered: Mask
+    """The texels whose centres some face covers."""
+    errors: Floats
+    """Degrees between the shading before and after, on the worst face of each texel."""
+    conflicts: Mask
+    """The texels that faces share, and on which one is off by more than the tolerance."""
+    unchecked: Mask
+    """The texels with more than 16 faces, of which the rest were not compared."""
+
+
+def rewrite(
+    image: Floats,
+    old: tuple[Reading, Layout],
+    new: tuple[Reading, Layout],
+    *,
+    padding: int,
+    tolerance: float,
+    progress: Progress | None,
+) -> Rebased:
+    """`image` is of unit normals, and is left as it is. A texel serves the first of its faces."""
+    (before, old_layout), (after, new_layout) = old, new
+    height, width = image.shape[:2]
+    normals, errors = image.copy(), np.zeros((height, width), np.float32)
+    covered, shared, unchecked = (np.zeros((height, width), bool) for _ in range(3))
+    for was, now, rows, depths in paired_places(old_layout, new_layout, (width, height), progress):
+        strengths = old_layout.strengths[was.triangles]
+        world = before.to_world(_at(image, was.texels), old_layout, was, strengths)
+        needed = after.to_map(world, new_layout, now, strengths)
+        firsts = np.flatnonzero(np.diff(now.texels, prepend=-1))
+        texels = now.texels[firsts]
+        normals.reshape(-1, 3)[texels] = needed.take(firsts, axis=0)
+        shown = after.to_world(_at(normals, now.texels), new_layout, now, strengths)
+        errors.reshape(-1)[texels] = np.maximum.reduceat(angular_error(world, shown), firsts)
+        covered.reshape(-1)[texels] = True
+        shared[rows], unchecked[rows] = depths > 1, depths > MAX_REBASE_LAYERS
+    if not covered.any():
+        raise InputError(
+            "no face covers a texel of the map; are the UVs sound, and the tile right?"
+        )
+
+    sound = covered & ~np.isnan(errors)
+    if before.space == after.space == "tangent":
+        _carry_margins(normals, image, covered, sound, padding)
+    else:
+        lost = np.nonzero(covered & ~sound)
+        pad(normals, sound, padding, unit=True)
+        normals[lost] = np.nan
+    return Rebased(
+        normals, covered, np.nan_to_num(errors), shared & (errors > tolerance), unchecked
+    )
+
+
+def _at(image: Floats, texels: NDArray[np.int64]) -> Floats:
+    return image.reshape(-1, 3).take(texels, axis=0)
+
+
+def _carry_margins(
+    normals: Floats, image: Floats, covered: Mask, sound: Mask, padding: int
+) -> None:
+    """Change each texel around an island as the nearest one inside was changed.
+
+    Padding afresh would lose what the baker put there, and overwrite the rest of a shared atlas.
+    """
+    changes = normals - image
+    pad(changes, sound, padding)
+    margin = np.flatnonzero(_grown(covered, padding) & ~covered)
+    normals.reshape(-1, 3)[margin] = strength(_at(image, margin) + _at(changes, margin), 1)
+
+
+def _grown(mask: Mask, reach: int) -> Mask:
+    grown = mask.copy()
+    for lines in (grown, grown.T):
+        done = 0
+        while done < reach:
+            step = min(done + 1, reach - done)
+            lines[step:] |= lines[:-step]
+            lines[:-step] |= lines[step:]
+            done += step
+    return grown
