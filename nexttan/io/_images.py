@@ -105,11 +105,14 @@ def image_bytes(texels: Texels, name: PathLike) -> bytes:
         spec.attribute("DateTime", "")  # or each run gives other bytes
         if suffix in (".jpg", ".jpeg"):
             spec.attribute("jpeg:subsampling", "4:4:4")  # x and y are mostly in the chroma
+            _require_room(file, 2 * image.nbytes)  # on a full disk, libjpeg ends the process
         writer = oiio.ImageOutput.create(str(file))
         written = writer.open(str(file), spec) and writer.write_image(image)
         if not (writer.close() and written):
             raise InputError(f"cannot be written ({_reason(writer, file)})")
-        return file.read_bytes()
+        data = file.read_bytes()
+        _require_room(file, 0)  # OpenImageIO does not notice when its last write fails
+        return data
 
 
 def written_types(suffix: str) -> dict[int, str]:
@@ -154,7 +157,19 @@ def check_decoded_size(size: int, max_bytes: int) -> None:
 def _scratch_file(suffix: str) -> Iterator[Path]:
     """OpenImageIO's Python binding takes neither bytes nor a path that is not Unicode."""
     with tempfile.TemporaryDirectory(prefix="nexttan-") as folder:
-        yield Path(folder, "image" + (suffix if suffix.lower() in WRITTEN_TYPES else ""))
+        try:
+            yield Path(folder, "image" + (suffix if suffix.lower() in WRITTEN_TYPES else ""))
+        except OSError as error:
+            raise InputError(
+                f"{error.strerror} in the temporary folder {Path(folder).parent}, "
+                "which images pass through; TMPDIR can name another"
+            ) from error
+
+
+def _require_room(file: Path, size: int) -> None:
+    """Raise `OSError` unless `file` can grow by well over `size` bytes. It is left as rubbish."""
+    with file.open("ab") as stream:
+        stream.write(bytes(size + 2**16))
 
 
 def _open(oiio: Any, file: Path) -> Any:
