@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-from contextlib import ExitStack
 from pathlib import Path
 
 from nexttan._errors import FileError
@@ -47,15 +46,21 @@ def save(document: Document, path: PathLike) -> list[str]:
 
 def _write(path: PathLike, pieces: list[Bytes], side_files: dict[Path, Bytes]) -> None:
     """Side files are new, and the main file goes in place last: all change, or none."""
-    with ExitStack() as undo:
+    written = None
+    try:
         with replacing(path) as temporary:
             with temporary.open("wb") as file:
                 file.writelines(pieces)
+            written = temporary.stat()
             for side_path, data in side_files.items():
                 with replacing(side_path) as side_temporary:
                     side_temporary.write_bytes(data)
-                undo.callback(side_path.unlink, missing_ok=True)
-        undo.pop_all()
+    except BaseException:
+        # Ctrl-C may come just after the rename, when the side files are already needed.
+        if written and not (Path(path).exists() and os.path.samestat(written, Path(path).stat())):
+            for side_path in side_files:
+                side_path.unlink(missing_ok=True)
+        raise
 
 
 def _relink(document: Document, folder: Path) -> list[str]:
