@@ -6,6 +6,17 @@
 #include <sys/mman.h>
 #endif
 
+/* AddressSanitizer must be told about the padding, or a small overrun lands in it unseen. */
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, bytes) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, bytes) ((void)0)
+#endif
+
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 typedef struct nt_arena_block {
@@ -45,6 +56,8 @@ void *nt_allocate(nt_arena *arena, size_t count, size_t size)
     arena->blocks = added;
     arena->bytes += bytes;
     arena->peak_bytes = nt_max_size(arena->peak_bytes, arena->bytes);
+    ASAN_POISON_MEMORY_REGION(start, alignment + bytes);
+    ASAN_UNPOISON_MEMORY_REGION(added->memory, bytes);
     ask_for_huge_pages(added->memory, bytes);
     return added->memory;
 }

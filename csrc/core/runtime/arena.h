@@ -16,7 +16,8 @@ typedef struct nt_arena {
 /* Uninitialised and aligned to a cache line, or NULL. */
 void *nt_allocate(nt_arena *arena, size_t count, size_t size);
 
-/* Gives one allocation back early, to lower the peak. NULL is allowed. */
+/* Gives one allocation back early, to lower the peak. NULL, and memory from elsewhere, are ignored.
+ */
 void nt_free(nt_arena *arena, const void *memory);
 
 void nt_release(nt_arena *arena);
