@@ -58,10 +58,11 @@ NT_FUNCTION(set_isa)
     return Py_BuildValue("");
 }
 
-/* Makes the n-th allocation from now fail; 0 for none. */
+/* Makes the n-th allocation from now fail; 0 for none. Gives what was left of the last n. */
 NT_FUNCTION(fail_allocation)
 {
-    return nt_unpack(arguments, "size", &failing_allocation) ? Py_BuildValue("") : NULL;
+    size_t left = failing_allocation;
+    return nt_unpack(arguments, "size", &failing_allocation) ? PyLong_FromSize_t(left) : NULL;
 }
 
 /* The most scratch that any call has held since this was last asked. */

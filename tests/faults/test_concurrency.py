@@ -1,0 +1,88 @@
+"""Calls from many Python threads, and from the child of a fork."""
+
+import multiprocessing
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import nexttan as nt
+from nexttan import _runtime
+from tests.faults.calls import array_calls, fingerprint, tangled_mesh
+
+
+@pytest.fixture
+def threaded_call(every_runtime):
+    """A call large enough for the core to start threads of its own."""
+    mesh = tangled_mesh(160)
+    nt.set_threads(3)
+    return lambda: nt.tangents(mesh)
+
+
+def test_many_threads_share_inputs_while_the_settings_change(threaded_call):
+    functions = [*array_calls().values(), *[threaded_call] * 3]
+    expected = [fingerprint(function()) for function in functions]
+    sets, start = nt.info().simd_available, threading.Barrier(8)
+
+    def work(number):
+        start.wait()
+        for turn, function in enumerate(functions, number):
+            nt.set_threads(1 + turn % 5)
+            _runtime.set_simd(sets[turn % len(sets)])
+            yield fingerprint(function())
+
+    with ThreadPoolExecutor(8) as pool:
+        assert all(pool.map(lambda number: list(work(number)) == expected, range(8)))
+
+
+def test_many_threads_read_and_write_images(tmp_path):
+    normals = array_calls()["from_height"]()
+
+    def round_trip(number):
+        path = tmp_path / f"{number}{('.png', '.exr', '.dds')[number % 3]}"
+        nt.write_normal_map(path, normals)
+        return fingerprint(nt.read_normal_map(path))
+
+    expected = [round_trip(number) for number in range(3)]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(round_trip, range(24))) == 8 * expected
+
+
+def assert_same_in_forked_children(function, busy_with):
+    """Fork while another thread is inside `busy_with`, which is when a lock would be held."""
+    if "fork" not in multiprocessing.get_all_start_methods():
+        pytest.skip("needs fork")
+    expected, done = fingerprint(function()), threading.Event()
+
+    def keep_busy():
+        while not done.is_set():
+            busy_with()
+
+    def check():
+        assert fingerprint(function()) == expected
+
+    with ThreadPoolExecutor(1) as pool:
+        busy = pool.submit(keep_busy)
+        try:
+            for _ in range(10):
+                child = multiprocessing.get_context("fork").Process(target=check)
+                child.start()
+                child.join(60)
+                child.kill()
+                assert child.exitcode == 0
+        finally:
+            done.set()
+        busy.result()
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork:DeprecationWarning")
+def test_the_core_works_after_a_fork(threaded_call):
+    assert_same_in_forked_children(threaded_call, busy_with=threaded_call)
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork:DeprecationWarning")
+@pytest.mark.parametrize("suffix", [".png", ".exr", ".tif"])
+def test_images_are_read_after_a_fork(tmp_path, threaded_call, suffix):
+    path = tmp_path / f"map{suffix}"
+    nt.write_normal_map(path, array_calls(side=200)["from_height"]())
+    assert_same_in_forked_children(lambda: nt.read_normal_map(path), busy_with=threaded_call)
