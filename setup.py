@@ -77,8 +77,9 @@ core = Extension(
     py_limited_api=True,
 )
 
-setup(
-    ext_modules=[core],
-    cmdclass={"build_ext": BuildPerInstructionSet},
-    options={"bdist_wheel": {"py_limited_api": "cp310"}},
-)
+if __name__ == "__main__":  # the tests import the flags above for their own builds
+    setup(
+        ext_modules=[core],
+        cmdclass={"build_ext": BuildPerInstructionSet},
+        options={"bdist_wheel": {"py_limited_api": "cp310"}},
+    )

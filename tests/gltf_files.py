@@ -108,9 +108,7 @@ class Builder:
         buffer = {"byteLength": len(self.data)}
         document = {"buffers": [buffer]} | self.json
         if path.suffix == ".glb":
-            text = json.dumps(document).encode()
-            body = chunk(b"JSON", text, b" ") + chunk(b"BIN\0", self.data) + chunks
-            path.write_bytes(b"glTF" + struct.pack("<II", 2, 12 + len(body)) + body)
+            path.write_bytes(glb(document, self.data, chunks))
             return path
         buffer["uri"] = uri or data_uri(self.data)
         if uri:
@@ -120,6 +118,11 @@ class Builder:
 
     def _index(self, value):
         return value if isinstance(value, int) else self.accessor(value)
+
+
+def glb(document, data, chunks=b""):
+    body = chunk(b"JSON", json.dumps(document).encode(), b" ") + chunk(b"BIN\0", data) + chunks
+    return b"glTF" + struct.pack("<II", 2, 12 + len(body)) + body
 
 
 def chunk(kind, data, padding=b"\0"):

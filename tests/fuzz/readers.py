@@ -1,0 +1,51 @@
+"""What must hold for any bytes given to a file reader: a sound result, or a one-line `FileError`.
+
+Each target takes the bytes and a folder to work in.
+"""
+
+import numpy as np
+
+import nexttan as nt
+from tests.fuzz.seeds import MATERIALS_FOLLOW
+
+MAX_BYTES = 1 << 22
+
+
+def obj(data, folder):
+    text, _, materials = data.partition(MATERIALS_FOLLOW)
+    (folder / "a.obj").write_bytes(text)
+    (folder / "a.mtl").write_bytes(materials)
+    _check_asset(folder / "a.obj")
+
+
+def gltf(data, folder):
+    (folder / "a.glb").write_bytes(data)
+    _check_asset(folder / "a.glb")
+
+
+def dds(data, folder):
+    (folder / "a.dds").write_bytes(b"DDS " + data[4:])  # any other start goes to OpenImageIO
+    normals = _unless_refused(nt.read_normal_map, folder / "a.dds")
+    if normals is not None:
+        assert np.abs(np.linalg.norm(normals, axis=-1) - 1).max() < 1e-5
+
+
+def _check_asset(path):
+    written = path.with_name("out.glb")
+    readable = _unless_refused(nt.read_scene, path) is not None
+    if readable:
+        _unless_refused(nt.read_mesh, path)
+    if _unless_refused(nt.assets.add_tangents, path, written, overwrite=True) and readable:
+        nt.read_scene(written)
+
+
+def _unless_refused(function, path, *arguments, **options):
+    try:
+        return function(path, *arguments, max_bytes=MAX_BYTES, **options)
+    except nt.FileError as error:
+        assert str(error).startswith(str(path.parent)), error
+        assert str(error).isprintable(), ascii(error)
+        return None
+
+
+TARGETS = {"obj": obj, "gltf": gltf, "dds": dds}
