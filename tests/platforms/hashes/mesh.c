@@ -1,0 +1,145 @@
+#include "hashes.h"
+#include "mesh/derivatives.h"
+#include "mesh/mikktspace/mikktspace.h"
+#include "mesh/normals.h"
+#include "mesh/split.h"
+#include "mesh/triangulate.h"
+#include "runtime/scan.h"
+
+enum { LARGE = 260, SMALL = 40 };
+
+static nt_mesh sheet_vertices(size_t side)
+{
+    size_t count = side * side;
+    float *positions = awkward_floats(3 * count, 0, 0.4f),
+          *uvs = awkward_floats(2 * count, 0, 0.3f);
+    float *normals = upward_vectors(count);
+    for (size_t i = 0; i < count; i++) {
+        float x = (float)(i % side), y = (float)(i / side);
+        positions[3 * i] += x, positions[3 * i + 1] += y;
+        uvs[2 * i] += fabsf(x - 20), uvs[2 * i + 1] += y;
+        if (i % 16 != 1)
+            nt_store(normals + 3 * i,
+                     nt_scale(1 / nt_length(nt_load(normals + 3 * i)), nt_load(normals + 3 * i)));
+        if (i % 97 == 96) { /* twins, to be welded */
+            memcpy(positions + 3 * i, positions + 3 * (i - 1), 3 * sizeof *positions);
+            memcpy(normals + 3 * i, normals + 3 * (i - 1), 3 * sizeof *normals);
+            memcpy(uvs + 2 * i, uvs + 2 * (i - 1), 2 * sizeof *uvs);
+        }
+    }
+    return (nt_mesh){{positions, NULL, count}, {normals, NULL, count}, {uvs, NULL, count}};
+}
+
+nt_mesh awkward_mesh(size_t side, bool polygons)
+{
+    nt_mesh mesh = sheet_vertices(side);
+    uint32_t *indices = NEW(uint32_t, 7 * side * side), *starts = NEW(uint32_t, 2 * side * side);
+    for (uint32_t a = 0, up = (uint32_t)side; a + up + 1 < side * side; a++) {
+        uint32_t halves[] = {a, a + 1, a + up + 1, a, a + up + 1, a + up};
+        uint32_t polygon[] = {a, a + 1, a + up + 1, a + up, a / 2, a / 3, a / 5};
+        uint32_t size = !polygons ? 6 : a % 23 ? 4 : 3 + random_below(5);
+        memcpy(indices + mesh.corner_count, polygons ? polygon : halves, size * sizeof *indices);
+        if (random_below(40) == 0)
+            indices[mesh.corner_count] = a + random_below(up);
+        mesh.corner_count += size;
+        mesh.face_count += polygons ? 1 : 2;
+        starts[mesh.face_count] = (uint32_t)mesh.corner_count;
+    }
+    mesh.positions.indices = mesh.normals.indices = mesh.uvs.indices = indices;
+    mesh.face_starts = polygons ? starts : NULL;
+    return mesh;
+}
+
+static void tangents(void)
+{
+    for (int variant = 0; variant < 16; variant++) {
+        nt_mesh mesh = awkward_mesh(variant < 2 ? LARGE : SMALL, variant & 1);
+        size_t corners = mesh.corner_count, bytes = corners * sizeof(uint32_t);
+        if (variant % 3 == 1) { /* UVs with indices of their own */
+            mesh.uvs.indices = memcpy(NEW(char, bytes), mesh.uvs.indices, bytes);
+            mesh.v_down = true;
+        }
+        nt_frames out = {NEW(float, 4 * corners), NULL, NULL, NEW(bool, corners)};
+        if (variant & 2)
+            out.bitangents = NEW(float, 3 * corners), out.magnitudes = NEW(float, 2 * corners);
+        require(nt_mikktspace(&mesh, variant & 4 ? 0.9f : -1, !(variant & 8), &out, &scratch));
+        hash_floats(out.tangents, 4 * corners);
+        hash_bytes(out.repaired, corners);
+        if (out.bitangents)
+            hash_floats(out.bitangents, 3 * corners), hash_floats(out.magnitudes, 2 * corners);
+    }
+}
+
+static void normals(void)
+{
+    for (int variant = 0; variant < 36; variant++) {
+        nt_mesh mesh = awkward_mesh(variant < 3 ? LARGE : SMALL, variant & 1);
+        nt_normal_options options = {variant % 3, variant / 3 % 3, variant < 18, -2, NULL};
+        if (options.domain == NT_PER_CORNER) {
+            options.crease_cosine = 0.8f;
+            options.groups = variant & 2 ? NULL : mesh.positions.indices;
+        }
+        float *out = NEW(float, 3 * mesh.corner_count);
+        require(nt_write_mended_normals(&mesh, out, &scratch));
+        hash_floats(out, 3 * mesh.corner_count);
+        mesh.normals.values = mesh.uvs.values = NULL;
+        require(nt_normals(&mesh, &options, out, &scratch));
+        hash_floats(out, 3 * mesh.corner_count);
+    }
+}
+
+static void derivatives(void)
+{
+    nt_mesh mesh = awkward_mesh(LARGE, true);
+    size_t count = mesh.positions.count, corners = mesh.corner_count;
+    float *out = NEW(float, 4 * corners);
+    nt_face_derivatives(&mesh, out, out + 3 * mesh.face_count);
+    hash_floats(out, 6 * mesh.face_count);
+    require(nt_vertex_derivatives(&mesh, out, out + 3 * count, &scratch));
+    hash_floats(out, 6 * count);
+    require(nt_average_tangents(&mesh, out, &scratch));
+    hash_floats(out, 4 * corners);
+
+    double *values = random_doubles(4 * count, -1, 1);
+    nt_polyline line = {values, values + 3 * count, mesh.positions.indices, 3, count, count};
+    for (int per_point = 0; per_point < 2; per_point++) {
+        require(nt_polyline_derivatives(&line, per_point, out, &scratch));
+        hash_floats(out, 3 * count);
+    }
+}
+
+static void topology(void)
+{
+    nt_mesh mesh = awkward_mesh(LARGE, true);
+    size_t triangles = nt_first_triangle(&mesh, mesh.face_count), corners = mesh.corner_count;
+    uint32_t *out = NEW(uint32_t, 4 * triangles);
+    for (int rule = 0; rule < 3; rule++) {
+        require(nt_triangulate(&mesh, rule, out, out + 3 * triangles, &scratch));
+        hash_bytes(out, 4 * triangles * sizeof *out);
+    }
+    nt_split split = {mesh.positions.indices,
+                      (char *)random_bytes(corners),
+                      corners,
+                      mesh.positions.count,
+                      1,
+                      out,
+                      NEW(uint32_t, 2 * corners),
+                      0};
+    require(nt_split_vertices(&split, &scratch));
+    hash_bytes(out, corners * sizeof *out);
+    hash_bytes(split.holders, split.new_count * sizeof *out);
+}
+
+static void scans(void)
+{
+    size_t count = 5 * ROWS;
+    float *values = NEW(float, count);
+    values[count - 1] = values[count / 2] = nt_bits_float(0x7f800000), values[count / 3] = 1;
+    hash_number(nt_find_nonfinite(values, count));
+    hash_number(nt_find_at_least((const uint32_t *)values, count, 1));
+}
+
+const subject mesh_subjects[] = {
+    {"tangents", tangents}, {"normals", normals}, {"derivatives", derivatives},
+    {"topology", topology}, {"scans", scans},     {NULL, NULL},
+};
