@@ -1,8 +1,6 @@
 """Which reader and writer a file's suffix stands for."""
 
 import os
-import shlex
-import subprocess
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -10,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from nexttan._errors import FileError, InputError
 from nexttan._mesh import Mesh
 from nexttan.io import _obj, gltf
-from nexttan.io._files import PathLike
+from nexttan.io._files import PathLike, command_line
 from nexttan.io._obj_writer import write_obj
 from nexttan.io._scene import Part
 
@@ -72,4 +70,4 @@ def _suffix(path: PathLike) -> str:
 def _fbx_conversion(path: Path) -> str:
     files = [str(file.absolute()) for file in (path, path.with_suffix(".glb"))]
     words = ["blender", "-b", "--factory-startup", "--python-expr", _FBX_SCRIPT, "--", *files]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return command_line(words)
