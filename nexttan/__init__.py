@@ -1,6 +1,8 @@
 """nexttan: the tangent-space toolkit. The manual is in docs/."""
 
 from nexttan import analysis, assets, codec, mapping, patch, testing, texture
+from nexttan._baking._bake import bake
+from nexttan._baking._result import Bake
 from nexttan._blend import blend, rnm, strength
 from nexttan._bump import from_height
 from nexttan._derivatives import PartialDerivatives, partial_derivatives, polyline_derivatives
@@ -29,6 +31,7 @@ __version__ = "0.1.0"
 # `dir` is public but not listed, so that a star import leaves the built-in alone.
 __all__ = [
     "TARGETS",
+    "Bake",
     "FileError",
     "InputError",
     "Material",
@@ -43,6 +46,7 @@ __all__ = [
     "Triangles",
     "analysis",
     "assets",
+    "bake",
     "blend",
     "codec",
     "decode",

@@ -9,3 +9,8 @@ MAX_BYTES = 2**32
 
 #: How many faces on one texel are compared when a map is rebased.
 MAX_REBASE_LAYERS = 16
+
+#: Samples a texel, along each axis, in a bake.
+MAX_SAMPLES = 16
+#: The largest coordinate or distance for rays. Embree multiplies three of them in float32.
+MAX_DISTANCE = 10**12

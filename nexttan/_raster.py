@@ -104,10 +104,13 @@ class Raster:
         return self._corners, near, len(near), self.width, first, stop - first
 
 
+def checked_tile(tile: object) -> int:
+    return whole_number("tile", tile, minimum=FIRST_TILE, maximum=LAST_TILE)
+
+
 def tile_coordinates(uvs: Floats | Doubles, uv_origin: UVOrigin, tile: int) -> NDArray[np.float64]:
     """UVs with V up, moved so that the UDIM `tile` is the unit square."""
-    tile = whole_number("tile", tile, minimum=FIRST_TILE, maximum=LAST_TILE)
-    up, across = divmod(tile - FIRST_TILE, TILES_ACROSS)
+    up, across = divmod(checked_tile(tile) - FIRST_TILE, TILES_ACROSS)
     moved = uvs.astype(np.float64)
     if uv_origin == "top-left":
         moved[..., 1] = 1 - moved[..., 1]

@@ -1,0 +1,73 @@
+"""How far rays must reach, found by probing the gap between the two meshes."""
+
+import numpy as np
+
+from nexttan._baking._high import High
+from nexttan._baking._low import Low
+from nexttan._checks import Floats, Indices
+from nexttan._rays import RayCaster
+
+PROBES = 2**15
+#: Room for what lies between the probes.
+MARGIN = 1.25
+#: As shares of the low mesh's diagonal: the least distance, and how high loose details may float.
+LEAST, FLOATING = 1e-3, 0.05
+
+
+def choose_distances(low: Low, high: High) -> tuple[float, float]:
+    """The (front, back) with which the most probes find their own part of the high surface.
+
+    A probe's own part ends where it meets the low mesh again, or halfway there for a loose detail.
+    """
+    positions = low.surface.positions.reshape(-1, 3)
+    diagonal = float(np.linalg.norm(np.ptp(positions.astype(np.float64), axis=0)))
+    least = LEAST * diagonal
+    starts, inward, fronts = low.rays(*_probes(low.surface.positions), 0)
+    points = starts + fronts[:, None] * inward
+    itself = RayCaster(positions, np.arange(len(positions), dtype=np.uint32))
+    room_above = least + itself.cast(points - least * inward, -inward).distances
+    room_below = least + itself.cast(points + least * inward, inward).distances
+
+    top = np.minimum(room_above / 2, FLOATING * diagonal)
+    lifted = points - top[:, None] * inward
+    heights = top - high.caster.cast(lifted, inward, top + room_below, skip_back_faces=True).distances
+    # Higher up, only the surface that a probe starts under can be its own, if that is the nearer.
+    rising = high.caster.cast(points, -inward, room_above)
+    heights = np.where(rising.back & (rising.distances < -heights), rising.distances, heights)
+
+    found = np.isfinite(heights)
+    clear = np.maximum(top, heights + least)[found]
+    above = points[found] - clear[:, None] * inward[found]
+    obstacles = clear + _next_exits(high.caster, above, -inward[found], least)
+    front = _best_front(MARGIN * heights[found].clip(min=0) + least, obstacles)
+    return max(front, least), MARGIN * -float(heights[found].min(initial=0)) + least
+
+
+def _next_exits(caster: RayCaster, origins: Floats, directions: Floats, step: float) -> Floats:
+    """How far each ray goes before it leaves the high mesh, entering it first if need be."""
+    first = caster.cast(origins, directions)
+    entered = first.found & ~first.back
+    passed = first.distances[entered] + step
+    inside = origins[entered] + passed[:, None] * directions[entered]
+    first.distances[entered] = passed + caster.cast(inside, directions[entered]).distances
+    return first.distances
+
+
+def _best_front(needed: Floats, obstacles: Floats) -> float:
+    """Too short a front starts a ray under its surface, and too long a one above another part."""
+    fronts = np.sort(needed)
+    gains = np.arange(len(fronts)) - np.searchsorted(np.sort(obstacles), fronts)
+    return float(fronts[gains.argmax()]) if len(fronts) else 0.0
+
+
+def _probes(corners: Floats) -> tuple[Indices, Floats]:
+    """Places spread evenly: half by area, and half by triangle, so that small parts get some."""
+    a, b, c = np.moveaxis(corners.astype(np.float64), 1, 0)
+    areas = np.cumsum(np.linalg.norm(np.cross(b - a, c - a), axis=1))
+    shares = (np.arange(PROBES // 2) + 0.5) / (PROBES // 2)
+    triangles = np.concatenate([np.searchsorted(areas, shares * areas[-1]), shares * len(areas)])
+    # Roberts's R2 sequence, with the square folded into a triangle.
+    square = np.arange(PROBES)[:, None] * [0.7548776662466927, 0.5698402909980532] % 1
+    folded = np.where(square.sum(axis=1, keepdims=True) > 1, 1 - square, square)
+    weights = np.column_stack([1 - folded.sum(axis=1), folded])
+    return triangles.astype(np.uint32), weights.astype(np.float32)

@@ -1,0 +1,104 @@
+"""The mesh that receives a map, and the rays that pass through it."""
+
+import dataclasses
+from typing import NamedTuple
+
+import numpy as np
+
+from nexttan import _core
+from nexttan._checks import Doubles, Floats, Indices, packed
+from nexttan._errors import InputError
+from nexttan._gpu_mesh import triangle_mesh
+from nexttan._mesh import Mesh, QuadRule
+from nexttan._normals import normals, with_normals
+from nexttan._surface import Surface, TangentSource, prepare_surface
+from nexttan._triangulate import triangulate
+from nexttan.io._pieces import face_sizes
+
+#: Normals at one position that are nearer than this, a tenth of a degree, are one normal.
+_SAME_NORMAL = 2e-3
+
+
+class Piece(NamedTuple):
+    """A low mesh ready for shading, and the cage's points, (triangles, 3, 3), at its corners."""
+
+    surface: Surface
+    cage: Floats | None
+
+
+class Rays(NamedTuple):
+    origins: Floats
+    directions: Floats
+    fronts: Floats
+    """How far along each ray the low surface is."""
+
+
+def prepare_piece(
+    mesh: Mesh,
+    target: str,
+    *,
+    cage: Mesh | None,
+    quads: QuadRule,
+    tangents: TangentSource,
+    matrix: Doubles | None = None,
+    cut_first: bool = False,
+) -> Piece:
+    """`cage` is in world space. With `cut_first`, tangents are those of the triangles.
+
+    That is what an engine computes that is given triangles, or that cuts by a rule of its own.
+    """
+    points = None if cage is None else _cage_points(cage, mesh)
+    if cut_first or quads != "mikktspace":
+        if points is not None:
+            points = points[triangulate(mesh, quads=quads).corners.reshape(-1)]
+        mesh = triangle_mesh(with_normals(mesh), quads)
+    surface = prepare_surface(mesh, target, matrix=matrix, tangents=tangents)
+    return Piece(surface, None if points is None else points[surface.corners])
+
+
+def _cage_points(cage: Mesh, low: Mesh) -> Floats:
+    if not np.array_equal(face_sizes(cage), face_sizes(low)):
+        raise InputError(
+            f"cage has {cage.face_count:,} faces with {cage.corner_count:,} corners, but must have "
+            f"the low mesh's {low.face_count:,} with {low.corner_count:,}, in the same order; "
+            "make it by moving the vertices of a copy"
+        )
+    return cage.per_corner("positions")
+
+
+class Low:
+    """Pieces that are baked against the same high mesh, with their triangles numbered in turn."""
+
+    def __init__(self, pieces: list[Piece]) -> None:
+        surfaces = [piece.surface for piece in pieces]
+        joined = {
+            name: np.concatenate([getattr(surface, name) for surface in surfaces])
+            for name in ("faces", "corners", "positions", "uvs", "packed_frames")
+        }
+        self.surface = dataclasses.replace(surfaces[0], **joined)  # type: ignore[arg-type]
+        positions = self.surface.positions
+        cages = [piece.cage for piece in pieces if piece.cage is not None]
+        to_cage = np.concatenate(cages) - positions if cages else np.zeros_like(positions)
+        outward = _averaged_normals(positions, self.surface.frames.normals)
+        self.has_cage = bool(cages)
+        self._corners = packed(np.concatenate([positions, outward, to_cage], axis=2))
+
+    def rays(self, triangles: Indices, weights: Floats, front: float) -> Rays:
+        """Unit rays inward through these places, from `front` outside the surface or its cage."""
+        count = len(triangles)
+        origins, directions = np.empty((2, count, 3), np.float32)
+        rays = Rays(origins, directions, np.empty(count, np.float32))
+        _core.aim_rays(self._corners, triangles, weights, front, *rays, count)
+        return rays
+
+
+def _averaged_normals(positions: Floats, shading: Floats) -> Floats:
+    """The shading normals, except at hard edges, where the faces' mean closes the gap."""
+    points, own = positions.reshape(-1, 3), shading.reshape(-1, 3)
+    keys = (points + np.float32(0)).view("V12")[:, 0]  # adding zero makes -0 and 0 alike
+    _, first, place = np.unique(keys, return_index=True, return_inverse=True)
+    shared = own[first][place]
+    is_hard = np.zeros(len(first), np.bool_)
+    is_hard[place[np.abs(own - shared).max(axis=1) > _SAME_NORMAL]] = True
+    smooth = normals(points, per="corner")
+    return np.where(is_hard[place, None], smooth, shared).reshape(positions.shape)

@@ -1,0 +1,61 @@
+"""What a bake gives."""
+
+from dataclasses import dataclass, field
+
+from nexttan._baking._settings import Space
+from nexttan._checks import Floats, Mask
+from nexttan._targets import Green, find_target
+from nexttan._texels import Channels
+from nexttan.io._files import PathLike
+from nexttan.io._normal_maps import write_normal_map
+
+
+@dataclass(frozen=True, eq=False)
+class Bake:
+    """A baked map. Every array is (height, width), with row 0 at the top."""
+
+    normals: Floats = field(repr=False)
+    """(height, width, 3) unit vectors. In tangent space y is up, whatever the target."""
+    height: Floats = field(repr=False)
+    """How far outside the low surface the high one is, along the ray; negative inside."""
+    covered: Mask = field(repr=False)
+    """The texels that have a sample on the low mesh. The others are padding."""
+    missed: Mask = field(repr=False)
+    """The covered texels in which a ray found nothing, and took the low surface instead."""
+    overlapped: Mask = field(repr=False)
+    """The texels in which a sample lies on more than one triangle."""
+    space: Space
+    target: str
+    front: float
+    """As given or chosen; 0 with a cage."""
+    back: float
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def green(self) -> Green:
+        """The direction that `save` writes: the target's, in tangent space."""
+        return find_target(self.target).green if self.space == "tangent" else "up"
+
+    def save(
+        self,
+        path: PathLike,
+        *,
+        bits: int | None = None,
+        channels: Channels | None = None,
+        signed: bool = False,
+        dither: bool = False,
+        max_tilt: float | None = None,
+        mips: bool = True,
+    ) -> None:
+        """Write the normals as the target expects them. The options are `write_normal_map`'s."""
+        write_normal_map(
+            path,
+            self.normals,
+            bits=bits,
+            channels=channels,
+            green=self.green,
+            signed=signed,
+            dither=dither,
+            max_tilt=max_tilt,
+            mips=mips,
+        )
