@@ -30,7 +30,9 @@ def choose_distances(low: Low, high: High) -> tuple[float, float]:
 
     top = np.minimum(room_above / 2, FLOATING * diagonal)
     lifted = points - top[:, None] * inward
-    heights = top - high.caster.cast(lifted, inward, top + room_below, skip_back_faces=True).distances
+    heights = (
+        top - high.caster.cast(lifted, inward, top + room_below, skip_back_faces=True).distances
+    )
     # Higher up, only the surface that a probe starts under can be its own, if that is the nearer.
     rising = high.caster.cast(points, -inward, room_above)
     heights = np.where(rising.back & (rising.distances < -heights), rising.distances, heights)

@@ -1,6 +1,8 @@
 """Workflows: a file goes in and a file comes out. Each command is one of these functions."""
 
 from nexttan.assets._add_tangents import add_tangents
+from nexttan.assets._bake import BakeReport, bake_asset
+from nexttan.assets._bake_outputs import BakedMap
 from nexttan.assets._batch import Outcome, run_batch
 from nexttan.assets._map_blend import blend_maps
 from nexttan.assets._map_error import EncodingCost, map_error
@@ -9,12 +11,15 @@ from nexttan.assets._maps import convert_map, map_from_height
 from nexttan.assets._tangent_report import PrimitiveReport, TangentReport
 
 __all__ = [
+    "BakeReport",
+    "BakedMap",
     "EncodingCost",
     "MapReport",
     "Outcome",
     "PrimitiveReport",
     "TangentReport",
     "add_tangents",
+    "bake_asset",
     "blend_maps",
     "convert_map",
     "map_error",

@@ -37,13 +37,14 @@ def input_options(arguments: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def add_storage_options(parser: argparse.ArgumentParser) -> None:
+def add_storage_options(parser: argparse.ArgumentParser, *, into_folder: bool = True) -> None:
     group = parser.add_argument_group("writing")
-    group.add_argument(
-        "--format",
-        choices=[suffix[1:] for suffix in MAP_SUFFIXES],
-        help="for files written into a folder; dds is BC5 (default: as the input)",
-    )
+    if into_folder:
+        group.add_argument(
+            "--format",
+            choices=[suffix[1:] for suffix in MAP_SUFFIXES],
+            help="for files written into a folder; dds is BC5 (default: as the input)",
+        )
     group.add_argument("--bits", type=int, choices=(8, 16, 32), help="for each channel")
     group.add_argument(
         "--channels", type=_channels, metavar="{2,3,dxt5nm}", help="2 leaves blue black"

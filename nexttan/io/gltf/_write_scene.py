@@ -22,10 +22,11 @@ from nexttan.io.gltf._uris import folder_of
 from nexttan.io.gltf._write_materials import MaterialWriter
 
 
-def write_parts(path: PathLike, parts: Iterable[Part]) -> list[str]:
+def write_parts(path: PathLike, parts: Iterable[Part], *, add_tangents: bool = True) -> list[str]:
     """Write one node for each part, and give notes on what could not be carried.
 
-    A normal-mapped mesh without tangents gets them, so that no viewer has to guess.
+    A normal-mapped mesh without tangents gets them, so that no viewer has to guess, unless
+    `add_tangents` is off because its map is in the derivative basis.
     """
     wants_glb(path)
     root = Entry({"asset": {"version": "2.0", "generator": "nexttan"}, "scene": 0, "scenes": [{}]})
@@ -39,7 +40,7 @@ def write_parts(path: PathLike, parts: Iterable[Part]) -> list[str]:
             if mesh.face_count:
                 material = None if part.material is None else materials.write(part.material, mesh)
                 if (mesh, material) not in meshes:
-                    primitive = _primitive(editor, _drawable(mesh, part), material)
+                    primitive = _primitive(editor, _drawable(mesh, part, add_tangents), material)
                     entry = {"name": part.name, "primitives": [primitive]}
                     meshes[mesh, material] = root.append("meshes", entry)
                 node["mesh"] = meshes[mesh, material]
@@ -69,11 +70,11 @@ def _fits_a_node(matrix: Doubles) -> bool:
     return bool(np.abs(axes.T @ axes - np.eye(3)).max() < 1e-6)
 
 
-def _drawable(mesh: Mesh, part: Part) -> Mesh:
+def _drawable(mesh: Mesh, part: Part, add_tangents: bool) -> Mesh:
     """Triangles with attributes per vertex, and with the normals that tangents need."""
     mesh = as_mesh(mesh)
     normal_mapped = part.material is not None and part.material.normal_texture is not None
-    if normal_mapped and mesh.uvs is not None and mesh.tangents is None:
+    if add_tangents and normal_mapped and mesh.uvs is not None and mesh.tangents is None:
         return mesh.with_tangents()
     if mesh.tangents is not None:
         mesh = replace(mesh, tangents=_unit_tangents(mesh.tangents))

@@ -1,0 +1,162 @@
+"""Bakes from mesh files to images, or to a glTF asset that is ready to view."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from nexttan._axes import SAME_AXES
+from nexttan._baking._render import render
+from nexttan._baking._settings import Settings, Space
+from nexttan._baking._warnings import about_cut, about_texels
+from nexttan._errors import FileError
+from nexttan._limits import MAX_BYTES
+from nexttan._mesh import QuadRule
+from nexttan._progress import Progress
+from nexttan._raster import FIRST_TILE, checked_tile
+from nexttan._surface import TangentSource
+from nexttan._texels import Channels
+from nexttan.assets._bake_gltf import mapped_parts
+from nexttan.assets._bake_outputs import BakedMap, Outputs
+from nexttan.assets._bake_parts import listed, match_parts, stem_of
+from nexttan.assets._bake_plan import Tiles, pair_parts, plan_maps, prepare_pieces
+from nexttan.io._files import PathLike, blaming
+from nexttan.io._meshes import named_parts, read_scene
+from nexttan.io._normal_maps import Storage
+from nexttan.io._scene import Part
+from nexttan.io.gltf import write_parts
+
+
+@dataclass(frozen=True)
+class BakeReport:
+    """Names and warnings hold the files' own text: escape them before printing."""
+
+    maps: tuple[BakedMap, ...]
+    warnings: tuple[str, ...]
+
+
+def bake_asset(
+    low: PathLike,
+    high: PathLike,
+    destination: PathLike,
+    *,
+    size: int | tuple[int, int] = 2048,
+    space: Space = "tangent",
+    target: str = "blender",
+    front: float | None = None,
+    back: float | None = None,
+    cage: PathLike | None = None,
+    samples: int = 1,
+    padding: int = 16,
+    tile: Tiles = FIRST_TILE,
+    axes: str = SAME_AXES,
+    quads: QuadRule = "mikktspace",
+    tangents: TangentSource = "shipped",
+    per_material: bool = True,
+    match_names: bool = True,
+    height: PathLike | None = None,
+    bits: int | None = None,
+    channels: Channels | None = None,
+    signed: bool = False,
+    dither: bool = False,
+    max_tilt: float | None = None,
+    mips: bool = True,
+    allow_outside: bool = False,
+    max_bytes: int = MAX_BYTES,
+    progress: Progress | None = None,
+) -> BakeReport:
+    """Bake the file `high` onto the file `low`, as `nexttan.bake` does with meshes.
+
+    Parameters
+    ----------
+    low, high, cage : path
+        Mesh files. `low` and `high` may be one file, whose parts end in ``_low`` and ``_high``.
+    destination : path
+        An image, with the target's green; or .glb or .gltf, for the low mesh with its tangents and
+        maps, green up. If anything fails, no file is written.
+    tile : int or "all"
+        "all" bakes each UDIM tile that is in use, as ``map.1001.png`` and so on.
+    per_material : bool
+        Whether several materials get a map each, as ``map_wood.png`` and so on, or share one.
+    match_names : bool
+        Whether a part called ``door_low`` sees only the parts called ``door_high``.
+    height : path, optional
+        An .exr or .tif image for the signed heights.
+    bits, channels, signed, dither, max_tilt, mips
+        As in `nexttan.write_normal_map`.
+
+    Examples
+    --------
+    >>> nt.write_mesh("flat.obj", nt.mapping.parametric_mesh(lambda u, v: (u, v, 0), 1, 1))
+    >>> nt.write_mesh("bowl.obj", nt.mapping.parametric_mesh(lambda u, v: (u, v, u * u), 9, 9))
+    >>> baked = nt.assets.bake_asset("flat.obj", "bowl.obj", "out.glb", size=64).maps[0]
+    >>> baked.covered, baked.missed
+    (4096, 0)
+    """
+    settings = Settings(
+        size, space, target, front, back, cage is not None, samples, padding, axes, quads, tangents
+    )
+    tile = "all" if isinstance(tile, str) and tile == "all" else checked_tile(tile)
+    storage = Storage(bits, channels, "up", signed, dither, max_tilt, mips)
+    files = Outputs(destination, height, storage, settings)
+
+    parts, bare, highs, cages = _read(low, high, cage, max_bytes, allow_outside)
+    files.refuse_clashes([path for path in (low, high, cage) if path is not None])
+    matches, warnings = match_parts(parts, highs, by_name=match_names)
+    with blaming(low):
+        pieces = prepare_pieces(parts, cages, settings, exported=files.is_asset)
+    lows = pair_parts(parts, pieces, matches, settings, high)
+    plan, layout_warnings = plan_maps(lows, tile, per_material=per_material)
+    if not plan:
+        raise FileError(f"{low}: has no UVs in any UDIM tile")
+    warnings += layout_warnings
+    if bare:
+        warnings.append(f"low parts with no UVs are not baked: {listed(bare)}")
+    if not files.is_asset:
+        warnings += about_cut((part.mesh for part in parts), quads)
+
+    maps = []
+    with files.written:
+        for done, planned in enumerate(plan):
+            own_progress = _part_of(progress, done, len(plan))
+            result = render(planned.shares(), planned.tile, settings, own_progress)
+            maps.append(files.add(planned, result))
+            name = f"{planned.label.lstrip('_.')}: " * bool(planned.label)
+            warnings += [name + warning for warning in about_texels(result)]
+            del result  # before the next is made
+        if files.is_asset:
+            drawn = [*mapped_parts(lows, files.embedded), *bare]
+            warnings += write_parts(destination, drawn, add_tangents=False)
+    return BakeReport(tuple(maps), tuple(warnings))
+
+
+def _read(
+    low: PathLike, high: PathLike, cage: PathLike | None, max_bytes: int, allow_outside: bool
+) -> tuple[list[Part], list[Part], list[Part], list[Part] | None]:
+    """The low parts with UVs and without, the high parts, and a cage for each of the first."""
+
+    def read(path: PathLike) -> list[Part]:
+        with blaming(path):
+            parts = read_scene(path, max_bytes=max_bytes, allow_outside=allow_outside)
+            return named_parts([part for part in parts if part.mesh.face_count], None)
+
+    lows, highs = read(low), read(high)
+    if Path(low).samefile(high) and any(stem_of(part, "low") is not None for part in lows):
+        lows = [part for part in lows if stem_of(part, "low") is not None]
+        highs = [part for part in highs if stem_of(part, "low") is None] or lows
+    mapped = [part for part in lows if part.mesh.uvs is not None]
+    if not mapped:
+        raise FileError(f"{low}: has no UVs, so a map has no place on it; unwrap it first")
+    cages = None if cage is None else read(cage)
+    if cages is not None:
+        if len(cages) != len(lows):
+            raise FileError(
+                f"{cage}: has {len(cages):,} parts, but must have the low file's {len(lows):,}, "
+                "with the same objects and materials in the same order"
+            )
+        cages = [own for own, part in zip(cages, lows, strict=True) if part.mesh.uvs is not None]
+    return mapped, [part for part in lows if part.mesh.uvs is None], highs, cages
+
+
+def _part_of(progress: Progress | None, before: int, parts: int) -> Progress | None:
+    if progress is None:
+        return None
+    return lambda done, total: progress(before * total + done, parts * total)

@@ -1,0 +1,88 @@
+"""The files that a bake writes."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from nexttan._baking._result import Bake
+from nexttan._baking._settings import Settings
+from nexttan._errors import FileError, InputError
+from nexttan._targets import Green
+from nexttan.assets._bake_plan import PlannedMap
+from nexttan.io._files import PathLike, blaming, replacing
+from nexttan.io._formats import for_output
+from nexttan.io._images import image_bytes
+from nexttan.io._normal_maps import MAP_SUFFIXES, Storage
+
+#: Whether each suffix stands for an asset, not an image.
+_IS_ASSET = {**dict.fromkeys(MAP_SUFFIXES, False), ".gltf": True, ".glb": True}
+_FLOAT_SUFFIXES = dict.fromkeys((".exr", ".tif", ".tiff"))
+
+
+@dataclass(frozen=True)
+class BakedMap:
+    """One map: where it went, the distances of its rays, and counts of its texels."""
+
+    path: Path
+    material: str | None
+    tile: int
+    green: Green
+    front: float
+    back: float
+    covered: int
+    missed: int
+    overlapped: int
+
+
+class Outputs:
+    """The outputs. They take their names when `written` is left, and only if all went well."""
+
+    def __init__(
+        self, destination: PathLike, height: PathLike | None, storage: Storage, settings: Settings
+    ) -> None:
+        self.is_asset = for_output(destination, _IS_ASSET)
+        self.written = ExitStack()
+        self.embedded: list[tuple[PlannedMap, bytes]] = []
+        self._destination, self._height, self._storage = Path(destination), height, storage
+        if height is not None:
+            for_output(height, _FLOAT_SUFFIXES)
+        if self.is_asset and (settings.space != "tangent" or storage.channels not in (None, 3)):
+            raise InputError(
+                "glTF has only tangent-space maps with three channels; bake to an image instead"
+            )
+        self._image_name = (
+            self._destination.with_suffix(".png") if self.is_asset else self._destination
+        )
+        # Wrong options and missing folders are better found before the bake than after it.
+        storage.file_bytes([[[0.0, 0.0, 1.0]]], self._image_name)
+        for path in filter(None, (destination, height)):
+            if not Path(path).parent.is_dir():
+                raise FileError(f"{path}: the folder {Path(path).parent} does not exist")
+
+    def refuse_clashes(self, inputs: list[PathLike]) -> None:
+        if self._height is not None and Path(self._height).resolve() == self._destination.resolve():
+            raise FileError(f"{self._height}: is named for both the normals and the heights")
+        if self._destination.exists() and any(map(self._destination.samefile, inputs)):
+            raise FileError(f"{self._destination}: is an input; write to another name")
+
+    def add(self, planned: PlannedMap, result: Bake) -> BakedMap:
+        green: Green = "up" if self.is_asset else result.green
+        path = self._destination if self.is_asset else planned.path(self._destination)
+        storage = self._storage._replace(green=green)
+        data = storage.file_bytes(result.normals, planned.path(self._image_name))
+        if self.is_asset:
+            self.embedded.append((planned, data))
+        else:
+            self._write(path, data)
+        if self._height is not None:
+            self._write(planned.path(self._height), image_bytes(result.height, self._height))
+        masks = result.covered, result.missed, result.overlapped
+        material = None if planned.material is None else planned.material.name
+        counts = (int(np.count_nonzero(mask)) for mask in masks)
+        return BakedMap(path, material, planned.tile, green, result.front, result.back, *counts)
+
+    def _write(self, path: Path, data: bytes) -> None:
+        with blaming(path):
+            self.written.enter_context(replacing(path)).write_bytes(data)

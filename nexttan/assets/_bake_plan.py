@@ -1,0 +1,144 @@
+"""From the parts of a low, a high and a cage file to the list of maps to bake."""
+
+import dataclasses
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from nexttan._baking._high import High
+from nexttan._baking._low import Low, Piece, prepare_piece
+from nexttan._baking._pair import Pair
+from nexttan._baking._render import Share
+from nexttan._baking._settings import Settings
+from nexttan._baking._warnings import about_layout, reaches_outside, tiles_of
+from nexttan._checks import Indices
+from nexttan._errors import InputError
+from nexttan._mesh import Mesh
+from nexttan._transform import Transform
+from nexttan.assets._bake_parts import Match
+from nexttan.io._files import PathLike, blaming
+from nexttan.io._meshes import world_mesh
+from nexttan.io._scene import Material, Part
+
+Tiles = int | Literal["all"]
+
+_LONGEST_LABEL = 60
+
+
+class LowPart(NamedTuple):
+    part: Part
+    piece: Piece
+    pair: Pair
+    triangles: Indices
+    """The numbers that the piece's triangles have in the pair."""
+
+
+class PlannedMap(NamedTuple):
+    label: str
+    """What tells its file from the others: ``_wood.1002``."""
+    material: Material | None
+    tile: int
+    lows: list[LowPart]
+
+    def shares(self) -> list[Share]:
+        joined: dict[Pair, list[Indices]] = {}
+        for low in self.lows:
+            joined.setdefault(low.pair, []).append(low.triangles)
+        return [Share(pair, np.concatenate(lists)) for pair, lists in joined.items()]
+
+    def path(self, named: PathLike) -> Path:
+        return Path(named).with_stem(Path(named).stem + self.label)
+
+
+def prepare_pieces(
+    parts: list[Part], cages: list[Part] | None, settings: Settings, *, exported: bool
+) -> list[Piece]:
+    """`exported` parts become triangles in world space, and are shaded as such."""
+    pieces = []
+    for place, part in enumerate(parts):
+        cage = None if cages is None else _placed_cage(cages[place], mirror_faces=exported)
+        try:
+            piece = prepare_piece(
+                world_mesh([part]) if exported else part.mesh,
+                settings.target,
+                matrix=None if exported else part.matrix,
+                cage=cage,
+                quads=settings.quads,
+                tangents=settings.tangents,
+                cut_first=exported,
+            )
+        except InputError as error:
+            raise InputError(f"the part {part.name!r}: {error}") from error
+        pieces.append(piece)
+    return pieces
+
+
+def _placed_cage(cage: Part, *, mirror_faces: bool) -> Mesh:
+    """The cage in world space, with its corners in the order of the low mesh's."""
+    if mirror_faces:
+        return world_mesh([cage])
+    points = Transform(cage.matrix).points(cage.mesh.positions)
+    return dataclasses.replace(cage.mesh, positions=points)
+
+
+def pair_parts(
+    parts: list[Part], pieces: list[Piece], matches: list[Match], settings: Settings, high: PathLike
+) -> list[LowPart]:
+    """The low parts in their order, each with the pair that bakes it."""
+    found = {}
+    for places, highs in matches:
+        with blaming(high):
+            shapes = [dataclasses.replace(part, mesh=_shape(part.mesh)) for part in highs]
+            detail = High(world_mesh(shapes))
+        pair, first = Pair(Low([pieces[place] for place in places]), detail, settings), 0
+        for place in places:
+            triangles = np.arange(first, first + len(pieces[place].surface.faces), dtype=np.uint32)
+            found[place] = LowPart(parts[place], pieces[place], pair, triangles)
+            first += len(triangles)
+    return [found[place] for place in range(len(parts))]
+
+
+def _shape(mesh: Mesh) -> Mesh:
+    return dataclasses.replace(mesh, uvs=None, uv_indices=None, tangents=None)
+
+
+def plan_maps(
+    lows: list[LowPart], tile: Tiles, *, per_material: bool
+) -> tuple[list[PlannedMap], list[str]]:
+    """One map for each material and tile, and warnings about the triangles that none takes."""
+    groups: dict[Material | None, list[LowPart]] = {}
+    for low in lows:
+        groups.setdefault(low.part.material if per_material else None, []).append(low)
+    labels = _labels(list(groups)) if len(groups) > 1 else iter([""])
+    maps = []
+    warnings: list[str] = []
+    for label, (material, members) in zip(labels, groups.items(), strict=True):
+        uvs = np.concatenate([low.piece.surface.uvs for low in members])
+        origin = members[0].part.mesh.uv_origin
+        if tile != "all":
+            maps.append(PlannedMap(label, material, tile, members))
+            warnings += about_layout(uvs, origin, tile)
+            continue
+        tiles = tiles_of(uvs, origin)
+        strays = np.count_nonzero(tiles == 0)
+        for number in sorted(set(tiles.tolist()) - {0}):
+            strays += np.count_nonzero(reaches_outside(uvs[tiles == number], origin, number))
+            maps.append(PlannedMap(f"{label}.{number}", material, number, members))
+        if strays:
+            warnings.append(f"{strays:,} triangles cross a tile's border or lie in no UDIM tile")
+    return maps, warnings
+
+
+def _labels(materials: list[Material | None]) -> Iterator[str]:
+    """Names that any file system takes and tells apart, whatever the materials are called."""
+    taken: set[str] = set()
+    for material in materials:
+        name = re.sub(r"[^\w-]+", "_", material.name if material else "")[:_LONGEST_LABEL]
+        label = name = f"_{name.strip('_') or 'default'}"
+        while label.casefold() in taken:
+            label = f"{name}_{len(taken) + 1}" if label == name else f"{label}_"
+        taken.add(label.casefold())
+        yield label

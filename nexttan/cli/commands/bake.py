@@ -1,0 +1,132 @@
+"""``nexttan bake``."""
+
+import argparse
+from pathlib import Path
+from typing import Any, get_args
+
+from nexttan._axes import SAME_AXES
+from nexttan._baking._settings import Space
+from nexttan._checks import image_size
+from nexttan._mesh import QuadRule
+from nexttan._raster import FIRST_TILE
+from nexttan._surface import TangentSource
+from nexttan._targets import TARGETS
+from nexttan.assets._bake import bake_asset
+from nexttan.assets._bake_outputs import BakedMap
+from nexttan.assets._bake_plan import Tiles
+from nexttan.cli._options import (
+    Subparsers,
+    add_allow_outside_option,
+    add_json_option,
+    add_max_bytes_option,
+    positive,
+)
+from nexttan.cli._output import FINE, complain, progress_bar, say, say_json
+from nexttan.cli.commands._map_options import add_storage_options, one_or_two, real
+
+
+def register(subparsers: Subparsers) -> None:
+    summary = "bake a detailed mesh into a normal map on a coarse one"
+    parser = subparsers.add_parser("bake", help=summary, description=summary)
+    parser.add_argument("low", metavar="LOW", help="the mesh with UVs that gets the map")
+    parser.add_argument("high", metavar="HIGH", help="the mesh with the detail")
+    parser.add_argument(
+        "-o",
+        "--output",
+        dest="destination",
+        required=True,
+        metavar="OUT",
+        help="an image, or .glb for the low mesh with its tangents and map",
+    )
+    parser.add_argument("--height", metavar="FILE", help="also write heights, as .exr or .tif")
+    add_json_option(parser)
+    add_allow_outside_option(parser)
+    add_max_bytes_option(parser)
+    _add_frame_options(parser.add_argument_group("frame").add_argument)
+    _add_ray_options(parser.add_argument_group("rays").add_argument)
+    _add_map_options(parser.add_argument_group("maps").add_argument)
+    add_storage_options(parser, into_folder=False)
+    parser.set_defaults(run=run)
+
+
+def _add_frame_options(add: Any) -> None:
+    add(
+        "--target",
+        choices=TARGETS,
+        default="blender",
+        metavar="NAME",
+        help="the engine or basis that will decode the map: %(choices)s (default: blender)",
+    )
+    add("--space", choices=get_args(Space), default="tangent", help="(default: tangent)")
+    add("--axes", default=SAME_AXES, help="in object space: red, green and blue, such as x,-z,y")
+    add(
+        "--quads",
+        choices=get_args(QuadRule),
+        default="mikktspace",
+        help="which diagonal cuts a quad (default: mikktspace)",
+    )
+    add(
+        "--tangents",
+        choices=get_args(TangentSource),
+        default="shipped",
+        help="shipped is the file's own, or else MikkTSpace (default: shipped)",
+    )
+
+
+def _add_ray_options(add: Any) -> None:
+    chosen = "(default: found from the meshes)"
+    add("--front", type=real, metavar="D", help=f"start this far outside LOW {chosen}")
+    add("--back", type=real, metavar="D", help=f"end this far inside LOW {chosen}")
+    add("--cage", metavar="FILE", help="start on this inflated copy of LOW")
+    add(
+        "--no-match-names",
+        dest="match_names",
+        action="store_false",
+        help="let NAME_low see all of HIGH, not only NAME_high",
+    )
+
+
+def _add_map_options(add: Any) -> None:
+    add("--size", type=one_or_two, default=2048, metavar="W[xH]", help="(default: 2048)")
+    add("--samples", type=positive, default=1, metavar="N", help="N x N rays a texel (default: 1)")
+    add("--padding", type=int, default=16, metavar="N", help="texels, or 0 for none (default: 16)")
+    add(
+        "--tile",
+        type=_tile,
+        default=FIRST_TILE,
+        metavar="UDIM",
+        help="a tile's number, or all for OUT.1001.png and so on (default: 1001)",
+    )
+    add(
+        "--one-map",
+        dest="per_material",
+        action="store_false",
+        help="let all materials share a map, instead of OUT_material.png for each",
+    )
+
+
+def _tile(text: str) -> Tiles:
+    return "all" if text == "all" else positive(text)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    options = {key: value for key, value in vars(arguments).items() if key not in ("run", "json")}
+    options["size"] = image_size("--size", arguments.size)
+    with progress_bar(Path(arguments.low).name) as progress:
+        report = bake_asset(**options, progress=progress)
+    if arguments.json:
+        say_json(report)
+    else:
+        say(*map(_describe, report.maps))
+        for warning in report.warnings:
+            complain(f"warning: {warning}")
+    return FINE
+
+
+def _describe(baked: BakedMap) -> str:
+    material = "" if baked.material is None else f"material {baked.material!r}, "
+    return (
+        f"{baked.path}: {material}tile {baked.tile}, green {baked.green}, "
+        f"front {baked.front:.4g}, back {baked.back:.4g}, "
+        f"{baked.covered:,} texels covered, {baked.missed:,} missed"
+    )
