@@ -61,6 +61,13 @@ def image_size(name: str, size: object) -> tuple[int, int]:
     return width, height
 
 
+def tile_counts(name: str, tile: object) -> tuple[float, float]:
+    """How often an image repeats (across, up), from one number or from that pair."""
+    pair = tile if isinstance(tile, (tuple, list)) and len(tile) == 2 else (tile, tile)
+    across, up = (number(name, t, minimum=1e-6, maximum=MAX_IMAGE_SIDE) for t in pair)
+    return across, up
+
+
 def real_array(name: str, value: ArrayLike | None) -> NDArray[Any]:
     """`value` as an array of real numbers, in the dtype that it came with."""
     try:

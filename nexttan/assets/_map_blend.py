@@ -7,8 +7,8 @@ import numpy as np
 from nexttan import texture
 from nexttan._blend import BlendMethod, blend
 from nexttan._blend import strength as scale_strength
-from nexttan._checks import Floats, number
-from nexttan._limits import MAX_BYTES, MAX_IMAGE_SIDE
+from nexttan._checks import Floats, number, tile_counts
+from nexttan._limits import MAX_BYTES
 from nexttan._progress import Progress, steps
 from nexttan._targets import Green
 from nexttan._texels import Channels
@@ -68,7 +68,7 @@ def blend_maps(
 
     The rest are as in `convert_map`. `input_channels` is for `source` alone.
     """
-    repeats = _repeats(tile)
+    repeats = tile_counts("tile", tile)
     weight = None if weight is None else number("weight", weight, minimum=0, maximum=1)
     stored = read_stored_map(
         source, channels=input_channels, signed=input_signed, max_bytes=max_bytes
@@ -96,12 +96,6 @@ def blend_maps(
 def _read_mask(path: PathLike, size: tuple[int, int], max_bytes: int) -> Floats:
     fractions = rescaled(read_grey(path, "a mask", max_bytes), np.float32)
     return texture.resize(fractions, size).clip(0, 1)
-
-
-def _repeats(tile: float | tuple[float, float]) -> tuple[float, float]:
-    pair = tile if isinstance(tile, (tuple, list)) and len(tile) == 2 else (tile, tile)
-    across, up = (number("tile", t, minimum=1e-6, maximum=MAX_IMAGE_SIDE) for t in pair)
-    return across, up
 
 
 def _prefiltered(detail: Floats, size: tuple[int, int], repeats: tuple[float, float]) -> Floats:

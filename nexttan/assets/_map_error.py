@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from nexttan._checks import finite
-from nexttan._errors import InputError
 from nexttan._limits import MAX_BYTES
 from nexttan._progress import Progress
 from nexttan._texels import Channels
 from nexttan.analysis import measure, plot_map
 from nexttan.analysis._measure import AnyEncoding
+from nexttan.assets._pictures import check_picture_path, save_figure
 from nexttan.codec import Encoding
-from nexttan.io._files import PathLike, blaming, replacing
+from nexttan.io._files import PathLike, blaming
 from nexttan.io._normal_maps import read_normal_map
 
 #: What textures and G-buffers commonly use, smallest first.
@@ -30,8 +29,6 @@ COMMON_ENCODINGS: tuple[AnyEncoding, ...] = (
     Encoding("xy", 16, signed=False),
     Encoding("octahedral", 16, precise=True),
 )
-
-_PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
 
 
 @dataclass(frozen=True)
@@ -66,9 +63,8 @@ def map_error(
     input_channels, input_signed, max_bytes
         The `channels`, `signed` and `max_bytes` of `read_normal_map`.
     """
-    if picture is not None and Path(picture).suffix.lower() not in _PICTURE_SUFFIXES:
-        with blaming(picture):
-            raise InputError(f"the picture must be one of {', '.join(_PICTURE_SUFFIXES)}")
+    if picture is not None:
+        check_picture_path(picture)
     normals = read_normal_map(
         source, channels=input_channels, signed=input_signed, max_bytes=max_bytes
     )
@@ -85,6 +81,5 @@ def map_error(
         if progress is not None:
             progress(len(costs), len(encodings))
     if picture is not None:
-        with replacing(picture) as temporary:
-            plot_map(drawn).savefig(temporary)
+        save_figure(plot_map(drawn), picture)
     return costs

@@ -9,17 +9,19 @@ from nexttan._limits import MAX_BYTES
 Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
-def add_file_options(parser: argparse.ArgumentParser, *, writes: bool = True) -> None:
+def add_file_options(
+    parser: argparse.ArgumentParser, *, writes: bool = True, in_place: bool = True
+) -> None:
     """What `run_files` reads: inputs, --jobs, --json and, if it `writes`, -o or --in-place."""
     parser.add_argument("inputs", nargs="+", metavar="IN", help="files, folders or globs")
+    parser.set_defaults(output=None, in_place=False)
     if writes:
         where = parser.add_mutually_exclusive_group(required=True)
         where.add_argument(
             "-o", "--output", metavar="OUT", help="the file to write, or a folder for several"
         )
-        where.add_argument("--in-place", action="store_true", help="replace each input")
-    else:
-        parser.set_defaults(output=None, in_place=False)
+        if in_place:
+            where.add_argument("--in-place", action="store_true", help="replace each input")
     parser.add_argument(
         "-j", "--jobs", type=positive, default=1, metavar="N", help="work on N files at a time"
     )

@@ -1,0 +1,24 @@
+"""Figures as files."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nexttan._errors import FileError
+from nexttan.io._files import PathLike, replacing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
+
+
+def check_picture_path(path: PathLike) -> None:
+    """Refuse a name that `save_figure` cannot write, before the work of drawing."""
+    if Path(path).suffix.lower() not in PICTURE_SUFFIXES:
+        raise FileError(f"{path}: the picture must be one of {', '.join(PICTURE_SUFFIXES)}")
+
+
+def save_figure(figure: "Figure", path: PathLike) -> None:
+    """At the figure's own resolution and colour, whatever the user's Matplotlib settings."""
+    with replacing(path) as temporary:
+        figure.savefig(temporary, dpi="figure", facecolor="auto", transparent=False)
