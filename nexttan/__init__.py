@@ -1,6 +1,6 @@
 """nexttan: the tangent-space toolkit. The manual is in docs/."""
 
-from nexttan import analysis, assets, codec, mapping, patch, testing, texture
+from nexttan import analysis, assets, codec, mapping, patch, preview, testing, texture
 from nexttan._baking._bake import bake
 from nexttan._baking._result import Bake
 from nexttan._blend import blend, rnm, strength
@@ -59,6 +59,7 @@ __all__ = [
     "partial_derivatives",
     "patch",
     "polyline_derivatives",
+    "preview",
     "read_mesh",
     "read_normal_map",
     "read_scene",

@@ -3,6 +3,7 @@
 MAX_CORNERS = 2**31 - 1
 MAX_POLYGON_CORNERS = 10_000
 MAX_IMAGE_SIDE = 32_768
+MAX_PREVIEW_SIDE = 2_048
 
 #: The default for ``max_bytes``: how much a file may decode to.
 MAX_BYTES = 2**32

@@ -8,6 +8,7 @@ from nexttan.assets._map_blend import blend_maps
 from nexttan.assets._map_error import EncodingCost, map_error
 from nexttan.assets._map_files import MapReport
 from nexttan.assets._maps import convert_map, map_from_height
+from nexttan.assets._preview import preview_asset
 from nexttan.assets._tangent_report import PrimitiveReport, TangentReport
 
 __all__ = [
@@ -24,5 +25,6 @@ __all__ = [
     "convert_map",
     "map_error",
     "map_from_height",
+    "preview_asset",
     "run_batch",
 ]

@@ -1,0 +1,142 @@
+"""The views of a whole asset, and the sheet that shows them."""
+
+import dataclasses
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import get_args
+
+from numpy.typing import ArrayLike
+
+from nexttan._checks import choice, number
+from nexttan._errors import FileError, InputError
+from nexttan._limits import MAX_BYTES
+from nexttan._progress import Progress
+from nexttan._surface import TangentSource
+from nexttan._targets import Green, find_target, is_green_down
+from nexttan._transform import Transform
+from nexttan.assets._pictures import check_picture_path, save_figure
+from nexttan.assets._preview_parts import Casting
+from nexttan.io._files import PathLike, blaming
+from nexttan.io._meshes import named_parts, read_scene
+from nexttan.io._normal_maps import read_normal_map
+from nexttan.io._scene import Part, Texture
+from nexttan.preview._camera import Camera
+from nexttan.preview._draw import draw
+from nexttan.preview._sheet import chosen_panels
+from nexttan.preview._stage import LIGHT, ROUGHNESS, SIZE, caption, set_stage
+from nexttan.preview._views import Views
+
+
+def preview_asset(
+    source: PathLike,
+    destination: PathLike | None = None,
+    *,
+    name: str | None = None,
+    target: str = "blender",
+    tangents: TangentSource = "shipped",
+    normal_map: PathLike | bool = True,
+    green: Green | None = None,
+    strength: float | None = None,
+    mips: bool = True,
+    detail: PathLike | None = None,
+    detail_green: Green | None = None,
+    detail_tile: float | tuple[float, float] = 1,
+    detail_strength: float = 1.0,
+    transform: Transform | ArrayLike | None = None,
+    camera: Camera | None = None,
+    light: ArrayLike = LIGHT,
+    roughness: float = ROUGHNESS,
+    size: int | tuple[int, int] = SIZE,
+    views: str | Sequence[str] | None = None,
+    allow_outside: bool = False,
+    max_bytes: int = MAX_BYTES,
+    progress: Progress | None = None,
+) -> Views:
+    """The views of a mesh file, with its nodes placed and each material's own normal map.
+
+    Parameters
+    ----------
+    destination : path, optional
+        A .png, .jpg, .svg or .pdf for the sheet of `views`. It needs Matplotlib.
+    name : str, optional
+        Draw only the parts of this name, as in `read_mesh`.
+    normal_map : bool or path
+        True for the asset's own maps, False for none, or an image to use on every part.
+    green, detail_green : {"up", "down"}, optional
+        The default is the target's, but up for the maps of a glTF or USD file, which says so.
+    strength : float, optional
+        In place of each material's own.
+    detail : path, optional
+        A normal map to tile over every part.
+
+    The rest are as in `nt.preview.render` and `read_scene`.
+
+    Examples
+    --------
+    >>> nt.write_mesh("card.glb", nt.mapping.parametric_mesh(lambda u, v: (u, v, 0), 1, 1))
+    >>> nt.assets.preview_asset("card.glb", "sheet.png", target="threejs", size=64)
+    <Views: 64 x 64, card.glb: threejs (normalized basis), no map>
+    """
+    panels, engine = chosen_panels(views), find_target(target)
+    choice("tangents", tangents, get_args(TangentSource))
+    is_green_down(green or engine.green)
+    if destination is not None:
+        check_picture_path(destination)
+    details = None
+    if detail is not None:
+        detail_green = detail_green or green or engine.green
+        details = read_normal_map(detail, green=detail_green, max_bytes=max_bytes)
+    stage = set_stage(
+        size=size,
+        camera=camera,
+        light=light,
+        roughness=roughness,
+        transform=transform,
+        detail=details,
+        detail_tile=detail_tile,
+        detail_strength=detail_strength,
+        mips=mips,
+    )
+    strength = None if strength is None else number("strength", strength)
+    parts = read_scene(source, max_bytes=max_bytes, allow_outside=allow_outside)
+
+    maps = _map_choice(normal_map)
+    if destination is not None:
+        _spare_images(Path(destination), parts, [normal_map, detail])
+
+    format_decides = normal_map is True and Path(source).suffix.lower() != ".obj"
+    green = green or ("up" if format_decides else engine.green)
+    casting = Casting(target, tangents, maps, green, strength, mips, max_bytes)
+    with blaming(source):
+        arrays = draw(casting.subjects(named_parts(parts, name), stage.matrix), stage, progress)
+    title = Path(source).name + (f" ({name})" if name else "")
+    about = caption(stage, target, tangents, casting.about_maps())
+    result = Views(**arrays, caption=f"{title}: {about}", notes=casting.notes())
+    if not result.covered.any():
+        result = dataclasses.replace(result, notes=(*result.notes, "nothing is in view from here"))
+    if destination is not None:
+        save_figure(result.sheet(panels), destination)
+    return result
+
+
+def _map_choice(normal_map: PathLike | bool) -> Texture | bool:
+    if isinstance(normal_map, bool):
+        return normal_map
+    if not isinstance(normal_map, (str, os.PathLike)):
+        raise InputError(
+            f"normal_map is a {type(normal_map).__name__}, but must be True, False or a path; "
+            "nt.preview.render takes an array"
+        )
+    return Texture(Path(normal_map).name, Path(normal_map))
+
+
+def _spare_images(
+    destination: Path, parts: list[Part], given: list[PathLike | bool | None]
+) -> None:
+    """``-o rock.png`` is an easy slip beside rock.obj."""
+    materials = {part.material for part in parts if part.material}
+    own = [t.path for m in materials for t in (m.color_texture, m.normal_texture) if t]
+    images = {os.path.realpath(path) for path in (*own, *given) if path and path is not True}
+    if os.path.realpath(destination) in images:
+        raise FileError(f"{destination}: is one of the textures, so it is not replaced")

@@ -1,0 +1,133 @@
+"""Turns an asset's parts into what the preview draws, and notes what it cannot show."""
+
+import dataclasses
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from nexttan._checks import Doubles, finite
+from nexttan._errors import InputError
+from nexttan._matrices import product
+from nexttan._surface import Surface, TangentSource
+from nexttan._targets import Green, find_target
+from nexttan._transform import Transform
+from nexttan.io._files import blaming
+from nexttan.io._scene import Part, Texture
+from nexttan.io._textures import image_uvs, texture_label, texture_map
+from nexttan.preview._stage import NormalMap, Subject, as_normal_map, placed_surface
+
+#: The engines that compute no tangents for a mesh that lacks them.
+_DERIVING = ("threejs", "babylon")
+_THREEJS_MIRROR = (
+    "a mirroring transform, under which three.js r188 inverts the bitangent; that is not drawn here"
+)
+
+ImageKey = Path | bytes | str
+
+
+@dataclass
+class Casting:
+    """`maps` is True for each material's own, False for none, or one texture for all."""
+
+    target: str
+    tangents: TangentSource
+    maps: Texture | bool
+    green: Green
+    strength: float | None
+    mips: bool
+    max_bytes: int
+    _notes: Counter[str] = field(default_factory=Counter)
+    _names: dict[ImageKey, str] = field(default_factory=dict)
+    _strengths: set[float] = field(default_factory=set)
+    _held: dict[ImageKey, NormalMap | None] = field(default_factory=dict)
+
+    def subjects(self, parts: list[Part], matrix: Doubles) -> list[Subject]:
+        """Those that share an image come together, so that one image is in memory at a time."""
+        if isinstance(self.maps, Texture):
+            self._held = {_key(self.maps): self._read(self.maps)}  # the user's own must be sound
+        groups: dict[ImageKey | None, list[Subject]] = {}
+        for part in parts:
+            texture = self._texture(part)
+            try:
+                subject = self._subject(part, texture, matrix)
+            except InputError as error:  # a scale of 0 is how files hide things
+                self._notes[f"{part.name} is left out: {error}"] = 0
+            else:
+                groups.setdefault(_key(texture) if texture else None, []).append(subject)
+        if not groups:
+            raise InputError(f"has nothing to draw; {self.notes()[-1]}")
+        return [subject for group in groups.values() for subject in group]
+
+    def about_maps(self) -> str:
+        """For the caption."""
+        if not self._names:
+            return "no map"
+        first, *others = self._names.values()
+        low, high = min(self._strengths), max(self._strengths)
+        maps = f"{len(self._names)} maps" if others else f"map {first}"
+        return f"{maps}, green {self.green}, strength {low:g}" + f" to {high:g}" * (high > low)
+
+    def notes(self) -> tuple[str, ...]:
+        """Each note once, after the number of parts that it is about."""
+        return tuple(
+            f"{count:,} {'part has' if count == 1 else 'parts have'} {note}" if count else note
+            for note, count in self._notes.items()
+        )
+
+    def _texture(self, part: Part) -> Texture | None:
+        if self.maps is True:
+            return part.material.normal_texture if part.material else None
+        return self.maps or None
+
+    def _subject(self, part: Part, texture: Texture | None, matrix: Doubles) -> Subject:
+        surface = self._surface(part, texture, product(matrix, part.matrix))
+        if part.mesh.uvs is None:
+            self._notes["no UVs, and so no tangents and no map"] += 1
+        if texture is None or part.mesh.uvs is None:
+            return Subject(surface, part.mesh.uvs is not None, lambda: None, 1)
+        strength = self.strength
+        if strength is None:
+            strength = part.material.normal_scale if part.material and self.maps is True else 1.0
+        self._names[_key(texture)] = Path(texture_label(texture)).name
+        self._strengths.add(strength)
+        return Subject(surface, True, partial(self._normal_map, texture), strength)
+
+    def _surface(self, part: Part, texture: Texture | None, matrix: Doubles) -> Surface:
+        """Its UVs are the image's. Only a frame from derivatives turns with the texture."""
+        mesh, target = part.mesh, self.target
+        if mesh.uvs is not None and mesh.tangents is None and self.tangents == "shipped":
+            if target in _DERIVING:
+                target = "derivative"
+                self._notes[f"no tangents, so {self.target} uses the derivative basis"] += 1
+            elif target != "derivative":
+                self._notes["no tangents, so MikkTSpace's are shown"] += 1
+        if texture is None or mesh.uvs is None:
+            return placed_surface(mesh, target, self.tangents, matrix)
+        if target == "threejs" and Transform(matrix).mirrors:
+            self._notes[_THREEJS_MIRROR] += 1
+        uvs = finite("the transformed uvs", image_uvs(texture, mesh.uvs))
+        if find_target(target).basis == "derivative":
+            return placed_surface(dataclasses.replace(mesh, uvs=uvs), target, "shipped", matrix)
+        surface = placed_surface(mesh, target, self.tangents, matrix)
+        return dataclasses.replace(surface, uvs=image_uvs(texture, surface.uvs))
+
+    def _normal_map(self, texture: Texture) -> NormalMap | None:
+        key = _key(texture)
+        if key not in self._held:
+            self._held = {key: None}
+            try:
+                self._held[key] = self._read(texture)
+            except InputError as error:
+                self._notes[f"a map is drawn as flat: {error}"] = 0
+        held = self._held[key]
+        return held and held._replace(wrap=texture.wrap)
+
+    def _read(self, texture: Texture) -> NormalMap:
+        with blaming(texture_label(texture)):
+            normals = texture_map(texture, max_bytes=self.max_bytes).normals(self.green)
+            return as_normal_map("normals", normals, texture.wrap, self.mips)
+
+
+def _key(texture: Texture) -> ImageKey:
+    return texture.data or texture.path or texture.name

@@ -1,0 +1,142 @@
+"""``nexttan preview``."""
+
+import argparse
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from nexttan._checks import Doubles
+from nexttan._progress import Progress
+from nexttan._surface import TangentSource
+from nexttan._targets import TARGETS
+from nexttan.assets._preview import preview_asset
+from nexttan.cli._files import run_files
+from nexttan.cli._options import (
+    Subparsers,
+    add_allow_outside_option,
+    add_file_options,
+    add_max_bytes_option,
+)
+from nexttan.cli.commands._map_options import GREENS, one_or_two, picked, real
+from nexttan.io._formats import READERS
+from nexttan.preview import Camera
+from nexttan.preview._sheet import PANELS
+from nexttan.preview._stage import LIGHT, ROUGHNESS, SIZE
+
+_PASSED_ON = (
+    *("name", "target", "tangents", "normal_map", "green", "strength", "mips"),
+    *("detail", "detail_green", "detail_tile", "detail_strength"),
+    *("light", "roughness", "size", "views", "allow_outside", "max_bytes"),
+)
+_ANGLES, _XYZ = ("AZIMUTH", "ELEVATION"), ("X", "Y", "Z")
+
+
+class _Report(NamedTuple):
+    caption: str
+    notes: tuple[str, ...]
+
+
+def register(subparsers: Subparsers) -> None:
+    summary = "draw a labelled sheet of an asset's frames, normal map and shading"
+    parser = subparsers.add_parser("preview", help=summary, description=summary)
+    add_file_options(parser, in_place=False)
+    parser.add_argument("--part", dest="name", metavar="NAME", help="draw only these parts")
+    parser.add_argument(
+        "--views",
+        type=lambda text: text.split(","),
+        metavar="A,B",
+        help=f"some of {', '.join(PANELS)} (default: all)",
+    )
+    parser.add_argument(
+        "--size",
+        type=one_or_two,
+        default=SIZE,
+        metavar="W[xH]",
+        help=f"of a view (default: {SIZE})",
+    )
+    add_allow_outside_option(parser)
+    add_max_bytes_option(parser)
+    _add_shading(parser)
+    _add_scene(parser)
+    parser.set_defaults(run=run, normal_map=True)
+
+
+def _add_shading(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("shading")
+    add = group.add_argument
+    add(
+        "--target",
+        choices=TARGETS,
+        default="blender",
+        metavar="NAME",
+        help=f"one of {', '.join(TARGETS)} (default: blender)",
+    )
+    add("--tangents", choices=get_args(TangentSource), default="shipped", help="(default: shipped)")
+    which = group.add_mutually_exclusive_group().add_argument
+    which("--map", dest="normal_map", metavar="FILE", help="in place of the asset's own maps")
+    which("--no-map", dest="normal_map", action="store_false", help="leave the asset's maps off")
+    add("--green", choices=GREENS, help="(default: up in glTF and USD, or else the target's)")
+    add("--strength", type=real, metavar="S", help="in place of each material's own")
+    add("--no-mips", dest="mips", action="store_false", help="read maps at their full size")
+    add("--detail", metavar="FILE", help="a normal map to blend in")
+    add("--detail-green", choices=GREENS, help="(default: as --green, or else the target's)")
+    add("--detail-tile", type=one_or_two, default=1, metavar="N[xM]", help="repeat the detail")
+    add("--detail-strength", type=real, default=1, metavar="S", help="scale the detail's slopes")
+
+
+def _add_scene(parser: argparse.ArgumentParser) -> None:
+    group, camera = parser.add_argument_group("camera, light and object"), Camera()
+    direction = camera.azimuth, camera.elevation
+    for flag, default, names, meaning in (
+        ("--camera", direction, _ANGLES, "degrees to the right of the front, and above it"),
+        ("--center", None, _XYZ, "the point to look at"),
+        ("--zoom", camera.zoom, "Z", "2 shows half as much"),
+        ("--fov", camera.fov, "DEGREES", "0 is orthographic"),
+        ("--light", LIGHT, _ANGLES, "degrees to the right of the camera, and above it"),
+        ("--roughness", ROUGHNESS, "R", "of the lit view"),
+        ("--scale", (1, 1, 1), _XYZ, "scale the object; -1 mirrors it"),
+        ("--rotate", (0, 0, 0), _XYZ, "then turn it by these degrees, about x first"),
+    ):
+        if default is not None:
+            meaning += f" (default: {' '.join(f'{value:g}' for value in np.ravel(default))})"
+        count = len(names) if isinstance(names, tuple) else None
+        group.add_argument(
+            flag, type=real, nargs=count, default=default, metavar=names, help=meaning
+        )
+    group.add_argument("--up", choices=("y", "z"), default=camera.up, help="(default: y)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    options = picked(arguments, *_PASSED_ON)
+    camera = Camera(*arguments.camera, **picked(arguments, "zoom", "center", "fov", "up"))
+    transform = _object_matrix(arguments.scale, arguments.rotate)
+
+    def draw(source: Path, destination: Path, progress: Progress) -> _Report:
+        views = preview_asset(
+            source, destination, camera=camera, transform=transform, progress=progress, **options
+        )
+        return _Report(views.caption, views.notes)
+
+    return run_files(arguments, draw, suffixes=READERS, describe=_describe, rename=_sheet_name)
+
+
+def _object_matrix(scale: list[float], degrees: list[float]) -> Doubles:
+    matrix = np.diag(np.array(scale, np.float64))
+    for axis, angle in enumerate(map(math.radians, degrees)):
+        plane = [(axis + 1) % 3, (axis + 2) % 3]
+        cos, sin = math.cos(angle), math.sin(angle)
+        matrix[plane] = [[cos, -sin], [sin, cos]] @ matrix[plane]
+    return matrix
+
+
+def _sheet_name(path: Path) -> Path:
+    """Not ``.png`` alone, which is often the name of the asset's texture."""
+    return path.with_name(f"{path.name}.preview.png")
+
+
+def _describe(report: _Report) -> Iterator[str]:
+    yield report.caption
+    yield from (f"note: {note}" for note in report.notes)

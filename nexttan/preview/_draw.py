@@ -1,0 +1,166 @@
+"""One ray through each pixel, and then what a fragment shader would do with the hit."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nexttan._blend import rnm, strength
+from nexttan._checks import Doubles, Floats, Mask
+from nexttan._errors import InputError
+from nexttan._progress import Progress, steps
+from nexttan._rays import RayCaster
+from nexttan._rows import Array
+from nexttan._surface import Surface
+from nexttan.analysis import angular_error
+from nexttan.preview._camera import Lens, aim
+from nexttan.preview._lighting import lit, unit
+from nexttan.preview._stage import NormalMap, Stage, Subject
+from nexttan.texture import sample
+
+_BATCH = 1 << 16
+_X, _Y, _Z = np.eye(3, dtype=np.float32)
+_VECTORS = "position", "tangent", "bitangent", "normal", "map", "shading", "geometric", "lit"
+
+
+class _Fragments(NamedTuple):
+    """Pixels, numbered by rows, and what their rays met."""
+
+    pixels: NDArray[np.intp]
+    triangles: NDArray[np.int32]
+    weights: Floats
+    back: Mask
+
+    def some(self, which: slice | NDArray[np.intp]) -> "_Fragments":
+        return _Fragments._make(values[which] for values in self)
+
+
+class _Lookup(NamedTuple):
+    """UVs with v up, and how far they move to the next pixel across and down."""
+
+    uvs: Array
+    across: Array
+    down: Array
+
+    def read(self, image: NormalMap, tile: tuple[float, float] = (1, 1)) -> Floats:
+        uvs, across, down = (values * np.array(tile) for values in self)
+        return sample(image.levels, uvs, wrap=image.wrap, derivatives=(across, down))
+
+
+def draw(subjects: Sequence[Subject], stage: Stage, progress: Progress | None) -> dict[str, Array]:
+    """The arrays of `Views`. Subjects are shaded in the order given."""
+    corners = np.concatenate([subject.surface.positions for subject in subjects]).reshape(-1, 3)
+    if not len(corners):
+        raise InputError("there are no faces to draw")
+    lens = aim(stage.camera, corners, stage.size)
+    width, height = stage.size
+    count = width * height
+    views: dict[str, Array] = {name: np.zeros((count, 3), np.float32) for name in _VECTORS}
+    views |= {name: np.zeros(count, np.float32) for name in ("sign", "angle")}
+    views |= {name: np.zeros(count, bool) for name in ("covered", "front")}
+
+    def report(done: int) -> None:
+        if progress is not None:
+            progress(done, 2 * count)
+
+    seen = _cast(lens, corners, lambda done, _: report(done))
+    done = 2 * count - len(seen.pixels)
+    for subject, fragments in _by_subject(subjects, seen):
+        for name, values in _shade(subject, fragments, lens, stage).items():
+            views[name][fragments.pixels] = values
+        report(done := done + len(fragments.pixels))
+    return {name: view.reshape(height, width, *view.shape[1:]) for name, view in views.items()}
+
+
+def _cast(lens: Lens, corners: Floats, progress: Progress) -> _Fragments:
+    caster = RayCaster(lens.local(corners), np.arange(len(corners), dtype=np.uint32))
+    batches = []
+    for batch in steps(lens.size[0] * lens.size[1], _BATCH, progress):
+        pixels = np.arange(batch.start, batch.stop)
+        hits = caster.cast(*lens.rays(pixels))
+        every = _Fragments(pixels, hits.triangles, hits.weights, hits.back)
+        batches.append(every.some(np.flatnonzero(hits.found)))
+    return _Fragments._make(map(np.concatenate, zip(*batches, strict=True)))
+
+
+def _by_subject(
+    subjects: Sequence[Subject], seen: _Fragments
+) -> Iterator[tuple[Subject, _Fragments]]:
+    """Batches of one subject's fragments, with its own numbers for the triangles."""
+    firsts = np.cumsum([0, *(len(subject.surface.faces) for subject in subjects)])
+    order = np.argsort(seen.triangles, kind="stable")
+    shares = np.split(order, np.searchsorted(seen.triangles[order], firsts[1:-1]))
+    for subject, first, share in zip(subjects, firsts[:-1].tolist(), shares, strict=True):
+        for batch in steps(len(share), _BATCH, None):
+            fragments = seen.some(share[batch])
+            yield subject, fragments._replace(triangles=fragments.triangles - first)
+
+
+def _shade(subject: Subject, fragments: _Fragments, lens: Lens, stage: Stage) -> dict[str, Array]:
+    surface, place = subject.surface, (fragments.triangles, fragments.weights)
+    corners = lens.local(surface.positions[fragments.triangles]).astype(np.float64)
+    texels = _texels(subject, fragments, corners, lens, stage)
+    shading = surface.to_world(texels, *place)
+
+    edges = corners[:, 1:] - corners[:, :1]
+    geometric = unit(np.cross(edges[:, 0], edges[:, 1]))
+    geometric = np.where(geometric.any(axis=1, keepdims=True), geometric, shading)
+    rays = lens.rays(fragments.pixels)[1]
+    two_sided = np.where(fragments.back[:, None], -shading, shading)
+    views = {
+        "covered": np.asarray(True),
+        "front": ~fragments.back,
+        "position": surface.positions_at(*place),
+        "normal": surface.to_world(_Z, *place),
+        "map": texels,
+        "shading": shading,
+        "geometric": geometric,
+        "angle": angular_error(shading, geometric),
+        "lit": lit(two_sided @ lens.axes.T, rays @ lens.axes.T, stage.lamp, stage.roughness),
+    }
+    if subject.has_uvs:
+        frames = surface.frames_at(*place)
+        sound = frames.tangents.any(axis=1, keepdims=True)  # a lost tangent is to be seen as lost
+        views["tangent"] = surface.to_world(_X, *place) * sound
+        views["bitangent"] = surface.to_world(_Y, *place) * sound
+        views["sign"] = np.sign(frames.signs)
+    return views
+
+
+def _texels(
+    subject: Subject, fragments: _Fragments, corners: Doubles, lens: Lens, stage: Stage
+) -> Floats:
+    """The map, then its strength, then the detail."""
+    image = subject.normal_map() if subject.has_uvs else None
+    if not subject.has_uvs or (image is None and stage.detail is None):
+        return _Z
+    lookup = _lookup(subject.surface, fragments, corners, lens)
+    texels = _Z if image is None else strength(lookup.read(image), subject.strength)
+    if stage.detail is None:
+        return texels
+    detail = lookup.read(stage.detail, stage.detail_tile)
+    return rnm(texels, strength(detail, stage.detail_strength))
+
+
+def _lookup(surface: Surface, fragments: _Fragments, corners: Doubles, lens: Lens) -> _Lookup:
+    """As on a GPU, the whole pixel is taken to lie on the triangle at its middle."""
+    triangles = fragments.triangles
+    uvs = surface.uvs_at(triangles, fragments.weights)
+    if surface.mesh.uv_origin == "top-left":
+        uvs[:, 1] = 1 - uvs[:, 1]
+
+    def change(*step: float) -> Floats:
+        ends = (lens.rays(fragments.pixels, np.multiply(half, step)) for half in (-0.5, 0.5))
+        before, after = (_plane_weights(corners, *rays) for rays in ends)
+        return surface.uvs_at(triangles, after - before)
+
+    return _Lookup(uvs, change(1, 0), change(0, 1))
+
+
+def _plane_weights(corners: Doubles, origins: Doubles, directions: Doubles) -> Doubles:
+    """Barycentric weights of where rays meet the planes of (n, 3, 3) triangles, inside or not."""
+    arms = corners - origins[:, None]
+    volumes = np.einsum("ijk,ik->ij", np.cross(arms[:, [1, 2, 0]], arms[:, [2, 0, 1]]), directions)
+    total = volumes.sum(axis=1, keepdims=True)
+    return np.asarray(volumes / np.where(total == 0, 1, total))

@@ -1,0 +1,98 @@
+"""The views of one mesh."""
+
+from numpy.typing import ArrayLike
+
+from nexttan._checks import number
+from nexttan._errors import InputError
+from nexttan._mesh import Mesh
+from nexttan._progress import Progress
+from nexttan._surface import TangentSource
+from nexttan._transform import Transform
+from nexttan.preview._camera import Camera
+from nexttan.preview._draw import draw
+from nexttan.preview._stage import (
+    LIGHT,
+    ROUGHNESS,
+    SIZE,
+    Subject,
+    as_normal_map,
+    caption,
+    placed_surface,
+    set_stage,
+)
+from nexttan.preview._views import Views
+from nexttan.texture._texture import Wraps
+
+
+def render(
+    mesh: Mesh,
+    normal_map: ArrayLike | None = None,
+    *,
+    target: str = "blender",
+    tangents: TangentSource = "shipped",
+    strength: float = 1.0,
+    wrap: Wraps = "repeat",
+    mips: bool = True,
+    detail: ArrayLike | None = None,
+    detail_tile: float | tuple[float, float] = 1,
+    detail_strength: float = 1.0,
+    transform: Transform | ArrayLike | None = None,
+    camera: Camera | None = None,
+    light: ArrayLike = LIGHT,
+    roughness: float = ROUGHNESS,
+    size: int | tuple[int, int] = SIZE,
+    progress: Progress | None = None,
+) -> Views:
+    """The mesh as `target` would shade it, with one ray through the middle of each pixel.
+
+    For a file, with its parts and materials, see `nt.assets.preview_asset`.
+
+    Parameters
+    ----------
+    normal_map, detail : (height, width, 3), optional
+        Decoded normals, y up. The detail repeats `detail_tile` times, and is blended by `nt.rnm`.
+    target : str
+        A shading basis or an engine; see `nt.TARGETS`.
+    tangents : {"shipped", "mikktspace", "average"}
+        "shipped" is the mesh's own, or MikkTSpace's where it has none.
+    strength, detail_strength : float
+        Scale the slopes, as glTF's ``normalTexture.scale`` does.
+    wrap : str
+        For `normal_map`, as in `nt.texture.sample`.
+    mips : bool
+        Whether maps are read trilinearly, as engines do, or always at their full size.
+    transform : Transform or matrix, optional
+        Places the mesh as a node would: its tangents are found first, and then moved.
+    light : (azimuth, elevation)
+        Degrees to the right of the camera, and above it.
+    roughness : float
+        From 0.02 to 1.
+    size : int or (width, height)
+
+    Examples
+    --------
+    >>> card = nt.mapping.parametric_mesh(lambda u, v: (u, v, 0), 1, 1)
+    >>> views = nt.preview.render(card, [[(0, 0.6, 0.8)]], size=64)
+    >>> views.shading[32, 32].astype(float).round(3).tolist(), round(views.angle[32, 32])
+    ([0.0, 0.6, 0.8], 37)
+    """
+    stage = set_stage(
+        size=size,
+        camera=camera,
+        light=light,
+        roughness=roughness,
+        transform=transform,
+        detail=detail,
+        detail_tile=detail_tile,
+        detail_strength=detail_strength,
+        mips=mips,
+    )
+    strength = number("strength", strength)
+    surface = placed_surface(mesh, target, tangents, stage.matrix)
+    if mesh.uvs is None and (normal_map is not None or detail is not None):
+        raise InputError("the mesh has no UVs for a map; nt.mapping.project_mesh makes some")
+    image = None if normal_map is None else as_normal_map("normal_map", normal_map, wrap, mips)
+    subject = Subject(surface, mesh.uvs is not None, lambda: image, strength)
+    about_map = "no map" if image is None else f"map at strength {strength:g}"
+    arrays = draw([subject], stage, progress)
+    return Views(**arrays, caption=caption(stage, target, tangents, about_map), notes=())
