@@ -1,0 +1,29 @@
+"""The renderers are read correctly, before anything is concluded from them."""
+
+import numpy as np
+import pytest
+
+import nexttan as nt
+from nexttan.io.gltf import write_parts
+from tests import shapes
+from tests.engines.renderers import ENGINES, SIZE, Shot
+from tests.normal_models import degrees_between, unit
+
+pytestmark = pytest.mark.heavy
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_plain_sphere_has_its_closed_form(engine, tmp_path):
+    path = tmp_path / "sphere.glb"
+    write_parts(path, [nt.Part("sphere", shapes.sphere(128, 64), material=nt.Material("plain"))])
+    (render,) = ENGINES[engine]([Shot(path, (3, 2, 4), 1.1)])
+
+    back = unit((3, 2, 4))
+    right = unit(np.cross((0, 1, 0), back))
+    down, across = 2.2 * ((np.indices((SIZE, SIZE, 1))[:2] + 0.5) / SIZE - 0.5)
+    rim = np.hypot(across, down)
+    exact = across * right - down * np.cross(back, right) + np.sqrt(1 - rim.clip(0, 1) ** 2) * back
+    inside, outside = rim[..., 0] < 0.9, rim[..., 0] > 1.01
+    assert render.covered[inside].all() and not render.covered[outside].any()
+    assert np.abs(render.positions - exact)[inside].max() < 0.002
+    assert degrees_between(render.normals, exact)[inside].max() < 0.1
