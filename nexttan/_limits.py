@@ -4,9 +4,18 @@ MAX_CORNERS = 2**31 - 1
 MAX_POLYGON_CORNERS = 10_000
 MAX_IMAGE_SIDE = 32_768
 MAX_PREVIEW_SIDE = 2_048
+MAX_VOLUME_TEXELS = 2**31 - 1
+#: A window's origin, in texels. Up to here float64 tells a texel's centre from its edges.
+MAX_WINDOW_ORIGIN = 2**50
+#: How many directions are spread over an encoding's domain to measure it.
+MAX_MEASURED_DIRECTIONS = 10**8
 
 #: The default for ``max_bytes``: how much a file may decode to.
 MAX_BYTES = 2**32
+MAX_JSON_DEPTH = 200
+#: An accessor with no bufferView costs its file nothing. Real ones are morph targets, as long as
+#: a stored accessor, so one may pass this count only up to the number of bytes in the buffers.
+MAX_UNSTORED_COUNT = 2**20
 
 #: How many faces on one texel are compared when a map is rebased.
 MAX_REBASE_LAYERS = 16

@@ -9,14 +9,13 @@ from numpy.typing import ArrayLike
 
 from nexttan._checks import Doubles, Floats, finite, whole_number
 from nexttan._errors import InputError
+from nexttan._limits import MAX_MEASURED_DIRECTIONS
 from nexttan._texels import decode, directions
 from nexttan.analysis._angles import angular_error, refuse_zero
 from nexttan.codec import Encoding, decode_bc5, encode_bc5
 
 #: An `Encoding`, or BC5, which compresses whole maps.
 AnyEncoding = Encoding | Literal["bc5", "bc5-signed"]
-
-MAX_SAMPLES = 10**8
 
 _UP = np.array([0, 0, 1], np.float32)
 
@@ -153,7 +152,7 @@ def _move_inside(normals: Floats, limit: float) -> tuple[Floats, int]:
 
 
 def _sample_count(samples: int) -> int:
-    return whole_number("samples", samples, minimum=1, maximum=MAX_SAMPLES)
+    return whole_number("samples", samples, minimum=1, maximum=MAX_MEASURED_DIRECTIONS)
 
 
 def _sampled_tilt(encoding: AnyEncoding) -> float:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from nexttan import _core
 from nexttan._checks import Mask, choice, real_array, vectors, whole_number
 from nexttan._errors import InputError
-from nexttan._limits import MAX_IMAGE_SIDE
+from nexttan._limits import MAX_IMAGE_SIDE, MAX_WINDOW_ORIGIN
 from nexttan._progress import Progress
 from nexttan._rows import Array, broadcast_rows
 from nexttan.patch._bakers import DirectionFunction, NormalBaker, Space, TexelBaker
@@ -21,8 +21,6 @@ from nexttan.patch._texels import checked_patch
 
 Filter = Literal["nearest", "linear"]
 
-#: Up to here float64 tells a texel's centre from its edges.
-_MAX_ORIGIN = 2**50
 #: nt_ring_type
 _RING_TYPES = ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8")
 
@@ -253,7 +251,7 @@ def _checked_origin(origin: Any) -> Pair:
         x, y = origin
     except (TypeError, ValueError):
         raise InputError(f"origin is {origin!r}, but must be (column, row)") from None
-    limits = {"minimum": -_MAX_ORIGIN, "maximum": _MAX_ORIGIN}
+    limits = {"minimum": -MAX_WINDOW_ORIGIN, "maximum": MAX_WINDOW_ORIGIN}
     return whole_number("origin[0]", x, **limits), whole_number("origin[1]", y, **limits)
 
 

@@ -10,14 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from nexttan._checks import Floats, choice, finite, packed, real_array, reals
 from nexttan._errors import InputError
-from nexttan._limits import MAX_IMAGE_SIDE
+from nexttan._limits import MAX_IMAGE_SIDE, MAX_VOLUME_TEXELS
 
 Wrap = Literal["repeat", "mirror", "edge", "border", "gl-clamp"]
 Wraps = Wrap | Sequence[Wrap]
 Wrapping = tuple[int, int, int, Floats]
 Size = tuple[int, ...]
-
-MAX_VOLUME_TEXELS = 2**31 - 1
 
 #: What the core reads without a copy, in the order of its enum.
 _STORAGE = (np.dtype(np.float32), np.dtype(np.uint8), np.dtype(np.uint16))

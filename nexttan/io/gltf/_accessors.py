@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from nexttan._checks import Floats, Indices, packed
 from nexttan._errors import InputError
+from nexttan._limits import MAX_UNSTORED_COUNT
 from nexttan.io.gltf._document import Document
 from nexttan.io.gltf._json import Entry
 
@@ -31,10 +32,6 @@ SHAPES = {
     "SCALAR": (1, 1), "VEC2": (1, 2), "VEC3": (1, 3), "VEC4": (1, 4),
     "MAT2": (2, 2), "MAT3": (3, 3), "MAT4": (4, 4),
 }  # fmt: skip
-
-#: An accessor with no bufferView costs its file nothing. Real ones are morph targets, as long as
-#: a stored accessor, so one may pass this count only up to the number of bytes in the buffers.
-MAX_UNSTORED_COUNT = 2**20
 
 
 def check_accessors(document: Document) -> None:

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from nexttan._errors import InputError
-
-MAX_JSON_DEPTH = 200
+from nexttan._limits import MAX_JSON_DEPTH
 
 _SHORT = reprlib.Repr()
 _SHORT.maxstring, _SHORT.maxlevel = 160, 1
