@@ -94,7 +94,7 @@ def blend_maps(
 
 
 def _read_mask(path: PathLike, size: tuple[int, int], max_bytes: int) -> Floats:
-    fractions = rescaled(read_grey(path, "a mask", max_bytes), np.float32)
+    fractions = rescaled(read_grey(path, "a mask", max_bytes, decoded_texel_bytes=4), np.float32)
     return texture.resize(fractions, size).clip(0, 1)
 
 

@@ -83,8 +83,8 @@ def describe_map(
     return MapReport(width, height, storage.dtype(suffix), channels, storage.green, dropped)
 
 
-def read_grey(path: PathLike, role: str, max_bytes: int) -> Texels:
-    texels = read_image(path, max_bytes=max_bytes)
+def read_grey(path: PathLike, role: str, max_bytes: int, decoded_texel_bytes: int) -> Texels:
+    texels = read_image(path, max_bytes=max_bytes, decoded_texel_bytes=decoded_texel_bytes)
     with blaming(path):
         if not is_grey(texels):
             raise InputError(f"has colour, but {role} is grey")

@@ -24,7 +24,6 @@ from nexttan.assets._map_files import (
 from nexttan.io._files import PathLike, blaming
 from nexttan.io._images import (
     Texels,
-    check_decoded_size,
     full_scale,
     image_bytes,
     rescaled,
@@ -112,10 +111,9 @@ def map_from_height(
 
     `depth`, `extent` and `wrap` are those of `from_height`, and the rest of `write_normal_map`.
     """
-    heights = read_grey(source, "a height map", max_bytes)
+    heights = read_grey(source, "a height map", max_bytes, decoded_texel_bytes=12)
     report_step(progress, 1)
     with blaming(source):
-        check_decoded_size(12 * heights.size, max_bytes)
         normals = from_height(heights, depth=depth, extent=extent, wrap=wrap)
     report_step(progress, 2)
     storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)

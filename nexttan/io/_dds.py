@@ -14,6 +14,7 @@ from nexttan._checks import Floats
 from nexttan._errors import InputError
 from nexttan._limits import MAX_IMAGE_SIDE
 from nexttan.codec._bc5 import BLOCK_BYTES, CHANNELS, block_grid, decode_blocks, encode_bc5
+from nexttan.io._files import check_decoded_size
 
 MAGIC = b"DDS "
 
@@ -71,8 +72,7 @@ def read_dds(data: bytes, *, max_bytes: int) -> tuple[Floats, bool, Layout]:
     width, height = header.width, header.height
     sizes = [_level_bytes(width, height, level) for level in range(_level_count(header))]
     _require(data, start + sum(sizes), f"{width} x {height} texels in {len(sizes)} level(s)")
-    if (decoded := 4 * width * height * CHANNELS[format]) > max_bytes:
-        raise InputError(f"decodes to {decoded:,} bytes, but max_bytes is {max_bytes:,}")
+    check_decoded_size(4 * width * height * CHANNELS[format], max_bytes)
 
     texels = decode_blocks(np.frombuffer(data, np.uint8, sizes[0], start), format, width, height)
     return texels, format == "bc5-signed", _dxt5_layout(texels) if format == "bc3" else "xy"

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from nexttan._errors import FileError, InputError
+from nexttan._limits import MAX_BYTES
 
 PathLike = str | os.PathLike[str]
 
@@ -37,6 +38,24 @@ def read_bytes(path: PathLike, max_bytes: int) -> bytes:
         if size > max_bytes:
             raise InputError(f"has {size:,} bytes, but max_bytes is {max_bytes:,}")
         return file.read_bytes()
+
+
+def check_expansion(size: int, file_size: int, max_bytes: int, limit: tuple[int, int]) -> None:
+    """Refuse a file that decodes to `size` bytes, if that is too much or too much for its own."""
+    check_decoded_size(size, max_bytes)
+    times, share = limit
+    allowed = max(max_bytes, MAX_BYTES) // share
+    if size > max(allowed, file_size * times):
+        raise InputError(
+            f"decodes to {size:,} bytes, over {times:,} times its size; "
+            f"the limit for such a file is {allowed:,}, and a max_bytes "
+            f"of {share * size:,} would let it pass"
+        )
+
+
+def check_decoded_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        raise InputError(f"decodes to {size:,} bytes, but max_bytes is {max_bytes:,}")
 
 
 @contextmanager

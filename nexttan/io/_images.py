@@ -14,8 +14,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from nexttan._checks import packed, whole_number
 from nexttan._errors import InputError, import_extra
-from nexttan._limits import MAX_BYTES, MAX_IMAGE_SIDE
-from nexttan.io._files import PathLike, blaming, read_bytes, replacing
+from nexttan._limits import IMAGE_EXPANSION, MAX_BYTES, MAX_IMAGE_SIDE
+from nexttan.io._files import PathLike, blaming, check_expansion, read_bytes, replacing
 
 Texels = NDArray[Any]
 
@@ -41,9 +41,12 @@ _PNG_MAGIC = b"\x89PNG\r\n\x1a\n"
 _OPENING = threading.Lock()
 
 
-def read_image(path: PathLike, *, max_bytes: int = MAX_BYTES) -> Texels:
+def read_image(
+    path: PathLike, *, max_bytes: int = MAX_BYTES, decoded_texel_bytes: int = 0
+) -> Texels:
     """The first image of a file as (height, width, 1 to 4 channels), in the type that it stores."""
-    return parse_image(read_bytes(path, checked_max_bytes(max_bytes)), path, max_bytes=max_bytes)
+    data = read_bytes(path, checked_max_bytes(max_bytes))
+    return parse_image(data, path, max_bytes=max_bytes, decoded_texel_bytes=decoded_texel_bytes)
 
 
 def parse_image(
@@ -62,14 +65,15 @@ def parse_image(
         file.write_bytes(data)
         reader = _open(oiio, file)
         if reader is None:
-            raise InputError(f"cannot be read as an image ({_reason(oiio, file)})")
+            raise _unopened(_reason(oiio, file), max_bytes)
         try:
             spec = reader.spec()
             dtype = next((k for k, v in _TYPE_NAMES.items() if v == str(spec.format)), "float32")
             channels = _channel_count(spec)
             _check_size(spec.width, spec.height)
             texel_bytes = max(channels * np.dtype(dtype).itemsize, decoded_texel_bytes)
-            check_decoded_size(spec.width * spec.height * texel_bytes, max_bytes)
+            size = spec.width * spec.height * texel_bytes
+            check_expansion(size, len(data), max_bytes, IMAGE_EXPANSION)
             texels: Texels | None = reader.read_image(0, 0, 0, channels, _TYPE_NAMES[dtype])
             # A cut JPEG or TIFF still gives an array, with the missing part made up.
             if texels is None or reader.has_error:
@@ -148,11 +152,6 @@ def checked_max_bytes(max_bytes: int) -> int:
     return whole_number("max_bytes", max_bytes, minimum=0)
 
 
-def check_decoded_size(size: int, max_bytes: int) -> None:
-    if size > max_bytes:
-        raise InputError(f"decodes to {size:,} bytes, but max_bytes is {max_bytes:,}")
-
-
 @contextmanager
 def _scratch_file(suffix: str) -> Iterator[Path]:
     """OpenImageIO's Python binding takes neither bytes nor a path that is not Unicode."""
@@ -184,6 +183,14 @@ def _open(oiio: Any, file: Path) -> Any:
             return oiio.ImageInput.open(str(file), config)
         finally:
             oiio.attribute("openexr:core", hosts_choice)
+
+
+def _unopened(reason: str, max_bytes: int) -> InputError:
+    """Newer versions of OpenImageIO refuse a huge header before its size can be asked for."""
+    if "header claims" in reason or "exceeds" in reason:
+        limits = f"{MAX_IMAGE_SIDE:,} texels a side, and max_bytes ({max_bytes:,})"
+        return InputError(f"declares too many texels ({reason}); the limits are {limits}")
+    return InputError(f"cannot be read as an image ({reason})")
 
 
 def _reason(source: Any, file: Path) -> str:

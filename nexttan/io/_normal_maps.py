@@ -12,12 +12,11 @@ from nexttan._limits import MAX_BYTES, MAX_IMAGE_SIDE
 from nexttan._targets import Green, is_green_down
 from nexttan._texels import Channels, check_channels, decode, directions, encode
 from nexttan.io import _dds
-from nexttan.io._files import PathLike, blaming, read_bytes, replacing
+from nexttan.io._files import PathLike, blaming, check_decoded_size, read_bytes, replacing
 from nexttan.io._images import (
     WITHOUT_ALPHA,
     WRITTEN_TYPES,
     Texels,
-    check_decoded_size,
     checked_max_bytes,
     image_bytes,
     parse_image,

@@ -268,3 +268,12 @@ def test_bc5_reads_as_its_reference_image_does(shared, name):
     folder = shared / "assets/maps/BC5_Pillow"
     ours, theirs = (nt.read_normal_map(folder / f"{name}.{kind}") for kind in ("dds", "png"))
     assert np.median(angular_error(ours, theirs)) < 0.5
+
+
+def test_a_small_file_may_fill_a_low_max_bytes_but_not_the_default(tmp_path):
+    path = tmp_path / "flat.png"
+    nt.write_normal_map(path, np.tile([0, 0, 1], (256, 256, 1)))
+    assert nt.read_normal_map(path, max_bytes=12 * 256 * 256).shape == (256, 256, 3)
+    Image.new("1", (10_000, 10_000)).save(path)
+    with pytest.raises(nt.FileError, match=r"over 250 times .* max_bytes of 4,800,000,000 would"):
+        nt.read_normal_map(path)

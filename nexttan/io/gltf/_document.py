@@ -4,13 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nexttan._errors import InputError
-from nexttan._limits import MAX_BYTES
+from nexttan._limits import GLTF_EXPANSION, MAX_BYTES
+from nexttan.io._files import check_expansion
 from nexttan.io.gltf._container import Bytes, Chunk
 from nexttan.io.gltf._json import Entry
-
-#: A file that decodes to over this many times its size gets only a share of ``max_bytes``, so
-#: that a few kilobytes cannot claim the gigabytes which the default leaves for large assets.
-_USUAL_EXPANSION, _SMALL_FILE_SHARE = 1000, 8
 
 
 @dataclass(eq=False)
@@ -36,18 +33,10 @@ class Document:
     def spend(self, size: int, what: str) -> None:
         """Count `size` bytes against the budget, before they are allocated."""
         self.spent_bytes += size
-        if self.spent_bytes > self.max_bytes:
-            raise InputError(
-                f"with {what} it decodes to {self.spent_bytes:,} bytes, "
-                f"but max_bytes is {self.max_bytes:,}"
-            )
-        allowed = max(self.max_bytes // _SMALL_FILE_SHARE, self.stored_bytes * _USUAL_EXPANSION)
-        if self.spent_bytes > allowed:
-            raise InputError(
-                f"with {what} it decodes to {self.spent_bytes:,} bytes, over {_USUAL_EXPANSION:,} "
-                f"times its size; the limit for such a file is 1/{_SMALL_FILE_SHARE} of "
-                f"max_bytes, which is {self.max_bytes:,}"
-            )
+        try:
+            check_expansion(self.spent_bytes, self.stored_bytes, self.max_bytes, GLTF_EXPANSION)
+        except InputError as error:
+            raise InputError(f"with {what} it {error}") from None
 
     def spend_file(self, path: Path, what: str) -> None:
         """Count a file that is about to be read. Naming it twice makes the asset no larger."""

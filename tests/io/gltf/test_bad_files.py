@@ -149,7 +149,7 @@ def test_a_small_file_that_declares_much_is_refused_before_allocating(refuses, t
     tracemalloc.start()
     try:
         refuses(unstored(30_000_000, 1), "stores none, but the limit .* is 1,048,576")
-        refuses(unstored(999_999, 20), "over 1,000 times its size; the limit .* 1/8 of max_bytes")
+        refuses(unstored(999_999, 20), "over 100 times its size; the limit .* is 536,870,912")
         assert tracemalloc.get_traced_memory()[1] < 10_000_000
     finally:
         tracemalloc.stop()
