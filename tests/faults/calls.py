@@ -9,6 +9,7 @@ import numpy as np
 import nexttan as nt
 from nexttan import analysis, codec, mapping, patch, texture
 from tests import shapes
+from tests.compressed_files import DATA
 
 
 class Call(NamedTuple):
@@ -151,5 +152,6 @@ def file_calls(folder):
     nt.write_mesh(folder / "cube.obj", shapes.cube(quads=True))
     return {
         "read OBJ": call(nt.read_mesh, folder / "cube.obj"),
+        "read meshopt": call(nt.read_scene, DATA / "khr.glb"),
         "add_tangents": call(nt.assets.add_tangents, folder / "cube.obj", folder / "cube.glb"),
     }

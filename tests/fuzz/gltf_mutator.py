@@ -20,12 +20,16 @@ KEYS = [
 ]  # fmt: skip
 
 
+def split_glb(data):
+    (size,) = struct.unpack_from("<I", data, 12)
+    return json.loads(data[20 : 20 + size]), data[28 + size :]
+
+
 def mutate_gltf(data, seed, mutate_bytes):
     """`data` with a change to its JSON, to its buffer or, seldom, to any of its bytes."""
     rng = random.Random(seed)
     try:
-        (size,) = struct.unpack_from("<I", data, 12)
-        document, binary = json.loads(data[20 : 20 + size]), data[28 + size :]
+        document, binary = split_glb(data)
     except (ValueError, RecursionError, struct.error):
         return mutate_bytes(data)
     kind = rng.random()

@@ -6,6 +6,8 @@ import numpy as np
 
 import nexttan as nt
 from tests import shapes
+from tests.compressed_files import DATA
+from tests.fuzz.gltf_mutator import split_glb
 from tests.gltf_files import INDICES, NORMALS, POSITIONS, TANGENTS, UVS, Builder
 
 #: One input holds an OBJ file and then its material library.
@@ -62,12 +64,13 @@ def obj(folder):
 
 def gltf(folder):
     builders = [Builder().primitive(), _textured(), _morphing(), _instanced(), _quantised()]
-    return [builder.write(folder / "seed.glb").read_bytes() for builder in builders]
+    paths = [builder.write(folder / f"{k}.glb") for k, builder in enumerate(builders)]
+    return [path.read_bytes() for path in (*paths, DATA / "khr.glb", DATA / "draco.glb")]
 
 
 def _textured():
     built = Builder()
-    moved = {"KHR_texture_transform": dict(texCoord=1, rotation=1, scale=[1, 2], offset=[0, 1])}
+    moved = {"KHR_texture_transform": {"texCoord": 1, "rotation": 1, "scale": [1, 2]}}
     normal = {"index": built.texture(), "scale": 2, "extensions": moved}
     colour = {
         "baseColorFactor": [1, 1, 0, 1],
@@ -140,4 +143,23 @@ def _mesh_bytes(mesh):
     )
 
 
-SEEDS = {"obj": obj, "obj_text": obj, "gltf": gltf, "dds": dds, "mesh": mesh}
+def meshopt(_folder):
+    """Each stream that gltfpack made for the tests, in the layout that meshopt.c reads."""
+    modes = ["ATTRIBUTES", "TRIANGLES", "INDICES"]
+    filters = ["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"]
+    seeds = []
+    for name in ("ext.glb", "khr.glb"):
+        document, binary = split_glb((DATA / name).read_bytes())
+        for view in document["bufferViews"]:
+            for stream in view.get("extensions", {}).values():
+                mode, kind = (
+                    modes.index(stream["mode"]),
+                    filters.index(stream.get("filter", "NONE")),
+                )
+                stride = stream["byteStride"] // (2 if mode else 4) - 1
+                data = binary[stream.get("byteOffset", 0) :][: stream["byteLength"]]
+                seeds.append(struct.pack("<3BH", mode, kind, stride, stream["count"]) + data)
+    return seeds
+
+
+SEEDS = {"obj": obj, "obj_text": obj, "gltf": gltf, "dds": dds, "mesh": mesh, "meshopt": meshopt}

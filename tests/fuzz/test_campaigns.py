@@ -1,9 +1,11 @@
 """Coverage-guided fuzzing under AddressSanitizer and UndefinedBehaviorSanitizer.
 
-Each campaign runs for NEXTTAN_FUZZ_SECONDS, 600 by default, and prints what it did. A failure ends
-with libFuzzer's report, which holds the input.
+Each campaign runs for NEXTTAN_FUZZ_SECONDS, 600 by default, and prints what it did. The C halves of
+the OBJ and glTF readers also run alone, for a fifth of that. A failure ends with libFuzzer's
+report, which names the file that holds the input.
 """
 
+import math
 import os
 import re
 import resource
@@ -52,12 +54,12 @@ def sanitized_python(core, tmp_path_factory):
 
 @pytest.fixture
 def campaign(tmp_path, capsys):
-    def campaign(name, command, environment=None):
+    def campaign(name, command, environment=None, share=1):
         corpus = tmp_path / "corpus"
         corpus.mkdir()
         for number, seed in enumerate(SEEDS[name](tmp_path)):
             (corpus / f"seed-{number}").write_bytes(seed)
-        options = f"-max_total_time={SECONDS}", "-timeout=25", "-max_len=4096"
+        options = f"-max_total_time={math.ceil(share * SECONDS)}", "-timeout=25", "-max_len=16384"
         before = _cpu_seconds()
         log = run(*command, *options, corpus, cwd=tmp_path, env=environment, both_streams=True)
         runs, edges = map(int, re.search(r"#(\d+)\s+DONE\s+cov: (\d+)", log).groups())
@@ -75,10 +77,12 @@ def _cpu_seconds():
     return usage.ru_utime + usage.ru_stime
 
 
-@pytest.mark.parametrize("name", ["mesh", "obj_text"])
-def test_c_target(name, core, campaign, tmp_path):
+@pytest.mark.parametrize(("name", "share"), [("mesh", 1), ("obj_text", 0.2), ("meshopt", 0.2)])
+def test_c_target(name, share, core, campaign, tmp_path):
     harness = FUZZING.compile([Path(__file__).resolve().with_name(f"{name}.c")], tmp_path)
-    campaign(name, [FUZZING.link(harness + core, tmp_path / name, "-fsanitize=fuzzer")])
+    campaign(
+        name, [FUZZING.link(harness + core, tmp_path / name, "-fsanitize=fuzzer")], share=share
+    )
 
 
 @pytest.mark.parametrize("name", TARGETS)
