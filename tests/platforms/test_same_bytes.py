@@ -48,6 +48,11 @@ def test_each_instruction_set_and_thread_count(expected):
     assert {subject: values for subject, values in expected.items() if len(values) > 1} == {}
 
 
+def test_on_the_small_stacks_of_musl(expected, tmp_path):
+    limited = program("prlimit"), f"--stack={128 * 1024}"
+    assert hashes(Toolchain("gcc", x86_dispatch=ON_X86), tmp_path, *limited)[0] == expected
+
+
 def test_clang(expected, tmp_path):
     assert hashes(Toolchain("clang", x86_dispatch=ON_X86), tmp_path) == (expected, OWN_SETS)
 

@@ -73,4 +73,12 @@ NT_INLINE float nt_pick(bool first, float a, float b)
     return nt_bits_float((nt_float_bits(a) & mask) | (nt_float_bits(b) & ~mask));
 }
 
+/* The same bytes everywhere need arithmetic as it is written. Before Visual Studio 2022, even
+ * /fp:precise fuses a * b + c. */
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST)
+#error "nexttan cannot be built with fast math; take it out of CFLAGS"
+#elif defined(_MSC_VER) && !defined(__clang__)
+#pragma fp_contract(off)
+#endif
+
 #endif
