@@ -1,15 +1,18 @@
 """The one ray caster: Embree, through embreex."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nexttan._checks import Floats, Indices, Mask, packed
-from nexttan._errors import import_extra
+from nexttan._errors import InputError, import_extra
+from nexttan._limits import MAX_DISTANCE
 from nexttan._progress import steps
 from nexttan._runtime import info
+from nexttan._twins import Twins
 
 #: Rays to a call of Embree: enough to hide Python, few enough to stay in the cache.
 BATCH_SIZE = 2**14
@@ -48,9 +51,10 @@ class RayCaster:
 
     def __init__(self, positions: Floats, triangles: Indices) -> None:
         self._scene = import_extra("embreex.rtcore_scene", "rays").EmbreeScene(robust=True)
+        self._positions, self._triangles = positions, triangles.reshape(-1, 3)
         if len(triangles):
             construction = import_extra("embreex.mesh_construction", "rays")
-            construction.TriangleMesh(self._scene, positions, triangles.reshape(-1, 3))
+            construction.TriangleMesh(self._scene, positions, self._triangles)
         # The first cast builds the tree, which threads must not race to do.
         self._scene.run(np.zeros((1, 3), np.float32), np.ones((1, 3), np.float32))
 
@@ -82,8 +86,11 @@ class RayCaster:
             for whole, part in zip(hits, found, strict=True):
                 whole[batch] = part
 
-        with ThreadPoolExecutor(info().threads) as pool:
-            list(pool.map(run, steps(count, BATCH_SIZE, None)))
+        if count <= BATCH_SIZE:
+            run(slice(None))
+        else:
+            with ThreadPoolExecutor(info().threads) as pool:
+                list(pool.map(run, steps(count, BATCH_SIZE, None)))
         return hits
 
     def _first_faces(self, origins: Floats, directions: Floats, lengths: Floats) -> Hits:
@@ -97,19 +104,43 @@ class RayCaster:
         return Hits(raw["primID"], weights, raw["tfar"], back)
 
     def _first_front_faces(self, origins: Floats, directions: Floats, lengths: Floats) -> Hits:
-        hits = self._first_faces(origins, directions, lengths)
+        hits = self._turned_over(self._first_faces(origins, directions, lengths))
         rays = np.flatnonzero(hits.back)
         stride = np.full(len(rays), RESTART_STEP, np.float32)
         while len(rays):
             origin, direction, reached = origins[rays], directions[rays], hits.distances[rays]
             size = np.abs(origin).max(axis=1) / np.abs(direction).max(axis=1) + reached
             passed = reached + stride * np.maximum(size, np.float32(1e-20))
-            again = self._first_faces(
-                origin + passed[:, None] * direction, direction, lengths[rays] - passed
-            )
+            beyond = origin + passed[:, None] * direction
+            again = self._turned_over(self._first_faces(beyond, direction, lengths[rays] - passed))
             stride[again.triangles == hits.triangles[rays]] *= 2  # a grazing ray needs more
             again.distances[:] += passed
             for whole, part in zip(hits, again, strict=True):
                 whole[rays] = part
             rays, stride = rays[again.back], stride[again.back]
         return hits
+
+    def _turned_over(self, hits: Hits) -> Hits:
+        """Embree reports either side of a two-sided sheet, and a restart would pass both."""
+        if hits.back.any():
+            rays = np.flatnonzero(hits.back)
+            twins, weights = self._twins.find(hits.triangles[rays], hits.weights[rays])
+            exists = twins >= 0
+            rays = rays[exists]
+            hits.triangles[rays], hits.weights[rays] = twins[exists], weights[exists]
+            hits.back[rays] = False
+        return hits
+
+    @cached_property
+    def _twins(self) -> Twins:
+        return Twins(self._positions, self._triangles)
+
+
+def check_reach(name: str, positions: Floats) -> None:
+    """Refuse points so far out that every ray would miss them."""
+    largest = max(positions.max(initial=0), -positions.min(initial=0))
+    if largest > MAX_DISTANCE:
+        raise InputError(
+            f"{name} has a coordinate of {largest:g}, but rays reach only {MAX_DISTANCE:g}; "
+            "scale the meshes down"
+        )
