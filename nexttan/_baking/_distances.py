@@ -7,7 +7,8 @@ from nexttan._baking._low import Low
 from nexttan._checks import Floats, Indices
 from nexttan._rays import RayCaster
 
-PROBES = 2**15
+#: So many probes for each triangle of the two meshes, within these bounds.
+PROBES_PER_TRIANGLE, FEWEST_PROBES, MOST_PROBES = 4, 2**12, 2**15
 #: Room for what lies between the probes.
 MARGIN = 1.25
 #: As shares of the low mesh's diagonal: the least distance, and how high loose details may float.
@@ -22,7 +23,9 @@ def choose_distances(low: Low, high: High) -> tuple[float, float]:
     positions = low.surface.positions.reshape(-1, 3)
     diagonal = float(np.linalg.norm(np.ptp(positions.astype(np.float64), axis=0)))
     least = LEAST * diagonal
-    starts, inward, fronts = low.rays(*_probes(low.surface.positions), 0)
+    wanted = PROBES_PER_TRIANGLE * (len(low.surface.faces) + high.triangle_count)
+    probes = _probes(low.surface.positions, min(max(wanted, FEWEST_PROBES), MOST_PROBES))
+    starts, inward, fronts = low.rays(*probes, 0)
     points = starts + fronts[:, None] * inward
     itself = RayCaster(positions, np.arange(len(positions), dtype=np.uint32))
     room_above = least + itself.cast(points - least * inward, -inward).distances
@@ -62,14 +65,14 @@ def _best_front(needed: Floats, obstacles: Floats) -> float:
     return float(fronts[gains.argmax()]) if len(fronts) else 0.0
 
 
-def _probes(corners: Floats) -> tuple[Indices, Floats]:
+def _probes(corners: Floats, count: int) -> tuple[Indices, Floats]:
     """Places spread evenly: half by area, and half by triangle, so that small parts get some."""
     a, b, c = np.moveaxis(corners.astype(np.float64), 1, 0)
     areas = np.cumsum(np.linalg.norm(np.cross(b - a, c - a), axis=1))
-    shares = (np.arange(PROBES // 2) + 0.5) / (PROBES // 2)
+    shares = (np.arange(count // 2) + 0.5) / (count // 2)
     triangles = np.concatenate([np.searchsorted(areas, shares * areas[-1]), shares * len(areas)])
     # Roberts's R2 sequence, with the square folded into a triangle.
-    square = np.arange(PROBES)[:, None] * [0.7548776662466927, 0.5698402909980532] % 1
+    square = np.arange(len(triangles))[:, None] * [0.7548776662466927, 0.5698402909980532] % 1
     folded = np.where(square.sum(axis=1, keepdims=True) > 1, 1 - square, square)
     weights = np.column_stack([1 - folded.sum(axis=1), folded])
     return triangles.astype(np.uint32), weights.astype(np.float32)

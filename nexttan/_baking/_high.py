@@ -1,20 +1,26 @@
 """The mesh whose detail is baked."""
 
 from nexttan._checks import Floats
-from nexttan._gpu_mesh import triangle_mesh
 from nexttan._mesh import Mesh
 from nexttan._normals import with_unit_normals
-from nexttan._rays import Hits, RayCaster
+from nexttan._rays import Hits, RayCaster, check_reach
 from nexttan._surface import interpolate_at
+from nexttan._triangulate import triangulate
 
 
 class High:
     """A mesh ready to be hit. Without normals of its own it is smooth."""
 
     def __init__(self, mesh: Mesh) -> None:
-        triangles = triangle_mesh(with_unit_normals(mesh))
-        self.caster = RayCaster(triangles.positions, triangles.indices)
-        self._normals = triangles.per_corner("normals").reshape(-1, 3, 3)
+        check_reach("high", mesh.positions)
+        indices, normals = mesh.indices, with_unit_normals(mesh).normals
+        assert normals is not None
+        if mesh.face_sizes is not None:
+            indices, corners, _ = triangulate(mesh, quads="shortest")
+            normals = normals.take(corners, axis=0)
+        self._normals = normals.reshape(-1, 3, 3)
+        self.triangle_count = len(self._normals)
+        self.caster = RayCaster(mesh.positions, indices)
 
     def normals_at(self, hits: Hits) -> Floats:
         """Interpolated, so shorter than unit; zero for a miss."""

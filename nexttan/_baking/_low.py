@@ -11,7 +11,9 @@ from nexttan._errors import InputError
 from nexttan._gpu_mesh import triangle_mesh
 from nexttan._mesh import Mesh, QuadRule
 from nexttan._normals import normals, with_normals
+from nexttan._rays import check_reach
 from nexttan._surface import Surface, TangentSource, prepare_surface
+from nexttan._tangents import tangents as mikktspace
 from nexttan._triangulate import triangulate
 from nexttan.io._pieces import face_sizes
 
@@ -46,17 +48,30 @@ def prepare_piece(
     """`cage` is in world space. With `cut_first`, tangents are those of the triangles.
 
     That is what an engine computes that is given triangles, or that cuts by a rule of its own.
+    Blender alone keeps the quads for its tangents, however it cuts them for drawing.
     """
     points = None if cage is None else _cage_points(cage, mesh)
-    if cut_first or quads != "mikktspace":
+    if mesh.tangents is not None and tangents == "shipped":
+        mesh = _with_usable_tangents(mesh, mesh.tangents)
+    if cut_first or (quads != "mikktspace" and target != "blender"):
         if points is not None:
             points = points[triangulate(mesh, quads=quads).corners.reshape(-1)]
         mesh = triangle_mesh(with_normals(mesh), quads)
-    surface = prepare_surface(mesh, target, matrix=matrix, tangents=tangents)
+    surface = prepare_surface(mesh, target, matrix=matrix, tangents=tangents, quads=quads)
+    check_reach("low", surface.positions)
     return Piece(surface, None if points is None else points[surface.corners])
 
 
+def _with_usable_tangents(mesh: Mesh, shipped: Floats) -> Mesh:
+    """Exporters leave zeros and NaN on degenerate faces; those corners get MikkTSpace's."""
+    usable = np.isfinite(shipped).all(axis=1) & shipped[:, :3].any(axis=1) & (shipped[:, 3] != 0)
+    if usable.all():
+        return mesh
+    return dataclasses.replace(mesh, tangents=np.where(usable[:, None], shipped, mikktspace(mesh)))
+
+
 def _cage_points(cage: Mesh, low: Mesh) -> Floats:
+    check_reach("cage", cage.positions)
     if not np.array_equal(face_sizes(cage), face_sizes(low)):
         raise InputError(
             f"cage has {cage.face_count:,} faces with {cage.corner_count:,} corners, but must have "

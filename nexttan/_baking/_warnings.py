@@ -45,9 +45,9 @@ def about_cut(meshes: Iterable[Mesh], quads: QuadRule) -> Iterator[str]:
     sizes = [mesh.face_sizes for mesh in meshes if mesh.face_sizes is not None]
     if count := sum(int(np.count_nonzero(some > 3)) for some in sizes):
         yield (
-            f"{count:,} quads and polygons were cut into triangles by the rule {quads!r}, and that "
-            "cut is not written out; an engine that cuts them otherwise will shade them wrongly, "
-            "so triangulate the low mesh first, or bake to GLB"
+            f"quads and polygons ({count:,}) were cut into triangles by the rule {quads!r}, and "
+            "that cut is not written out; an engine that cuts them otherwise will shade them "
+            "wrongly, so triangulate the low mesh first, or bake to GLB"
         )
 
 
