@@ -85,8 +85,15 @@ def reals(name: str, value: ArrayLike | None, dtype: DTypeLike = np.float32) -> 
     array = real_array(name, value)
     if array.dtype == dtype:
         return array
-    with np.errstate(over="ignore", invalid="ignore"):
-        return array.astype(dtype)
+    try:
+        with np.errstate(all="ignore", over="raise"):
+            return array.astype(dtype)
+    except FloatingPointError:
+        first = int(np.argmax(np.isfinite(array) & (np.abs(array) > np.finfo(dtype).max)))  # type: ignore[type-var]
+        raise InputError(
+            f"{element(name, first, array.shape)} is {array.flat[first]!s}, "
+            f"which is too large for {np.dtype(dtype)}"
+        ) from None
 
 
 def vectors(
@@ -97,6 +104,12 @@ def vectors(
     if array.shape[-1:] != (width,):
         raise InputError(f"{name} has shape {array.shape}, but its last axis must be {width} long")
     return array
+
+
+def unrounded_vectors(name: str, value: ArrayLike, width: int = 3) -> NDArray[Any]:
+    """`vectors` in float32 if that loses nothing, and else in float64."""
+    array = real_array(name, value)
+    return vectors(name, array, width, np.float32 if np.can_cast(array.dtype, "f4") else np.float64)
 
 
 def packed(array: NDArray[Any]) -> NDArray[Any]:

@@ -134,3 +134,11 @@ def test_same_bytes_on_every_runtime(every_runtime):
 def test_refusals(call, message):
     with pytest.raises(nt.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("function", [nt.rnm, nt.mapping.reflect, nt.texture.combine])
+def test_a_number_past_float32_is_refused_and_not_turned_into_nan(function):
+    with pytest.raises(
+        nt.InputError, match=r"\[1, 2\] is -1e\+300, which is too large for float32"
+    ):
+        function([[0, np.inf, 1], [0, 0, -1e300]], [0, 0, 1])

@@ -172,7 +172,7 @@ def test_same_bytes_everywhere(every_runtime):
         ({"axis": ORIGIN}, "axis is zero"),
         ({"meridian": "-y"}, "parallel to axis"),
         ({"center": (0, 0)}, "three numbers"),
-        ({"centroid": (0, 0, 1e300)}, r"centroid\[2\] is inf"),
+        ({"centroid": (0, 0, 1e300)}, r"centroid\[2\] is 1e\+300"),
         ({"size": 0}, "positive"),
         ({"size": (1, -1, 1)}, "positive"),
         ({"uv_origin": "top"}, "uv_origin"),
