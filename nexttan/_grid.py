@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from nexttan._checks import packed
-from nexttan._rows import Array
+from nexttan._rows import Array, readable
 
 
 def as_grids(shape: tuple[int, ...], *inputs: Array) -> list[object]:
@@ -14,18 +13,13 @@ def as_grids(shape: tuple[int, ...], *inputs: Array) -> list[object]:
     Each input has its components on the last axis, and becomes the two fields of an ``nt_grid``.
     The last argument is the length of a line. An outer product stays a pair of views.
     """
-    arrays = [np.broadcast_to(_readable(a), (*shape, a.shape[-1])) for a in inputs]
+    arrays = [np.broadcast_to(readable(a), (*shape, a.shape[-1])) for a in inputs]
     split = max(_evenly_spaced_from(array) for array in arrays)
     lines, columns = math.prod(shape[:split]), math.prod(shape[split:])
     arguments: list[object] = []
     for array in arrays:
         arguments += _grid(array, split, lines, columns)
     return [*arguments, columns]
-
-
-def _readable(array: Array) -> Array:
-    adjacent = array.shape[-1] == 1 or array.strides[-1] == array.itemsize
-    return array if adjacent and array.flags.aligned else packed(array)
 
 
 def _evenly_spaced_from(array: Array) -> int:

@@ -174,6 +174,15 @@ def as_mesh(positions: ArrayLike | Mesh, **arguments: Any) -> Mesh:
     return Mesh(**vars(positions))
 
 
+def checked_mesh(mesh: Mesh, name: str = "mesh") -> Mesh:
+    """`as_mesh` for a function that takes no loose arrays."""
+    if not isinstance(mesh, Mesh):
+        raise InputError(
+            f"{name} is a {type(mesh).__name__}, but must be an nt.Mesh; nt.read_mesh reads one"
+        )
+    return as_mesh(mesh)
+
+
 def core_mesh(mesh: Mesh) -> tuple[object, ...]:
     """A freshly checked mesh as the tuple that the binding unpacks into an ``nt_mesh``."""
 

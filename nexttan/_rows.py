@@ -50,10 +50,14 @@ def common_shape(shapes: Mapping[str, tuple[int, ...]]) -> tuple[int, ...]:
         raise InputError(f"the leading axes do not broadcast together: {listed}") from None
 
 
+def readable(array: Array) -> Array:
+    """The same values, aligned and with each row's components side by side."""
+    adjacent = array.shape[-1] <= 1 or array.strides[-1] == array.itemsize
+    return array if adjacent and array.flags.aligned else packed(array)
+
+
 def _as_rows(array: Array, shape: tuple[int, ...]) -> Array:
-    width = array.shape[-1]
-    if not array.flags.aligned or (width > 1 and array.strides[-1] != array.itemsize):
-        array = packed(array)
+    array, width = readable(array), array.shape[-1]
     if array.shape[:-1] != shape:
         array = np.broadcast_to(array, (*shape, width))
     return array.reshape(math.prod(shape), width)

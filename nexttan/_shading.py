@@ -61,24 +61,6 @@ def to_tangent(
     return _change_space("world", world, normal, tangent, bitangent, target, out, inverse=True)
 
 
-def derivative_to_world(
-    m: ArrayLike, normal: ArrayLike, dpdu: ArrayLike, dpdv: ArrayLike, sign: ArrayLike
-) -> Floats:
-    """`to_world` in the derivative basis, from the triangle's dP/du and dP/dv, with V up.
-
-    `sign` is that of the triangle's area in UV space, -1 on a mirrored island. The two derivatives
-    may share any positive factor.
-    """
-    return _change_derivative_space(m, normal, dpdu, dpdv, sign, inverse=False)
-
-
-def derivative_to_tangent(
-    world: ArrayLike, normal: ArrayLike, dpdu: ArrayLike, dpdv: ArrayLike, sign: ArrayLike
-) -> Floats:
-    """The inverse of `derivative_to_world`."""
-    return _change_derivative_space(world, normal, dpdu, dpdv, sign, inverse=True)
-
-
 def _change_space(
     name: str,
     values: ArrayLike,
@@ -116,22 +98,3 @@ def _change_space(
         "bitangent": vectors("bitangent", bitangent) if interpolates_bitangent else None,
     }
     return map_rows(_core.change_space, inputs, BASES.index(basis), inverse, out=out)
-
-
-def _change_derivative_space(
-    values: ArrayLike,
-    normal: ArrayLike,
-    dpdu: ArrayLike,
-    dpdv: ArrayLike,
-    sign: ArrayLike,
-    *,
-    inverse: bool,
-) -> Floats:
-    inputs = {
-        "values": vectors("values", values),
-        "normal": vectors("normal", normal),
-        "dpdu": vectors("dpdu", dpdu),
-        "sign": reals("sign", sign)[..., None],
-        "dpdv": vectors("dpdv", dpdv),
-    }
-    return map_rows(_core.change_space, inputs, BASES.index("derivative"), inverse)

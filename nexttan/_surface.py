@@ -14,7 +14,7 @@ from nexttan import _core
 from nexttan._checks import Floats, Indices, choice, packed, reals, vectors
 from nexttan._derivatives import partial_derivatives
 from nexttan._errors import InputError
-from nexttan._mesh import Mesh, QuadRule, as_mesh
+from nexttan._mesh import Mesh, QuadRule, checked_mesh
 from nexttan._normals import with_normals, with_unit_normals
 from nexttan._rows import Array, map_rows
 from nexttan._tangents import tangents as compute_tangents
@@ -97,11 +97,10 @@ def prepare_surface(
     """
     basis = find_target(target).basis
     choice("tangents", tangents, get_args(TangentSource))
-    if not isinstance(mesh, Mesh):
-        raise InputError(f"mesh is a {type(mesh).__name__}, but must be an nt.Mesh")
+    mesh = checked_mesh(mesh)
     if mesh.uvs is None:
         raise InputError("the mesh has no UVs, so a normal map has no place on it")
-    mesh = with_normals(as_mesh(mesh))
+    mesh = with_normals(mesh)
     cut = triangulate(mesh, quads=quads)
     transform = Transform(np.eye(4) if matrix is None else matrix)
     corners = packed(cut.corners[:, [0, 2, 1]]) if transform.mirrors else cut.corners

@@ -11,11 +11,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan import _core
-from nexttan._checks import Doubles, Floats, Mask, element, finite, real_array, vectors
+from nexttan._checks import (
+    Doubles,
+    Floats,
+    Mask,
+    element,
+    finite,
+    unrounded_vectors,
+)
 from nexttan._errors import InputError
 from nexttan._grid import as_grids
 from nexttan._matrices import Convention, affine_matrices, product
-from nexttan._mesh import Mesh, as_mesh
+from nexttan._mesh import Mesh, checked_mesh
 from nexttan._rows import Array, common_shape, output
 from nexttan._winding import reverse_faces
 
@@ -166,14 +173,12 @@ class Transform:
 
         Stored tangents that are not finite stay so, and are not refused.
         """
-        if not isinstance(mesh, Mesh):
-            raise InputError(f"mesh is a {type(mesh).__name__}, but must be a Mesh")
+        mesh = checked_mesh(mesh)
         if self.shape:
             raise InputError(
                 f"a mesh takes one transform, not a stack of shape {self.shape}; "
                 "use [t.mesh(mesh) for t in stack]"
             )
-        mesh = as_mesh(mesh)
         changes: dict[str, Any] = {"positions": self._carry(_POINT, "positions", mesh.positions)}
         if mesh.normals is not None:
             changes["normals"] = self.normals(mesh.normals)
@@ -185,7 +190,7 @@ class Transform:
     def _carry(
         self, quantity: int, name: str, value: ArrayLike, out: Floats | None = None
     ) -> Floats:
-        given = _finite_vectors(name, value, 4 if quantity == _TANGENT else 3)
+        given = finite(name, unrounded_vectors(name, value, 4 if quantity == _TANGENT else 3))
         result, overflow = self._run(quantity, name, given, out)
         if overflow is not None:
             raise InputError(
@@ -207,15 +212,8 @@ class Transform:
         return result if out is None else out, first
 
 
-def _finite_vectors(name: str, value: ArrayLike, width: int) -> Array:
-    """Vectors in float32 if that loses nothing: far from the origin, float64's digits matter."""
-    given = real_array(name, value)
-    dtype = np.float32 if np.can_cast(given.dtype, np.float32) else np.float64
-    return finite(name, vectors(name, given, width, dtype))
-
-
 def _opposed(normals: Floats, directions: ArrayLike) -> Mask:
-    rays = _finite_vectors("directions", directions, 3)
+    rays = finite("directions", unrounded_vectors("directions", directions))
     common_shape({"normals": normals.shape[:-1], "directions": rays.shape[:-1]})
     x, y, z = (np.multiply(normals[..., k], rays[..., k], dtype=np.float64) for k in range(3))
     return np.asarray((x + y) + z < 0)

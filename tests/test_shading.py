@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nexttan as nt
-from nexttan._shading import derivative_to_tangent, derivative_to_world
+from nexttan import _core, _targets
+from nexttan._rows import map_rows
 from nexttan.analysis import angular_error
 from nexttan.testing import frames, unit_vectors
 from tests.normal_models import (
@@ -60,6 +61,13 @@ def test_the_table_of_targets():
     assert [name for name, entry in nt.TARGETS.items() if entry.green == "down"] == ["unreal"]
 
 
+def in_derivative_basis(vectors, normal, dpdu, dpdv, sign, *, inverse):
+    """The kernel alone: the package reaches this basis only through a mesh."""
+    rows = {"vectors": vectors, "N": normal, "T": dpdu, "sign": sign[:, None], "B": dpdv}
+    rows = {name: np.float32(values) for name, values in rows.items()}
+    return map_rows(_core.change_space, rows, _targets.BASES.index("derivative"), inverse)
+
+
 @given(unit_vectors(50), st.integers(0, 2**32 - 1))
 def test_the_derivative_basis_is_what_a_shader_gets_from_screen_derivatives(m, seed):
     """Triangles face a camera on +Z, and their random UVs mirror half of them."""
@@ -79,8 +87,8 @@ def test_the_derivative_basis_is_what_a_shader_gets_from_screen_derivatives(m, s
 
     dpdu, dpdv = np.moveaxis(np.linalg.solve(uv_steps, steps), 1, 0)
     frame = 0.8 * n, dpdu, dpdv, np.sign(np.linalg.det(uv_steps))
-    np.testing.assert_allclose(derivative_to_world(m, *frame), expected, atol=2e-6)
-    np.testing.assert_allclose(derivative_to_tangent(expected, *frame), m, atol=1e-5)
+    np.testing.assert_allclose(in_derivative_basis(m, *frame, inverse=False), expected, atol=2e-6)
+    np.testing.assert_allclose(in_derivative_basis(expected, *frame, inverse=True), m, atol=1e-5)
 
 
 def covering_triangles(uvs, side):

@@ -13,7 +13,7 @@ from nexttan._baking._result import Bake
 from nexttan._baking._settings import Settings, Space
 from nexttan._baking._warnings import about_cut, about_layout, about_texels
 from nexttan._errors import InputError
-from nexttan._mesh import Mesh, QuadRule, as_mesh
+from nexttan._mesh import Mesh, QuadRule, checked_mesh
 from nexttan._progress import Progress
 from nexttan._raster import FIRST_TILE, checked_tile
 from nexttan._surface import TangentSource
@@ -102,10 +102,7 @@ def bake(
 
 
 def _checked(name: str, mesh: Mesh) -> Mesh:
-    if not isinstance(mesh, Mesh):
-        raise InputError(
-            f"{name} is a {type(mesh).__name__}, but must be an nt.Mesh; nt.read_mesh reads one"
-        )
+    mesh = checked_mesh(mesh, name)
     if not mesh.face_count:
         raise InputError(f"{name} has no faces")
-    return as_mesh(mesh)
+    return mesh

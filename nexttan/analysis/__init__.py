@@ -1,13 +1,12 @@
 """How far encodings move a direction, as numbers and as figures. See docs/encodings.md."""
 
 from nexttan.analysis._angles import angular_error
-from nexttan.analysis._measure import ErrorReport, TiltProfile, error_by_tilt, measure
+from nexttan.analysis._measure import ErrorReport, error_by_tilt, measure
 from nexttan.analysis._plot_errors import plot_bits, plot_map, plot_sphere, plot_tilt
 from nexttan.analysis._plot_shading import plot_banding, plot_highlight
 
 __all__ = [
     "ErrorReport",
-    "TiltProfile",
     "angular_error",
     "error_by_tilt",
     "measure",

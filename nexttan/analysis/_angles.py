@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nexttan import _core
-from nexttan._checks import Floats, element, real_array, vectors
+from nexttan._checks import Floats, element, unrounded_vectors
 from nexttan._errors import InputError
 from nexttan._rows import broadcast_rows, output
 
@@ -21,7 +21,7 @@ def angular_error(a: ArrayLike, b: ArrayLike, *, out: Floats | None = None) -> F
     >>> nt.analysis.angular_error([0, 0, 1], [[0, 0, 5], [1, 0, 1], [0, 0, -1]]).tolist()
     [0.0, 45.0, 180.0]
     """
-    first, second = _unrounded("a", a), _unrounded("b", b)
+    first, second = unrounded_vectors("a", a), unrounded_vectors("b", b)
     shape, rows = broadcast_rows({"a": first, "b": second})
     is_double = (first.dtype == np.float64, second.dtype == np.float64)
     with output(out, shape, np.float32, [first, second]) as degrees:
@@ -29,11 +29,6 @@ def angular_error(a: ArrayLike, b: ArrayLike, *, out: Floats | None = None) -> F
             refuse_zero("a", first)
             refuse_zero("b", second)
     return degrees if out is None else out
-
-
-def _unrounded(name: str, value: ArrayLike) -> NDArray[Any]:
-    array = real_array(name, value)
-    return vectors(name, array, dtype=np.float32 if np.can_cast(array.dtype, "f4") else np.float64)
 
 
 def refuse_zero(name: str, array: NDArray[Any]) -> None:

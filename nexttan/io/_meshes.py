@@ -5,7 +5,7 @@ import numpy as np
 from nexttan._checks import whole_number
 from nexttan._errors import InputError
 from nexttan._limits import MAX_BYTES
-from nexttan._mesh import Mesh, as_mesh
+from nexttan._mesh import Mesh, checked_mesh
 from nexttan._transform import Transform
 from nexttan.io._files import PathLike, blaming
 from nexttan.io._formats import READERS, WRITERS, for_input, for_output
@@ -63,11 +63,10 @@ def write_mesh(path: PathLike, mesh: Mesh) -> None:
     OBJ keeps polygons and every float, but has no tangents. glTF keeps tangents, but has only
     triangles. UVs are turned to the format's origin.
     """
-    if not isinstance(mesh, Mesh):
-        raise InputError(f"mesh is a {type(mesh).__name__}, but must be an nt.Mesh")
+    mesh = checked_mesh(mesh)
     if not mesh.face_count:
         raise InputError("mesh has no faces, so there is nothing to write")
-    for_output(path, WRITERS)(path, as_mesh(mesh))
+    for_output(path, WRITERS)(path, mesh)
 
 
 def named_parts(parts: list[Part], name: str | None) -> list[Part]:

@@ -3,14 +3,12 @@
 from nexttan._bump import height_slopes
 from nexttan.mapping._blinn import bump, bump_mesh
 from nexttan.mapping._deform import deform
-from nexttan.mapping._optics import Refraction, reflect, refract
+from nexttan.mapping._optics import reflect, refract
 from nexttan.mapping._parametric import parametric_mesh
 from nexttan.mapping._project_mesh import project_mesh
-from nexttan.mapping._projections import Hits, project, two_stage
+from nexttan.mapping._projections import project, two_stage
 
 __all__ = [
-    "Hits",
-    "Refraction",
     "bump",
     "bump_mesh",
     "deform",

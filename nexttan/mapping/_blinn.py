@@ -9,9 +9,8 @@ from nexttan import _core
 from nexttan._bump import Edges, height_slopes
 from nexttan._checks import Floats, vectors
 from nexttan._errors import InputError
-from nexttan._mesh import Mesh, core_mesh
+from nexttan._mesh import Mesh, checked_mesh, core_mesh
 from nexttan._rows import map_rows
-from nexttan.mapping._meshes import checked_mesh
 from nexttan.texture import sample
 
 

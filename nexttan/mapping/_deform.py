@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from nexttan._checks import Doubles
-from nexttan._mesh import Mesh
+from nexttan._mesh import Mesh, checked_mesh
 from nexttan.mapping._functions import STEP, evaluate, unit_or
-from nexttan.mapping._meshes import checked_mesh
 
 
 def deform(mesh: Mesh, function: Callable[[Doubles], Any]) -> Mesh:

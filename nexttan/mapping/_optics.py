@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from nexttan import _core
 from nexttan._checks import Floats, Mask, element, finite, reals, vectors
 from nexttan._errors import InputError
-from nexttan._rows import broadcast_rows, map_rows
+from nexttan._rows import common_shape, map_rows
 
 
 class Refraction(NamedTuple):
@@ -64,7 +64,6 @@ def refract(
         )
     inputs = {"view": vectors("view", view), "normals": vectors("normals", normals)}
     inputs["ior"] = ratios[..., None]
-    reflected = np.empty(broadcast_rows(inputs)[0], bool)
-    return Refraction(
-        map_rows(_core.bend_rays, inputs, reflected.view(np.uint8), out=out), reflected
-    )
+    reflected = np.empty(common_shape({name: a.shape[:-1] for name, a in inputs.items()}), bool)
+    directions = map_rows(_core.bend_rays, inputs, reflected.view(np.uint8), out=out)
+    return Refraction(directions, reflected)

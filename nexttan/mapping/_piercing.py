@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from nexttan._checks import Doubles
 from nexttan._mesh import Mesh
+from nexttan._winding import face_ranges
 from nexttan.mapping._functions import unit_or
 from nexttan.mapping._placement import Placement
 
@@ -20,8 +21,7 @@ def fan_pierced_faces(
     mesh: Mesh, candidates: Numbers, placement: Placement, axis_radius: float
 ) -> Mesh:
     """`mesh` with each candidate that is really pierced replaced by a fan. It must have no UVs."""
-    sizes = np.full(mesh.face_count, 3) if mesh.face_sizes is None else mesh.face_sizes.astype(int)
-    starts = np.cumsum(sizes) - sizes
+    starts, sizes = face_ranges(mesh)
     # One entry for each edge of the candidates, from `corners` to ``corners[following]``.
     owner = np.repeat(np.arange(len(candidates)), sizes[candidates])
     firsts = np.cumsum(sizes[candidates]) - sizes[candidates]

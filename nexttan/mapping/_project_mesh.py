@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 
 from nexttan import _core
 from nexttan._checks import Floats, Mask, choice
-from nexttan._mesh import Mesh, core_mesh
-from nexttan.mapping._meshes import checked_mesh
+from nexttan._mesh import Mesh, checked_mesh, core_mesh
 from nexttan.mapping._piercing import fan_pierced_faces
 from nexttan.mapping._placement import Axis, Placement, measure, place
 from nexttan.mapping._projections import DirectSurface, project_placed

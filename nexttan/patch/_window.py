@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,8 +18,7 @@ from nexttan.patch._bakers import DirectionFunction, NormalBaker, Space, TexelBa
 from nexttan.patch._frame import Frame
 from nexttan.patch._ring import Pair, Region, uncovered
 from nexttan.patch._texels import checked_patch
-
-Filter = Literal["nearest", "linear"]
+from nexttan.texture._sampling import Filter
 
 #: nt_ring_type
 _RING_TYPES = ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8")

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan._checks import Doubles, Floats, Mask, element, number, vectors
-from nexttan._errors import InputError
-from nexttan._mesh import Mesh
+from nexttan._mesh import Mesh, checked_mesh
 from nexttan._normals import with_unit_normals
 from nexttan._rows import Array, common_shape
 from nexttan._tangents import tangents_and_repairs
@@ -116,8 +115,7 @@ def assert_mikktspace(
     """
     __tracebackhide__ = True
     degrees = number("degrees", degrees, minimum=0)
-    if not isinstance(mesh, Mesh):
-        raise InputError(f"mesh is a {type(mesh).__name__}, but must be an nt.Mesh")
+    mesh = checked_mesh(mesh)
     found = _tangents_of(mesh, tangents)
     wanted, errors, signs = _against_mikktspace(mesh, found)
     if (bad := signs | (errors > degrees)).any():
