@@ -89,7 +89,7 @@ def reals(name: str, value: ArrayLike | None, dtype: DTypeLike = np.float32) -> 
         with np.errstate(all="ignore", over="raise"):
             return array.astype(dtype)
     except FloatingPointError:
-        first = int(np.argmax(np.isfinite(array) & (np.abs(array) > np.finfo(dtype).max)))  # type: ignore[type-var]
+        first = int(np.argmax(np.isfinite(array) & (np.abs(array) > np.finfo(dtype).max)))
         raise InputError(
             f"{element(name, first, array.shape)} is {array.flat[first]!s}, "
             f"which is too large for {np.dtype(dtype)}"

@@ -129,7 +129,7 @@ def test_planar_uvs_are_per_vertex_and_replace_the_old():
 
 def test_no_faces_and_no_mesh():
     assert project_mesh(nt.Mesh([]), onto="sphere").uvs.shape == (0, 2)
-    with pytest.raises(nt.InputError, match="must be an nt.Mesh"):
+    with pytest.raises(nt.InputError, match=r"must be an nt\.Mesh"):
         project_mesh(np.eye(3), onto="sphere")
 
 
