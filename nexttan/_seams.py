@@ -61,10 +61,12 @@ class Seams(NamedTuple):
 
 
 class _Side(NamedTuple):
-    """(edges, samples, ...): shading normals on the edge and a texel in, and degrees a texel."""
+    """(edges, samples, ...): shading normals on the edge and a texel in, the map's own normals
+    there, and by how many degrees those change from one texel to the next."""
 
     on_edge: Floats
     inside: Floats
+    texels: Floats
     detail: Floats
 
 
@@ -119,6 +121,18 @@ def measure_edges(mapped: Sequence[MappedSurface], edges: SharedEdges) -> Seams:
     return Seams(owners, faces, (start + end) / 2, lengths, *np.nan_to_num([degrees, excess]))
 
 
+def map_jumps(mapped: MappedSurface, edges: SharedEdges) -> Floats:
+    """By how many degrees more than its detail the map itself changes across each edge."""
+    jumps = np.empty(len(edges.starts), np.float32)
+    for some in steps(len(jumps), _EDGES_AT_ONCE, None):
+        near, far = (
+            _read_sides([mapped], edges.starts[some, k], edges.ends[some, k]) for k in (0, 1)
+        )
+        across = angular_error(near.texels, far.texels)
+        jumps[some] = np.median(across - near.detail - far.detail, axis=1)
+    return jumps
+
+
 def _owners(surfaces: Sequence[Surface], triangles: Corners) -> tuple[Corners, Corners]:
     """The surface that each triangle belongs to, and its number there."""
     firsts = np.cumsum([0] + [len(surface.faces) for surface in surfaces])
@@ -129,7 +143,7 @@ def _owners(surfaces: Sequence[Surface], triangles: Corners) -> tuple[Corners, C
 def _read_sides(mapped: Sequence[MappedSurface], starts: Corners, ends: Corners) -> _Side:
     owners, triangles = _owners([each.surface for each in mapped], starts // 3)
     normals = np.empty((len(starts), len(_ALONG), 3), np.float32)
-    whole = _Side(normals, np.empty_like(normals), np.empty_like(normals[..., 0]))
+    whole = _Side(normals, normals.copy(), normals.copy(), normals[..., 0].copy())
     for owner in np.unique(owners):
         own: Mask = owners == owner
         side = _read_side(mapped[owner], triangles[own], starts[own] % 3, ends[own] % 3)
@@ -145,15 +159,11 @@ def _read_side(mapped: MappedSurface, triangles: Corners, start: Corners, end: C
     first, second, third = (surface.uvs[triangles, k] for k in (start, end, 3 - start - end))
     along, inward = _texel_steps(mapped.to_texels, second - first, third - first)
 
-    def read(offset: Doubles | int) -> Floats:
-        texels = mapped.read((uvs + offset).astype(np.float32))
-        texels[~texels.any(axis=-1), 2] = 1
-        return texels
-
-    inside = read(inward)
-    detail = np.maximum(*(angular_error(inside, read(inward + to)) for to in (inward, along)))
-    shaded = (surface.to_world(m, triangles[:, None], weights) for m in (read(0), inside))
-    return _Side(next(shaded), next(shaded), detail)
+    offsets = np.stack([0 * inward, inward, 2 * inward, inward + along])
+    texels = mapped.read((uvs + offsets).astype(np.float32))
+    texels[~texels.any(axis=-1), 2] = 1
+    on_edge, inside = surface.to_world(texels[:2], triangles[:, None], weights)
+    return _Side(on_edge, inside, texels[1], angular_error(texels[1], texels[2:]).max(axis=0))
 
 
 def _texel_steps(to_texels: Doubles, edge: Floats, to_third: Floats) -> tuple[Doubles, Doubles]:

@@ -1,6 +1,7 @@
 """Normal maps, file in and file out: converting one, and making one from heights."""
 
 import math
+from contextlib import ExitStack
 
 import numpy as np
 
@@ -9,9 +10,11 @@ from nexttan._bump import Edge, from_height
 from nexttan._checks import Floats, image_size
 from nexttan._errors import InputError
 from nexttan._limits import MAX_BYTES
+from nexttan._miscoding import Miscoding, undo_miscoding
 from nexttan._progress import Progress
 from nexttan._targets import Green, is_green_down
 from nexttan._texels import Channels
+from nexttan.assets._embedded_image import embedded_image
 from nexttan.assets._map_files import (
     MapReport,
     describe_map,
@@ -42,6 +45,9 @@ def convert_map(
     size: Size | None = None,
     wrap: Edge = "repeat",
     renormalize: bool = False,
+    undo: Miscoding | None = None,
+    image: str | None = None,
+    allow_outside: bool = False,
     bits: int | None = None,
     channels: Channels | None = None,
     signed: bool = False,
@@ -65,6 +71,12 @@ def convert_map(
     renormalize : bool
         Bring every texel to unit length. Without it, a change of only format, depth or green
         between three-channel images keeps the stored values, so that it can be undone.
+    undo : {"srgb", "linearized", "unsigned-z"}, optional
+        Mend values that were sRGB-encoded like a colour, or decoded like one, or whose blue holds
+        z from 0 to 1. `check` tells which.
+    image : str, optional
+        With glTF files as `source` and `destination`, the name of the embedded image to convert.
+        It is embedded again as a PNG. `allow_outside` is then that of `read_scene`.
     bits, channels, signed, dither, max_tilt, mips
         As in `write_normal_map`, but `bits` defaults to the source's if the format has it.
     input_channels, input_signed, max_bytes
@@ -72,22 +84,27 @@ def convert_map(
     """
     storage = Storage(bits, channels, to_green or from_green, signed, dither, max_tilt, mips)
     flips = is_green_down(from_green) != is_green_down(storage.green)
-    stored = read_stored_map(
-        source, channels=input_channels, signed=input_signed, max_bytes=max_bytes
-    )
-    report_step(progress, 1)
     reworks = renormalize or dither or signed or size is not None or max_tilt is not None
-    is_plain = stored.channels == 3 and not stored.signed and channels in (None, 3)
-    if is_plain and not reworks and suffix_of(destination) != ".dds":
-        return _copy_texels(stored, destination, with_depth(storage, stored, destination), flips)
+    with ExitStack() as stack:
+        if image is not None:
+            unpacked = embedded_image(source, destination, image, max_bytes, allow_outside)
+            source, destination = stack.enter_context(unpacked)
+        stored = read_stored_map(
+            source, channels=input_channels, signed=input_signed, max_bytes=max_bytes
+        )
+        storage = with_depth(storage, stored, destination)
+        if undo is not None:
+            stored = _mended(stored, undo)
+        report_step(progress, 1)
+        is_plain = stored.channels == 3 and not stored.signed and channels in (None, 3)
+        if is_plain and not reworks and suffix_of(destination) != ".dds":
+            return _copy_texels(stored, destination, storage, flips)
 
-    normals, alpha = stored.normals(from_green), stored.alpha
-    if size is not None:
-        normals, alpha = _resized(normals, alpha, size, wrap, max_bytes)
-    report_step(progress, 2)
-    return write_map(
-        destination, normals, alpha, with_depth(storage, stored, destination), progress
-    )
+        normals, alpha = stored.normals(from_green), stored.alpha
+        if size is not None:
+            normals, alpha = _resized(normals, alpha, size, wrap, max_bytes)
+        report_step(progress, 2)
+        return write_map(destination, normals, alpha, storage, progress)
 
 
 def map_from_height(
@@ -118,6 +135,15 @@ def map_from_height(
     report_step(progress, 2)
     storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)
     return write_map(destination, normals, None, storage, progress)
+
+
+def _mended(stored: StoredMap, miscoding: Miscoding) -> StoredMap:
+    if stored.signed or (miscoding == "unsigned-z" and stored.channels != 3):
+        kind = "is signed" if stored.signed else "has no z"
+        raise InputError(f"undo is {miscoding!r}, but the map {kind}, and cannot have that fault")
+    fractions = rescaled(stored.texels, np.float32)
+    fractions[..., :3] = undo_miscoding(miscoding, fractions[..., :3])
+    return stored._replace(texels=fractions)
 
 
 def _copy_texels(

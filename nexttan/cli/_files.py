@@ -25,6 +25,7 @@ def run_files(
     describe: Callable[[Report], Iterable[str]] = lambda _: (),
     rename: Callable[[Path], Path] | None = None,
     has_problems: Callable[[Report], bool] = lambda _: False,
+    record: Callable[[Outcome[Task, Report]], object] | None = None,
 ) -> int:
     """Run a command that was set up with `add_file_options`, and give its exit status.
 
@@ -41,6 +42,8 @@ def run_files(
         Gives an output's path in an output folder from its input's, if they differ.
     has_problems
         Whether a report makes the exit status 1.
+    record
+        What --json prints for a file, if not its source, destination, report and error.
     """
     tasks, is_batch, into_folder = plan_files(
         arguments.inputs,
@@ -69,7 +72,7 @@ def run_files(
     failed = sum(outcome.error is not None for outcome in outcomes)
     flawed = sum(o.result is not None and has_problems(o.result) for o in outcomes)
     if arguments.json:
-        say_json({"files": [_record(outcome) for outcome in outcomes], "failed": failed})
+        say_json({"files": list(map(record or _record, outcomes)), "failed": failed})
     elif is_batch:
         done = f"{len(tasks) - failed:,} done" + (f", {flawed:,} with problems" if flawed else "")
         say(f"{counted(len(tasks), 'file')}: {done}, {failed:,} failed")

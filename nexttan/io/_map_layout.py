@@ -23,12 +23,23 @@ def is_grey(texels: Texels) -> bool:
         return not any((np.abs(s[..., 1:] - s[..., :1]) > spread).any() for s in strips)
 
 
-def refuse_grey(texels: Texels) -> None:
+def is_height_map(texels: Texels) -> bool:
+    """`is_grey`, unless its grey and alpha are the x and y of a normal map."""
     # Two channels are stored as grey and alpha. Real alpha is nearly all clear or opaque, and as y
     # that would lay every normal flat in the plane.
     if texels.shape[2] == 2 and np.median(np.abs(_sample(texels)[:, 1] - 0.5)) != 0.5:
-        return
-    if is_grey(texels):
+        return False
+    return is_grey(texels)
+
+
+def seems_signed(texels: Texels) -> bool:
+    """Whether floats run from -1 to 1."""
+    xy = _sample(texels)[:, :2]
+    return bool((xy < 0).mean() > 0.05 or np.median(np.abs(xy).max(axis=1)) < 0.05)
+
+
+def refuse_grey(texels: Texels) -> None:
+    if is_height_map(texels):
         raise InputError(
             "is grey, so it is probably a height map; "
             "from_height or `nexttan map from-height` makes normals from one"
@@ -37,8 +48,7 @@ def refuse_grey(texels: Texels) -> None:
 
 def refuse_signed(texels: Texels) -> None:
     """Floats from -1 to 1 that were read as 0 to 1 would all lean one way, without a word."""
-    xy = _sample(texels)[:, :2]
-    if (xy < 0).mean() > 0.05 or np.median(np.abs(xy).max(axis=1)) < 0.05:
+    if seems_signed(texels):
         raise InputError(
             "holds floats that seem to run from -1 to 1, not from 0 to 1; "
             "say which with signed=, or in a command with --input-range"

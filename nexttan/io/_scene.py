@@ -49,3 +49,8 @@ class Part:
     mesh: Mesh
     matrix: Doubles = field(default_factory=lambda: np.eye(4))
     material: Material | None = None
+
+
+def image_key(texture: Texture) -> Path | bytes | str:
+    """Equal for textures that show one image, however they place it."""
+    return texture.data or texture.path or texture.name

@@ -9,12 +9,18 @@ from typing import Any, get_args
 from nexttan._blend import BlendMethod
 from nexttan._checks import image_size
 from nexttan._errors import InputError
+from nexttan._miscoding import MISCODINGS
 from nexttan.assets._map_blend import blend_maps
 from nexttan.assets._map_error import EncodingCost, map_error
 from nexttan.assets._map_files import MapReport
 from nexttan.assets._maps import convert_map, map_from_height
 from nexttan.cli._files import run_files
-from nexttan.cli._options import Subparsers, add_file_options, add_max_bytes_option
+from nexttan.cli._options import (
+    Subparsers,
+    add_allow_outside_option,
+    add_file_options,
+    add_max_bytes_option,
+)
 from nexttan.cli.commands._map_options import (
     GREENS,
     add_input_options,
@@ -58,6 +64,13 @@ def _add_convert(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--renormalize", "--renormalise", action="store_true", help="make every texel unit length"
     )
+    parser.add_argument(
+        "--undo",
+        choices=MISCODINGS,
+        help="mend values that were sRGB-encoded, or sRGB-decoded, or have z from 0 to 1",
+    )
+    parser.add_argument("--image", metavar="NAME", help="the embedded image of a glTF or GLB input")
+    add_allow_outside_option(parser)
     add_input_options(parser)
     add_storage_options(parser)
 
@@ -66,6 +79,7 @@ def _convert(arguments: argparse.Namespace) -> int:
     if arguments.size is not None:
         arguments.size = image_size("--size", arguments.size)
     own = picked(arguments, "from_green", "to_green", "size", "wrap", "renormalize")
+    own |= picked(arguments, "undo", "image", "allow_outside")
     return _write_maps(arguments, partial(convert_map, **own, **input_options(arguments)))
 
 

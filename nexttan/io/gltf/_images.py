@@ -62,6 +62,14 @@ def embed_images(document: Document, editor: Editor) -> list[str]:
     return notes
 
 
+def replace_image(document: Document, editor: Editor, image: Entry, data: bytes) -> None:
+    """Embed other content in place of an image's own."""
+    if "bufferView" in image:
+        editor.release_view(image.index("bufferView", document.root, "bufferViews"))
+    image.data.pop("uri", None)
+    image.data.update(bufferView=editor.add_view(data), mimeType=media_type(data))
+
+
 def _why_unread(document: Document, image: Entry) -> str:
     path = _uris.local_path(image.text("uri"), document.folder)
     if path is None:

@@ -1,0 +1,167 @@
+"""Finds what makes a normal map shade wrongly, in a mesh, an asset or a lone image."""
+
+import dataclasses
+import itertools
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from nexttan._checks import choice
+from nexttan._limits import MAX_BYTES
+from nexttan._progress import Progress
+from nexttan._targets import Green, find_target, is_green_down
+from nexttan.assets._checking._findings import CODES, SEVERITIES, CheckedMap, CheckReport, Finding
+from nexttan.assets._checking._fixes import GLTF_SUFFIXES, Subject
+from nexttan.assets._checking._images import CheckedImage, check_image
+from nexttan.assets._checking._mesh_faults import mesh_faults, transform_faults
+from nexttan.assets._checking._pieces import Piece, summed
+from nexttan.assets._checking._seam_faults import seam_faults
+from nexttan.assets._checking._shading_faults import Shaded, shading_faults
+from nexttan.io._files import PathLike, blaming
+from nexttan.io._formats import READERS, for_input
+from nexttan.io._images import checked_max_bytes
+from nexttan.io._meshes import read_scene
+from nexttan.io._normal_maps import MAP_SUFFIXES
+from nexttan.io._scene import Part, Texture, image_key
+
+#: Every suffix that is checked.
+IS_IMAGE = dict.fromkeys(READERS, False) | dict.fromkeys(
+    (*MAP_SUFFIXES, ".bmp", ".webp", ".ktx2"), True
+)
+
+_CANCELLING = (
+    "; a wrong tangent sign and an inverted green cancel on screen wherever the shipped tangents "
+    "are used, so fix both or neither"
+)
+
+
+def check(
+    path: PathLike,
+    *,
+    target: str = "blender",
+    green: Green | None = None,
+    recomputes_tangents: bool = False,
+    ignore: Iterable[str] = (),
+    allow_outside: bool = False,
+    max_bytes: int = MAX_BYTES,
+    progress: Progress | None = None,
+) -> CheckReport:
+    """Look for faults of tangent space in a mesh file and its normal maps, or in one image.
+
+    Parameters
+    ----------
+    target : str
+        The engine or shading basis in which seams are looked for.
+    green : {"up", "down"}, optional
+        The direction that maps should have. The default is the target's, but always up in glTF.
+    recomputes_tangents : bool
+        Whether the engine drops the file's tangents and computes MikkTSpace's.
+    ignore : iterable of str
+        The codes to leave out.
+    allow_outside, max_bytes
+        As in `read_scene`.
+
+    Returns
+    -------
+    CheckReport
+        `.findings` each have a `.code`, `.severity`, `.message` and `.fix`. `.passed` is True if
+        none is an error or a warning.
+
+    Examples
+    --------
+    >>> y, x = np.mgrid[1:-1:64j, -1:1:64j]
+    >>> nt.write_normal_map("dome.png", np.dstack([x, y, 1 + x * y]), green="down")
+    >>> [(finding.code, finding.fix) for finding in nt.assets.check("dome.png").findings]
+    [('green-inverted', 'nexttan map convert dome.png --in-place --from-green down --to-green up')]
+    >>> nt.assets.check("dome.png", target="unreal").passed
+    True
+    """
+    ignored = [ignore] if isinstance(ignore, str) else list(ignore)
+    for code in ignored:
+        choice("ignore", code, CODES)
+    is_image = for_input(path, IS_IMAGE)
+    usual_green = find_target(target).green
+    if green is None:
+        green = "up" if Path(path).suffix.lower() in GLTF_SUFFIXES else usual_green
+    is_green_down(green)
+    max_bytes = checked_max_bytes(max_bytes)
+    subject = Subject(Path(path), target, green, recomputes_tangents, allow_outside, max_bytes)
+
+    if is_image:
+        image = check_image(subject, Texture(subject.path.name, subject.path), [], max_bytes)
+        findings, maps = image.findings, [image.summary] if image.summary else []
+    else:
+        parts = read_scene(path, max_bytes=max_bytes, allow_outside=allow_outside)
+        with blaming(path):
+            findings, maps = _check_parts(subject, parts, progress)
+    kept = [finding for finding in findings if finding.code not in ignored]
+    kept.sort(key=lambda f: (SEVERITIES.index(f.severity), CODES.index(f.code)))
+    return CheckReport(subject.path, tuple(kept), tuple(maps))
+
+
+def _check_parts(
+    subject: Subject, parts: list[Part], progress: Progress | None
+) -> tuple[list[Finding], list[CheckedMap]]:
+    distinct: dict[object, Part] = {}
+    for part in parts:
+        distinct.setdefault((part.mesh, part.material), part)
+    pieces = [Piece(subject, part) for part in distinct.values() if part.mesh.face_count]
+    users = _grouped((p for p in pieces if p.texture and p.has_uvs), _image_of)
+    done, total = itertools.count(1), len(users) + len(pieces)
+
+    def advance() -> None:
+        if progress is not None:
+            progress(next(done), total)
+
+    images, room = {}, subject.max_bytes  # seams between maps need them all at once
+    for key, sharing in users.items():
+        textures = [(p.texture, p.surface) for p in sharing if p.texture]
+        image = images[key] = check_image(subject, textures[0][0], textures, room)
+        room -= image.loaded.stored.texels.nbytes if image.loaded else 0
+        advance()
+
+    faults = [fault for part in parts for fault in transform_faults(part)]
+    for group in _grouped(pieces, lambda piece: piece.part.matrix.tobytes()).values():
+        shaded = [_shaded(piece, images.get(_image_of(piece))) for piece in group]
+        whole_area = sum(piece.areas.sum() for piece in group)
+        for each in shaded:
+            faults += [*mesh_faults(each.piece, whole_area), *shading_faults(each)]
+            advance()
+        if mapped := [each for each in shaded if each.loaded]:
+            faults += seam_faults(mapped)
+
+    findings = summed(faults)
+    for key, image in images.items():
+        findings = _joined(findings, image.findings, {piece.part.name for piece in users[key]})
+    return findings, [image.summary for image in images.values() if image.summary]
+
+
+def _shaded(piece: Piece, image: CheckedImage | None) -> Shaded:
+    if image and image.summary and piece.has_uvs:
+        return Shaded(piece, image.loaded, image.summary.green)
+    return Shaded(piece)
+
+
+def _grouped(pieces: Iterable[Piece], key: Callable[[Piece], object]) -> dict[object, list[Piece]]:
+    groups: dict[object, list[Piece]] = {}
+    for piece in pieces:
+        groups.setdefault(key(piece), []).append(piece)
+    return groups
+
+
+def _image_of(piece: Piece) -> object:
+    texture = piece.texture
+    return texture and image_key(texture)
+
+
+def _joined(findings: list[Finding], of_image: list[Finding], users: set[str]) -> list[Finding]:
+    """Both lists, with a word on the two faults that hide each other if they are on one part."""
+    signs = [f for f in findings if f.code == "tangent-sign" and f.severity != "info"]
+    signs = [f for f in signs if users.intersection(f.where)]
+    greens = [f for f in of_image if f.code == "green-inverted"]
+    paired = signs + greens if signs and greens else []
+    return [
+        dataclasses.replace(f, message=f.message.removesuffix(_CANCELLING) + _CANCELLING)
+        if f in paired
+        else f
+        for f in findings + of_image
+    ]

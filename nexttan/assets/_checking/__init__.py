@@ -1,0 +1,1 @@
+"""The checks behind `nexttan.assets.check`. docs/checks.md tabulates them."""

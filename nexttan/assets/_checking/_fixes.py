@@ -1,0 +1,90 @@
+"""The command lines that findings name."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from nexttan._targets import Green
+from nexttan.io._files import command_line
+from nexttan.io._normal_maps import MAP_SUFFIXES
+from nexttan.io._scene import Texture
+
+GLTF_SUFFIXES = (".gltf", ".glb")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The file under check, and what its owner said about it."""
+
+    path: Path
+    target: str
+    green: Green
+    recomputes_tangents: bool
+    allow_outside: bool
+    max_bytes: int
+
+    @property
+    def is_gltf(self) -> bool:
+        return self.path.suffix.lower() in GLTF_SUFFIXES
+
+
+def redo_tangents(subject: Subject, *, overwrite: bool = True) -> str:
+    return _on_asset(subject, ["tangents"], ["--overwrite"] * overwrite)
+
+
+def rebase(subject: Subject, *options: str, mikktspace: bool = False) -> str:
+    """Into the subject's frame, from the one that `options` describe."""
+    words = [*options, "--to", subject.target]
+    if mikktspace or subject.recomputes_tangents:
+        words += ["--tangents", "mikktspace"]
+    if subject.is_gltf and subject.green == "up" and subject.target != "derivative":
+        return _on_asset(subject, ["rebase"], words)
+    image = subject.path.with_name(f"{subject.path.stem}_rebased.png")  # no glTF can hold this map
+    return _on_asset(subject, ["rebase"], [*words, "--green", subject.green], image)
+
+
+def rebase_lone_map(subject: Subject, *options: str) -> str:
+    words = ["--map", _argument(subject.path), *options, "--to", subject.target, "-o", "OUT.png"]
+    return f"with the mesh that it was baked for: {_command('rebase', 'MESH', *words)}"
+
+
+def convert(subject: Subject, texture: Texture, *options: str, signed: bool = False) -> str:
+    """`nexttan map convert` on the texture, wherever it is kept. `signed` ones stay so."""
+    path, words = texture.path, [*options, *["--input-range", "signed", "--signed"] * signed]
+    if path is None and subject.is_gltf:
+        return _on_asset(subject, ["map", "convert"], [f"--image={texture.name}", *words])
+    if path is None:
+        command = _command("map", "convert", "IMAGE", "--in-place", *words)
+        return f"unpack the image, then: {command}"
+    suffix = path.suffix.lower()
+    if suffix not in MAP_SUFFIXES or (suffix == ".dds" and "--channels" in options):
+        output = _argument(path.with_suffix(".png"))
+        return _command("map", "convert", _argument(path), "-o", output, *options)
+    return _command("map", "convert", _argument(path), "--in-place", *words)
+
+
+def from_height(texture: Texture) -> str:
+    source = texture.path or Path("IMAGE.png")
+    output = source.with_name(f"{source.stem}_normal.png")
+    return _command(
+        "map", "from-height", _argument(source), "-o", _argument(output), "--depth", "4"
+    )
+
+
+def _on_asset(
+    subject: Subject, command: list[str], options: list[str], output: Path | None = None
+) -> str:
+    if output is None and not subject.is_gltf:
+        output = subject.path.with_suffix(".glb")
+    where = ["--in-place"] if output is None else ["-o", _argument(output)]
+    reach = ["--allow-outside"] * subject.allow_outside
+    return _command(*command, _argument(subject.path), *where, *options, *reach)
+
+
+def _command(*words: str) -> str:
+    return command_line(["nexttan", *words])
+
+
+def _argument(path: Path) -> str:
+    """A file's name that cannot be taken for an option."""
+    return f".{os.sep}{path}" if str(path).startswith("-") else str(path)

@@ -1,0 +1,65 @@
+"""Reads one normal map and runs the checks that need no more of a mesh than its islands."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from nexttan._errors import FileError
+from nexttan._green import GreenVote, vote_on_green
+from nexttan._surface import Surface
+from nexttan.assets._checking._findings import CheckedMap, Finding
+from nexttan.assets._checking._fixes import Subject, from_height
+from nexttan.assets._checking._maps import LoadedMap, loaded_map
+from nexttan.assets._checking._texel_faults import green_fault, texel_faults
+from nexttan.io._dds import MAGIC as DDS_MAGIC
+from nexttan.io._images import Texels, parse_image
+from nexttan.io._map_layout import find_channels, is_height_map, seems_signed
+from nexttan.io._normal_maps import StoredMap, parse_stored_map
+from nexttan.io._scene import Texture
+from nexttan.io._textures import texture_bytes, texture_label
+
+
+class CheckedImage(NamedTuple):
+    """`loaded` is None unless the map decodes to the normals that were meant."""
+
+    findings: list[Finding]
+    summary: CheckedMap | None = None
+    loaded: LoadedMap | None = None
+
+
+def check_image(
+    subject: Subject, texture: Texture, users: Sequence[tuple[Texture, Surface]], max_bytes: int
+) -> CheckedImage:
+    name = str(texture_label(texture))
+    try:
+        stored = _read(texture, max_bytes)
+    except (FileError, ImportError) as error:
+        is_ktx = subject.path.suffix.lower() == ".ktx2" and subject.path.is_file()
+        if not (users or is_ktx):  # the file that was asked about is bad input
+            raise
+        message = f"was not checked: {str(error).removeprefix(f'{name}: ')}"
+        fix = "make the image readable, or give `nexttan check` the image that it was made from"
+        return CheckedImage([Finding("not-checked", "info", message, fix, (name,), 1)])
+    if not isinstance(stored, StoredMap):
+        count = stored[..., 0].size
+        message = f"its {count:,} texels are grey, so this is probably a height map"
+        fix = from_height(texture)
+        return CheckedImage([Finding("not-a-normal-map", "error", message, fix, (name,), count)])
+
+    loaded = loaded_map(name, stored, users)
+    findings, is_usable = texel_faults(subject, texture, loaded)
+    vote = vote_on_green(loaded.overview(), loaded.covered) if is_usable else GreenVote("undecided")
+    findings += green_fault(subject, texture, loaded, vote)
+    summary = CheckedMap(name, *loaded.size, vote.green)
+    return CheckedImage(findings, summary, loaded if is_usable else None)
+
+
+def _read(texture: Texture, max_bytes: int) -> StoredMap | Texels:
+    """A map, or the texels of a grey image."""
+    data, name = texture_bytes(texture, max_bytes=max_bytes), texture_label(texture)
+    if data.startswith(DDS_MAGIC):
+        return parse_stored_map(data, name, max_bytes=max_bytes)
+    texels = parse_image(data, name, max_bytes=max_bytes)
+    if is_height_map(texels):
+        return texels
+    signed = seems_signed(texels) if texels.dtype.kind == "f" else texels.dtype.kind == "i"
+    return StoredMap(texels, find_channels(texels, signed), signed)

@@ -1,0 +1,121 @@
+"""``nexttan check``."""
+
+import argparse
+import dataclasses
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from nexttan._progress import Progress
+from nexttan._targets import TARGETS
+from nexttan.assets._batch import Outcome
+from nexttan.assets._check import IS_IMAGE, check
+from nexttan.assets._checking._findings import CODES, CheckReport, Finding
+from nexttan.cli._files import run_files
+from nexttan.cli._options import (
+    Subparsers,
+    add_allow_outside_option,
+    add_file_options,
+    add_max_bytes_option,
+)
+from nexttan.cli._plan import Task
+from nexttan.cli.commands._map_options import GREENS, picked
+
+_NAMES_SHOWN = 3
+#: How the last words of a normal map's name go: wall_n, wall_nor_gl_1k, Wall_NormalDX.
+_NORMAL_MAP_NAME = re.compile(
+    r"(normals?|normal.?map|nrm|(?<![a-z])(n|nm|nor|norm))[\W_]*(ogl|gl|dx|opengl|directx)?"
+    r"([\W_]*\d+k?)*$",
+    re.IGNORECASE,
+)
+
+
+def register(subparsers: Subparsers) -> None:
+    summary = "find faults of tangent space in meshes, assets and normal maps"
+    parser = subparsers.add_parser("check", help=summary, description=summary)
+    add_file_options(parser, writes=False)
+    parser.add_argument(
+        "--target",
+        choices=TARGETS,
+        default="blender",
+        metavar="NAME",
+        help="the engine or basis to look for seams in: %(choices)s (default: blender)",
+    )
+    parser.add_argument(
+        "--green", choices=GREENS, help="that maps should have (default: up, or the target's)"
+    )
+    parser.add_argument(
+        "--recomputes-tangents",
+        action="store_true",
+        help="the engine drops a file's tangents and computes MikkTSpace's",
+    )
+    parser.add_argument(
+        "--ignore",
+        action="append",
+        default=[],
+        choices=CODES,
+        metavar="CODE",
+        help="leave out this finding; may be repeated: %(choices)s",
+    )
+    add_allow_outside_option(parser)
+    add_max_bytes_option(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    names = "target", "green", "recomputes_tangents", "ignore", "allow_outside", "max_bytes"
+    options, named = picked(arguments, *names), set(map(Path, arguments.inputs))
+
+    def check_file(path: Path, progress: Progress) -> CheckReport:
+        report = check(path, **options, progress=progress)
+        if (
+            path in named
+            or not IS_IMAGE[path.suffix.lower()]
+            or _NORMAL_MAP_NAME.search(path.stem[-64:])
+        ):
+            return report
+        return _as_any_image(report)
+
+    return run_files(
+        arguments,
+        check_file,
+        suffixes=IS_IMAGE,
+        describe=_describe,
+        has_problems=lambda report: not report.passed,
+        record=_record,
+    )
+
+
+def _as_any_image(report: CheckReport) -> CheckReport:
+    """A folder also holds colour and roughness maps, and they are at no fault."""
+    doubtful = ("not-a-normal-map", "object-space", "srgb-encoded", "two-channels")
+    findings = (
+        dataclasses.replace(finding, severity="info") if finding.code in doubtful else finding
+        for finding in report.findings
+    )
+    return dataclasses.replace(report, findings=tuple(findings))
+
+
+def _record(outcome: Outcome[Task, CheckReport]) -> dict[str, object]:
+    return {**vars(outcome.result or CheckReport(outcome.item.source)), "error": outcome.error}
+
+
+def _describe(report: CheckReport) -> Iterator[str]:
+    for each in report.maps:
+        yield f"map {each.name}: {each.width} x {each.height}, green {each.green}"
+    for finding in report.findings:
+        yield f"{finding.severity} {finding.code}: {finding.message}"
+        if finding.where != (str(report.path),) or finding.position:
+            yield f"  in:  {_place(finding)}"
+        yield f"  fix: {finding.fix}"
+    if not report.findings:
+        yield "no findings"
+
+
+def _place(finding: Finding) -> str:
+    place = ", ".join(finding.where[:_NAMES_SHOWN])
+    if len(finding.where) > _NAMES_SHOWN:
+        place += f" and {len(finding.where) - _NAMES_SHOWN:,} more"
+    if finding.position is not None:
+        place += f"; see ({', '.join(f'{x:g}' for x in finding.position)})"
+    return place
