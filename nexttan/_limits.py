@@ -19,7 +19,7 @@ MAX_UNSTORED_COUNT = 2**20
 
 #: (times, share): a file that decodes to over so many times its size gets only that share of
 #: ``max_bytes`` or of its default, so that a few megabytes cannot claim what large assets need.
-GLTF_EXPANSION = 100, 8
+SCENE_EXPANSION = 100, 8
 IMAGE_EXPANSION = 250, 4  # the share holds the normals of a flat map of 8,192 x 8,192
 
 #: How many faces on one texel are compared when a map is rebased.

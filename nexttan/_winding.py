@@ -16,17 +16,22 @@ def face_ranges(mesh: Mesh) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     return np.cumsum(sizes) - sizes, sizes
 
 
-def reverse_faces(mesh: Mesh, which: Mask | None = None) -> Mesh:
-    """The mesh with all faces, or those in `which`, wound the other way.
+def reversed_order(mesh: Mesh) -> NDArray[np.intp]:
+    """The corners with each face wound the other way.
 
     A face keeps its first corner, so that a quad's diagonals keep their numbers.
     """
     starts, sizes = face_ranges(mesh)
-    corners = np.arange(mesh.corner_count)
-    order = np.repeat(2 * starts + sizes, sizes) - corners
+    order = np.repeat(2 * starts + sizes, sizes) - np.arange(mesh.corner_count)
     order[starts] = starts
+    return order
+
+
+def reverse_faces(mesh: Mesh, which: Mask | None = None) -> Mesh:
+    """The mesh with all faces, or those in `which`, wound the other way."""
+    order = reversed_order(mesh)
     if which is not None:
-        order = np.where(np.repeat(which, sizes), order, corners)
+        order = np.where(np.repeat(which, face_ranges(mesh)[1]), order, np.arange(len(order)))
     per_corner = ("indices", "uv_indices", "normal_indices", "tangents")
     held = {name: values for name in per_corner if (values := getattr(mesh, name)) is not None}
     return dataclasses.replace(mesh, **{k: v.take(order, axis=0) for k, v in held.items()})

@@ -1,23 +1,41 @@
 """Adds MikkTSpace tangents to an asset."""
 
 from collections.abc import Callable
+from typing import Any
 
 from nexttan._checks import whole_number
+from nexttan._errors import InputError
 from nexttan._limits import MAX_BYTES
 from nexttan._progress import Progress
 from nexttan.assets._gltf_tangents import add_gltf_tangents
 from nexttan.assets._obj_tangents import add_obj_tangents
 from nexttan.assets._tangent_report import TangentReport
+from nexttan.io import usd
 from nexttan.io._files import PathLike
 from nexttan.io._formats import for_input, for_output
 
 _GLTF = (".gltf", ".glb")
 
+
+Route = Callable[..., TangentReport]
+
+
+def _add_usd_tangents(source: PathLike, destination: PathLike, **options: Any) -> TangentReport:
+    usd.require_pxr()
+    from nexttan.assets._usd_tangents import add_usd_tangents
+
+    return add_usd_tangents(source, destination, **options)
+
+
+_TO_LAYERS: dict[str, Route] = dict.fromkeys(usd.LAYER_SUFFIXES, _add_usd_tangents)
+
 #: For each suffix that is read, the function for each suffix that it can be written as.
-ROUTES: dict[str, dict[str, Callable[..., TangentReport]]] = {
+ROUTES: dict[str, dict[str, Route]] = {
     ".gltf": dict.fromkeys(_GLTF, add_gltf_tangents),
     ".glb": dict.fromkeys(_GLTF, add_gltf_tangents),
     ".obj": dict.fromkeys(_GLTF, add_obj_tangents),
+    **dict.fromkeys(usd.LAYER_SUFFIXES, _TO_LAYERS),
+    usd.PACKAGE_SUFFIX: {usd.PACKAGE_SUFFIX: _add_usd_tangents},
 }
 
 
@@ -27,11 +45,13 @@ def add_tangents(
     *,
     overwrite: bool = False,
     normal_mapped_only: bool = False,
+    tangent_primvar: str | None = None,
+    binormal_primvar: str | None = None,
     allow_outside: bool = False,
     max_bytes: int = MAX_BYTES,
     progress: Progress | None = None,
 ) -> TangentReport:
-    """Write a .gltf, .glb or .obj file again as .gltf or .glb, with MikkTSpace tangents.
+    """Write a file again with MikkTSpace tangents: glTF, GLB and OBJ as glTF or GLB, USD as USD.
 
     Parameters
     ----------
@@ -41,6 +61,10 @@ def add_tangents(
         Redo the tangents of primitives that already have them.
     normal_mapped_only : bool
         Leave alone the primitives whose material has no normal texture.
+    tangent_primvar, binormal_primvar : str, optional
+        The names to write in USD. By default they are those that the material asks for, else
+        ``"tangents"`` and ``"binormals"``. With ``binormal_primvar=""`` there are no binormals,
+        and each tangent has its sign as a fourth number.
     allow_outside : bool
         Read and embed files that `source` names outside its own folder.
     max_bytes : int
@@ -61,7 +85,12 @@ def add_tangents(
     >>> nt.read_mesh("tile.glb").tangents[0].tolist()
     [1.0, 0.0, 0.0, 1.0]
     """
-    return for_output(destination, for_input(source, ROUTES))(
+    route = for_output(destination, for_input(source, ROUTES))
+    primvars = {"tangent_primvar": tangent_primvar, "binormal_primvar": binormal_primvar}
+    for key, name in primvars.items():
+        if not isinstance(name, str | None):
+            raise InputError(f"{key} is {name!r}, but must be a name")
+    return route(
         source,
         destination,
         overwrite=overwrite,
@@ -69,4 +98,5 @@ def add_tangents(
         allow_outside=allow_outside,
         max_bytes=whole_number("max_bytes", max_bytes, minimum=0),
         progress=progress,
+        **(primvars if route is _add_usd_tangents else {}),
     )

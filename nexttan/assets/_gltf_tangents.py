@@ -9,6 +9,7 @@ from nexttan._limits import MAX_BYTES
 from nexttan._progress import Progress
 from nexttan.assets._gltf_frames import Frames, compute_frames
 from nexttan.assets._tangent_report import PrimitiveReport, TangentReport
+from nexttan.io._budget import DECODED_BYTES
 from nexttan.io._files import PathLike
 from nexttan.io.gltf._accessors import INDEX_COMPONENTS, element_size
 from nexttan.io.gltf._document import Document
@@ -17,7 +18,7 @@ from nexttan.io.gltf._images import embed_images
 from nexttan.io.gltf._json import Entry, quoted
 from nexttan.io.gltf._load import opened
 from nexttan.io.gltf._materials import tangent_uv_sets
-from nexttan.io.gltf._primitives import DECODED_BYTES, TRIANGLES, Primitive
+from nexttan.io.gltf._primitives import TRIANGLES, Primitive
 from nexttan.io.gltf._save import save, wants_glb
 
 #: What the budget counts in a morph target: deltas for a vertex, and an index for a corner.

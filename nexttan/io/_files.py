@@ -28,13 +28,30 @@ def blaming(path: PathLike) -> Iterator[None]:
         raise FileError(f"{path}: {error.strerror or error}") from error
 
 
+def folder_of(path: PathLike) -> Path:
+    """The folder from which the names inside the file at `path` are resolved."""
+    return Path(os.path.realpath(Path(path).parent))
+
+
+def is_inside(path: Path, folder: Path) -> bool:
+    """Whether `path`, with its links followed, is in or below a folder that has none."""
+    return Path(os.path.realpath(path)).is_relative_to(folder)
+
+
+def require_file(path: PathLike) -> int:
+    """The size of a regular file. Reading anything else could block or never end."""
+    file = Path(path)
+    size = file.stat().st_size
+    if not file.is_file():
+        raise InputError("is a folder" if file.is_dir() else "is not a regular file")
+    return size
+
+
 def read_bytes(path: PathLike, max_bytes: int) -> bytes:
     """The whole of a regular file of at most `max_bytes`."""
     file = Path(path)
     with blaming(path):
-        size = file.stat().st_size
-        if not file.is_file():
-            raise InputError("is a folder" if file.is_dir() else "is not a regular file")
+        size = require_file(file)
         if size > max_bytes:
             raise InputError(f"has {size:,} bytes, but max_bytes is {max_bytes:,}")
         return file.read_bytes()

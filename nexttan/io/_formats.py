@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from nexttan._errors import FileError, InputError
 from nexttan._mesh import Mesh
-from nexttan.io import _obj, gltf
+from nexttan.io import _obj, gltf, usd
 from nexttan.io._files import PathLike, command_line
 from nexttan.io._obj_writer import write_obj
 from nexttan.io._scene import Part
@@ -31,6 +31,7 @@ READERS = {
     ".gltf": Reader(gltf.read_parts),
     ".glb": Reader(gltf.read_parts),
     ".obj": Reader(_obj.read_parts, _obj.read_whole),
+    **dict.fromkeys((*usd.LAYER_SUFFIXES, usd.PACKAGE_SUFFIX), Reader(usd.read_parts)),
 }
 WRITERS: dict[str, Callable[[PathLike, Mesh], None]] = {
     ".gltf": _write_gltf,
@@ -57,7 +58,8 @@ def for_output(path: PathLike, table: Mapping[str, Entry]) -> Entry:
     """The entry for a file to write."""
     if _suffix(path) not in table:
         *others, last = table
-        raise FileError(f"{path}: the name must end in {', '.join(others)} or {last}")
+        endings = f"{', '.join(others)} or {last}" if others else last
+        raise FileError(f"{path}: the name must end in {endings}")
     return table[_suffix(path)]
 
 

@@ -16,7 +16,7 @@ from nexttan.io._scene import Part
 def read_scene(
     path: PathLike, *, max_bytes: int = MAX_BYTES, allow_outside: bool = False
 ) -> list[Part]:
-    """The parts of a .gltf, .glb or .obj file, each with a name, mesh, matrix and material.
+    """The parts of a glTF, GLB, OBJ or USD file, each with a name, mesh, matrix and material.
 
     Parameters
     ----------

@@ -20,7 +20,7 @@ _NAMES_SHOWN = 8
 
 
 def register(subparsers: Subparsers) -> None:
-    summary = "add MikkTSpace tangents to glTF, GLB and OBJ files, writing glTF or GLB"
+    summary = "add MikkTSpace tangents to glTF, GLB, OBJ and USD files"
     parser = subparsers.add_parser("tangents", help=summary, description=summary)
     add_file_options(parser)
     parser.add_argument("--overwrite", action="store_true", help="redo existing tangents")
@@ -28,6 +28,16 @@ def register(subparsers: Subparsers) -> None:
         "--normal-mapped-only",
         action="store_true",
         help="leave alone the primitives that have no normal texture",
+    )
+    parser.add_argument(
+        "--tangent-primvar",
+        metavar="NAME",
+        help="in USD, the primvar for tangents (default: the material's, else tangents)",
+    )
+    parser.add_argument(
+        "--binormal-primvar",
+        metavar="NAME",
+        help="the same for binormals; with '', tangents get their sign as a fourth number instead",
     )
     add_allow_outside_option(parser)
     add_max_bytes_option(parser)
@@ -39,6 +49,8 @@ def run(arguments: argparse.Namespace) -> int:
         add_tangents,
         overwrite=arguments.overwrite,
         normal_mapped_only=arguments.normal_mapped_only,
+        tangent_primvar=arguments.tangent_primvar,
+        binormal_primvar=arguments.binormal_primvar,
         allow_outside=arguments.allow_outside,
         max_bytes=arguments.max_bytes,
     )

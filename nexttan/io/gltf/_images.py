@@ -3,7 +3,7 @@
 import os
 import re
 
-from nexttan.io._files import read_bytes
+from nexttan.io._files import is_inside, read_bytes
 from nexttan.io._scene import Texture
 from nexttan.io.gltf import _uris
 from nexttan.io.gltf._document import Document
@@ -37,7 +37,7 @@ def read_image(document: Document, image: Entry) -> Texture:
     path = _uris.local_path(uri, document.folder)
     if path is None:
         return Texture(name or uri)
-    allowed = document.allow_outside or _uris.is_inside(path, document.folder)
+    allowed = document.allow_outside or is_inside(path, document.folder)
     found = allowed and os.path.isfile(path)  # noqa: PTH113, as Path.is_file raises on long names
     return Texture(name or path.name, path=path if found else None)
 
@@ -74,6 +74,6 @@ def _why_unread(document: Document, image: Entry) -> str:
     path = _uris.local_path(image.text("uri"), document.folder)
     if path is None:
         return "is not a local file"
-    if document.allow_outside or _uris.is_inside(path, document.folder):
+    if document.allow_outside or is_inside(path, document.folder):
         return "is missing"
     return "is outside the asset's folder and allow_outside (--allow-outside) is not set"

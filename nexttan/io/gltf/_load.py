@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nexttan._checks import whole_number
 from nexttan._errors import FileError, InputError
-from nexttan.io._files import PathLike, blaming, read_bytes
+from nexttan.io._files import PathLike, blaming, folder_of, is_inside, read_bytes
 from nexttan.io.gltf import _uris
 from nexttan.io.gltf._accessors import check_accessors
 from nexttan.io.gltf._compression import decompress
@@ -39,8 +39,10 @@ def _load(path: PathLike, max_bytes: int, allow_outside: bool) -> Document:
         raise root.child("asset").wrong("version", "2.x")
     binary = chunks.pop(0).data if chunks and chunks[0].kind == BINARY_CHUNK else None
 
-    folder = _uris.folder_of(path)
-    document = Document(root, folder, is_glb(data), allow_outside, max_bytes, other_chunks=chunks)
+    folder = folder_of(path)
+    document = Document(
+        root, folder, is_glb(data), allow_outside, max_bytes=max_bytes, other_chunks=chunks
+    )
     document.spend_file(Path(path), "its own text")
     for index, buffer in enumerate(root.items("buffers")):
         document.buffers.append(_buffer(document, buffer, None if index else binary))
@@ -76,7 +78,7 @@ def _buffer_file(document: Document, buffer: Entry) -> bytes:
     path = _uris.local_path(buffer.text("uri"), document.folder)
     if path is None:
         raise InputError(f"{what} is not a local file, and nothing is ever fetched")
-    if not document.allow_outside and not _uris.is_inside(path, document.folder):
+    if not document.allow_outside and not is_inside(path, document.folder):
         raise InputError(
             f"{what} is outside the asset's folder; allow_outside (--allow-outside) permits that"
         )

@@ -13,9 +13,6 @@ from nexttan.io.gltf._json import Entry
 
 POINTS, TRIANGLES, STRIP, FAN = 0, 4, 5, 6
 
-#: What the budget counts for each corner and each vertex: a position, normal, UV and tangent.
-DECODED_BYTES = 48
-
 _WIDTHS = {"POSITION": 3, "NORMAL": 3}
 
 

@@ -8,6 +8,7 @@ from nexttan._checks import Doubles
 from nexttan._limits import MAX_BYTES
 from nexttan._mesh import Mesh
 from nexttan._normals import normals as compute_normals
+from nexttan.io._budget import DECODED_BYTES, PART_BYTES
 from nexttan.io._files import PathLike
 from nexttan.io._scene import Material, Part
 from nexttan.io.gltf._accessors import ALL, read_floats
@@ -16,10 +17,7 @@ from nexttan.io.gltf._json import Entry
 from nexttan.io.gltf._load import opened
 from nexttan.io.gltf._materials import MaterialReader
 from nexttan.io.gltf._nodes import instance_count, instance_matrices, placed_nodes
-from nexttan.io.gltf._primitives import DECODED_BYTES, Primitive, used_vertices
-
-#: What the budget counts for the Python objects of one part.
-_PART_BYTES = 1024
+from nexttan.io.gltf._primitives import Primitive, used_vertices
 
 
 def read_parts(
@@ -88,7 +86,7 @@ def _part_bytes(primitive: Primitive, borrows: bool) -> int:
     vertices, corners = primitive.vertex_count, 3 * primitive.triangle_count
     if borrows and not any("sparse" in accessor for accessor in primitive.attributes.values()):
         vertices = min(vertices, corners)
-    return _PART_BYTES + DECODED_BYTES * (vertices + corners)
+    return PART_BYTES + DECODED_BYTES * (vertices + corners)
 
 
 def _name(node: Entry, mesh: Entry) -> str:

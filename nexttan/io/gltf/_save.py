@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from nexttan._errors import FileError
-from nexttan.io._files import PathLike, blaming, replacing
+from nexttan.io._files import PathLike, blaming, folder_of, is_inside, replacing
 from nexttan.io.gltf import _uris
 from nexttan.io.gltf._container import BINARY_CHUNK, JSON_CHUNK, Bytes, Chunk, glb_pieces
 from nexttan.io.gltf._document import Document
@@ -22,7 +22,7 @@ def wants_glb(path: PathLike) -> bool:
 
 def save(document: Document, path: PathLike) -> list[str]:
     """Write the document, which is used up, and give notes on what a user would not expect."""
-    folder = _uris.folder_of(path)
+    folder = folder_of(path)
     notes = [
         f"the input has {name} compression; the output is uncompressed" for name in document.codecs
     ]
@@ -81,7 +81,7 @@ def _relink(document: Document, folder: Path) -> list[str]:
     for owner, key in links:
         if (target := _uris.local_path(owner.text(key), document.folder)) is not None:
             owner.data[key] = _uris.uri_of(target, folder)
-            outside += not _uris.is_inside(target, folder)
+            outside += not is_inside(target, folder)
     if not outside:
         return []
     return [f"the output links to files outside its folder ({outside}), which are not copied"]

@@ -48,18 +48,8 @@ def local_path(uri: str, folder: Path) -> Path | None:
     return Path(os.path.normpath(folder / name)) if usable else None
 
 
-def is_inside(path: Path, folder: Path) -> bool:
-    """Whether `path`, with its links followed, is in or below a folder that has none."""
-    return Path(os.path.realpath(path)).is_relative_to(folder)
-
-
 def uri_of(path: Path, folder: Path) -> str:
     """How a file in `folder` refers to `path`."""
     if path.drive != folder.drive:
         return path.as_uri()
     return quote(Path(os.path.relpath(path, folder)).as_posix(), errors="surrogateescape")
-
-
-def folder_of(path: str | os.PathLike[str]) -> Path:
-    """The folder from which the URIs of the file at `path` are resolved."""
-    return Path(os.path.realpath(Path(path).parent))
