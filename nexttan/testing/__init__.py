@@ -4,13 +4,19 @@ See docs/testing.md. Hypothesis is imported only when a strategy is asked for, s
 also run where it is not installed, as inside a DCC application.
 """
 
-from nexttan.testing._assertions import assert_mikktspace, assert_valid_frames, assert_within_angle
+from nexttan.testing._assertions import (
+    assert_mikktspace,
+    assert_no_seams,
+    assert_valid_frames,
+    assert_within_angle,
+)
 from nexttan.testing._meshes import meshes
 from nexttan.testing._strategies import Frames, frames, transforms, unit_vectors
 
 __all__ = [
     "Frames",
     "assert_mikktspace",
+    "assert_no_seams",
     "assert_valid_frames",
     "assert_within_angle",
     "frames",

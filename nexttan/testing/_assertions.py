@@ -5,11 +5,13 @@ import dataclasses
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nexttan._checks import Doubles, Floats, Mask, element, number, vectors
+from nexttan._checks import Doubles, Floats, Mask, element, finite, number, vectors
 from nexttan._mesh import Mesh, checked_mesh
 from nexttan._normals import with_unit_normals
 from nexttan._rows import Array, common_shape
+from nexttan._seams import measure_seams
 from nexttan._tangents import tangents_and_repairs
+from nexttan._texels import directions
 from nexttan._winding import face_ranges
 from nexttan.analysis._angles import angular_error
 
@@ -130,6 +132,48 @@ def assert_mikktspace(
             f"have {_row(wanted, worst)}.{_likely_cause(mesh, found, degrees)}"
         )
     assert_valid_frames(with_unit_normals(mesh), found, tolerance=0.02 + np.radians(degrees))
+
+
+def assert_no_seams(
+    mesh: Mesh,
+    normals: ArrayLike,
+    *,
+    target: str = "blender",
+    degrees: float = 4,
+    share: float = 0,
+) -> None:
+    """Under this map, the shading normal jumps across no UV seam by more than `degrees`.
+
+    This is the measurement behind ``nexttan check``: hard edges are no seams, and what the map's
+    own detail explains of a jump does not count.
+
+    Parameters
+    ----------
+    mesh : Mesh
+        Its own tangents are used, or else MikkTSpace's.
+    normals : (height, width, 3) array_like
+        The decoded map, y up.
+    target : str
+        The shading basis or engine; see `TARGETS`.
+    share : float
+        How much of the seams' length may be open all the same, from 0 to 1.
+    """
+    __tracebackhide__ = True
+    degrees, share = (
+        number("degrees", degrees, minimum=0),
+        number("share", share, minimum=0, maximum=1),
+    )
+    seams = measure_seams(mesh, finite("normals", directions("normals", normals)), target)
+    is_open = seams.excess > degrees
+    if (length := seams.lengths[is_open].sum()) > share * seams.lengths.sum():
+        worst = int(np.argmax(seams.excess))
+        raise AssertionError(
+            f"{_count(is_open)} edges on UV seams, {length / seams.lengths.sum():.1%} of their "
+            f"length, jump by more than {degrees:g} degrees in {target}. The worst jumps by "
+            f"{seams.degrees[worst]:.3g}, between faces {seams.faces[worst, 0]} and "
+            f"{seams.faces[worst, 1]} at {_row(seams.midpoints, worst)}. Was the map baked for "
+            "another target, other tangents or the other green direction?"
+        )
 
 
 def _against_mikktspace(mesh: Mesh, found: Floats) -> tuple[Floats, Floats, Mask]:

@@ -5,7 +5,12 @@ import pytest
 
 import nexttan as nt
 from nexttan._gpu_mesh import triangle_mesh
-from nexttan.testing import assert_mikktspace, assert_valid_frames, assert_within_angle
+from nexttan.testing import (
+    assert_mikktspace,
+    assert_no_seams,
+    assert_valid_frames,
+    assert_within_angle,
+)
 from tests import shapes
 from tests.normal_models import random_normals
 
@@ -78,3 +83,19 @@ def test_any_valid_frame_passes_where_mikktspace_has_none():
     assert_mikktspace(dataclasses.replace(mesh, tangents=[[0, 0.6, 0.8, -1]] * 3))
     with pytest.raises(AssertionError, match="not perpendicular"):
         assert_mikktspace(mesh, nt.tangents(mesh, repair=False))
+
+
+def test_a_map_has_seams_in_another_engine_until_it_is_rebased():
+    cube = shapes.cube(smooth=True)
+    baked = nt.rebase(np.broadcast_to(np.float32(UP), (256, 384, 3)), shapes.cube(), onto=cube)
+    assert_no_seams(cube, baked.normals, degrees=1)
+    with pytest.raises(AssertionError, match=r"of 12 edges on UV seams.* in threejs. The worst"):
+        assert_no_seams(cube, baked.normals, target="threejs", degrees=1)
+    assert_no_seams(cube, baked.normals, target="threejs", degrees=1, share=1)
+    rebased = nt.rebase(baked.normals, cube, target="threejs")
+    assert_no_seams(cube, rebased.normals, target="threejs", degrees=1)
+
+
+def test_a_map_that_cannot_be_measured_does_not_pass():
+    with pytest.raises(nt.InputError, match="must be finite"):
+        assert_no_seams(shapes.sphere(), np.full((4, 4, 3), np.nan))
