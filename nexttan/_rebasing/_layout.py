@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nexttan._checks import Doubles, Floats, Mask
+from nexttan._checks import Doubles, Floats
 from nexttan._errors import InputError
 from nexttan._raster import FIRST_TILE, tile_coordinates
 from nexttan._split import split_vertices
@@ -32,7 +32,7 @@ class Layout(NamedTuple):
     strengths: Floats
     """What the triangle's material scales the map's slopes by."""
 
-    def take(self, triangles: NDArray[np.intp] | Mask) -> "Layout":
+    def take(self, triangles: NDArray[np.intp]) -> "Layout":
         return Layout._make(values[triangles] for values in self)
 
 
@@ -42,16 +42,13 @@ def lay_out(
     *,
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat"),
     strength: float = 1,
-    which: Mask | None = None,
 ) -> Layout:
-    """The surface's triangles, or `which` of them, on a UDIM tile or wrapped into the image."""
+    """The surface's triangles on a UDIM tile or wrapped into the image."""
     uvs = tile_coordinates(
         surface.uvs, surface.mesh.uv_origin, FIRST_TILE if tile is None else tile
     )
     strengths = np.full(len(uvs), strength, np.float32)
     layout = Layout(surface.positions, uvs, surface.packed_frames, strengths)
-    if which is not None and not which.all():
-        layout = layout.take(which)
     if tile is None:
         for axis, mode in enumerate(wrap):
             if mode in ("repeat", "mirror"):

@@ -16,7 +16,7 @@ from nexttan._surface import interpolate_at
 
 #: Two places are the same within this share of their models' sizes, and two meshes are the same
 #: model if no more than this share of their places have no twin.
-NEAR, STRAYS = 0.05, 0.02
+NEAR, STRAYS = 0.1, 0.02
 
 
 class Places(NamedTuple):
@@ -40,9 +40,12 @@ class Pairs(NamedTuple):
 
 
 def paired_places(
-    old: Layout, new: Layout, size: tuple[int, int], progress: Progress | None
+    old: Layout, new: Layout, size: tuple[int, int], progress: Progress | None, is_foreign: bool
 ) -> Iterator[Pairs]:
-    """The layouts may differ in the order of their triangles, and in how faces were cut."""
+    """The layouts may differ in the order of their triangles, and in how faces were cut.
+
+    If `new` is from a foreign mesh, it is refused unless it proves to be the same model.
+    """
     bands = _fragments(new, size, progress)
     old_positions, new_positions = _in_unit_box(old.positions), _in_unit_box(new.positions)
     if np.array_equal(old.uvs, new.uvs) and np.allclose(old_positions, new_positions, atol=1e-3):
@@ -57,20 +60,11 @@ def paired_places(
         found = np.isfinite(distances)
         strays, total = strays + int((distances > NEAR).sum()), total + len(twins)
         yield Pairs(candidates.take(twins[found]), places.take(found), band.rows, band.depths)
-    if strays > STRAYS * total and _differ_in_more_than_cuts(old, new):
+    if strays > STRAYS * total and is_foreign:
         raise InputError(
             f"the mesh to rebase onto has other UVs, or lies another way: {strays / total:.0%} of "
             "its texels are elsewhere on the original. To move a map between UV layouts, bake it"
         )
-
-
-def _differ_in_more_than_cuts(old: Layout, new: Layout) -> bool:
-    """A coarse, twisted quad is far from itself when it is cut the other way."""
-    old_corners, new_corners = (
-        np.unique(np.concatenate([each.positions, each.uvs], axis=-1).reshape(-1, 5), axis=0)
-        for each in (old, new)
-    )
-    return not np.array_equal(old_corners, new_corners)
 
 
 def _fragments(

@@ -1,12 +1,13 @@
 """One side of a rebase: how a map's texels are turned into shading."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan._axes import SAME_AXES, axes_matrix
+from nexttan._baking._settings import Space
 from nexttan._blend import strength
 from nexttan._checks import Floats, choice
 from nexttan._errors import InputError
@@ -15,8 +16,6 @@ from nexttan._rebasing._layout import Layout
 from nexttan._rebasing._pairs import Places
 from nexttan._surface import Surface, TangentSource, prepare_surface, shade_at
 from nexttan._targets import TARGETS, Green
-
-Space = Literal["tangent", "object"]
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,15 @@
 from numpy.typing import ArrayLike
 
 from nexttan._axes import SAME_AXES
+from nexttan._baking._settings import Space
 from nexttan._blend import strength
-from nexttan._checks import image_size, number, whole_number
+from nexttan._checks import image_size
 from nexttan._errors import InputError
-from nexttan._limits import MAX_IMAGE_SIDE
 from nexttan._mesh import Mesh, QuadRule
 from nexttan._progress import Progress
 from nexttan._rebasing._layout import lay_out
-from nexttan._rebasing._reading import Reading, Space
-from nexttan._rebasing._rewrite import Rebased, rewrite
+from nexttan._rebasing._reading import Reading
+from nexttan._rebasing._rewrite import Change, Rebased, rewrite
 from nexttan._surface import TangentSource
 from nexttan._texels import directions
 
@@ -75,7 +75,7 @@ def rebase(
     """
     before = Reading(from_space, from_target, from_tangents, from_quads, from_axes, "from_")
     after = Reading(space, target or from_target, tangents, quads or from_quads, axes)
-    padding, tolerance = checked_margins(padding, tolerance)
+    change = Change(before, after, onto is not None, tile, padding, tolerance)
     image = directions("normals", normals)
     if image.ndim != 3:
         raise InputError(f"normals has shape {image.shape}, but must be (height, width, 3)")
@@ -83,15 +83,6 @@ def rebase(
     if onto is not None and (not isinstance(onto, Mesh) or onto.uvs is None):
         raise InputError(f"onto is {onto!r:.60}, but must be an nt.Mesh with UVs")
 
-    old = before, lay_out(before.surface(mesh), tile)
-    new = after, lay_out(after.surface(mesh if onto is None else onto), tile)
-    unit = strength(image, 1)
-    return rewrite(unit, old, new, padding=padding, tolerance=tolerance, progress=progress)
-
-
-def checked_margins(padding: int, tolerance: float) -> tuple[int, float]:
-    """The options of those names."""
-    return (
-        whole_number("padding", padding, minimum=0, maximum=MAX_IMAGE_SIDE),
-        number("tolerance", tolerance, minimum=0, maximum=180),
-    )
+    old = lay_out(before.surface(mesh), change.tile)
+    new = lay_out(after.surface(mesh if onto is None else onto), change.tile)
+    return rewrite(strength(image, 1), old, new, change, progress)

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nexttan._blend import strength
-from nexttan._checks import Floats, Mask
+from nexttan._checks import Floats, Mask, number, whole_number
 from nexttan._errors import InputError
-from nexttan._limits import MAX_REBASE_LAYERS
+from nexttan._limits import MAX_IMAGE_SIDE, MAX_REBASE_LAYERS
 from nexttan._progress import Progress
-from nexttan._raster import pad
+from nexttan._raster import checked_tile, pad
 from nexttan._rebasing._layout import Layout
 from nexttan._rebasing._pairs import paired_places
 from nexttan._rebasing._reading import Reading
@@ -33,28 +33,40 @@ class Rebased:
     """The texels with more than 16 faces, of which the rest were not compared."""
 
 
+@dataclass
+class Change:
+    """The options of `rebase`, checked. `is_foreign` says that `onto` was given."""
+
+    before: Reading
+    after: Reading
+    is_foreign: bool
+    tile: int | None
+    padding: int
+    tolerance: float
+
+    def __post_init__(self) -> None:
+        self.tile = None if self.tile is None else checked_tile(self.tile)
+        self.padding = whole_number("padding", self.padding, minimum=0, maximum=MAX_IMAGE_SIDE)
+        self.tolerance = number("tolerance", self.tolerance, minimum=0, maximum=180)
+
+
 def rewrite(
-    image: Floats,
-    old: tuple[Reading, Layout],
-    new: tuple[Reading, Layout],
-    *,
-    padding: int,
-    tolerance: float,
-    progress: Progress | None,
+    image: Floats, old: Layout, new: Layout, change: Change, progress: Progress | None
 ) -> Rebased:
     """`image` is of unit normals, and is left as it is. A texel serves the first of its faces."""
-    (before, old_layout), (after, new_layout) = old, new
+    before, after, padding = change.before, change.after, change.padding
     height, width = image.shape[:2]
     normals, errors = image.copy(), np.zeros((height, width), np.float32)
     covered, shared, unchecked = (np.zeros((height, width), bool) for _ in range(3))
-    for was, now, rows, depths in paired_places(old_layout, new_layout, (width, height), progress):
-        strengths = old_layout.strengths[was.triangles]
-        world = before.to_world(_at(image, was.texels), old_layout, was, strengths)
-        needed = after.to_map(world, new_layout, now, strengths)
+    pairs = paired_places(old, new, (width, height), progress, change.is_foreign)
+    for was, now, rows, depths in pairs:
+        strengths = old.strengths[was.triangles]
+        world = before.to_world(_at(image, was.texels), old, was, strengths)
+        needed = after.to_map(world, new, now, strengths)
         firsts = np.flatnonzero(np.diff(now.texels, prepend=-1))
         texels = now.texels[firsts]
         normals.reshape(-1, 3)[texels] = needed.take(firsts, axis=0)
-        shown = after.to_world(_at(normals, now.texels), new_layout, now, strengths)
+        shown = after.to_world(_at(normals, now.texels), new, now, strengths)
         errors.reshape(-1)[texels] = np.maximum.reduceat(angular_error(world, shown), firsts)
         covered.reshape(-1)[texels] = True
         shared[rows], unchecked[rows] = depths > 1, depths > MAX_REBASE_LAYERS
@@ -71,7 +83,7 @@ def rewrite(
         pad(normals, sound, padding, unit=True)
         normals[lost] = np.nan
     return Rebased(
-        normals, covered, np.nan_to_num(errors), shared & (errors > tolerance), unchecked
+        normals, covered, np.nan_to_num(errors), shared & (errors > change.tolerance), unchecked
     )
 
 

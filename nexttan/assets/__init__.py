@@ -11,6 +11,8 @@ from nexttan.assets._map_error import EncodingCost, map_error
 from nexttan.assets._map_files import MapReport
 from nexttan.assets._maps import convert_map, map_from_height
 from nexttan.assets._preview import preview_asset
+from nexttan.assets._rebase import rebase_asset
+from nexttan.assets._rebase_report import RebasedMap, RebaseReport
 from nexttan.assets._tangent_report import PrimitiveReport, TangentReport
 
 __all__ = [
@@ -23,6 +25,8 @@ __all__ = [
     "MapReport",
     "Outcome",
     "PrimitiveReport",
+    "RebaseReport",
+    "RebasedMap",
     "TangentReport",
     "add_tangents",
     "bake_asset",
@@ -32,5 +36,6 @@ __all__ = [
     "map_error",
     "map_from_height",
     "preview_asset",
+    "rebase_asset",
     "run_batch",
 ]

@@ -10,7 +10,7 @@ from nexttan._errors import InputError
 from nexttan._limits import MAX_BYTES
 from nexttan._mesh import Mesh
 from nexttan.io._files import read_bytes
-from nexttan.io._scene import Material, Texture
+from nexttan.io._scene import Material, Texture, image_key
 from nexttan.io.gltf._editor import Editor, Json
 from nexttan.io.gltf._images import media_type
 from nexttan.io.gltf._json import Entry, quoted
@@ -71,7 +71,7 @@ class MaterialWriter:
         return info
 
     def _image(self, texture: Texture) -> int | None:
-        key = texture.data or texture.path or texture.name
+        key = image_key(texture)
         if key not in self._images:
             self._images[key] = self._embed(texture)
         return self._images[key]

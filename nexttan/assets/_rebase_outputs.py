@@ -1,0 +1,135 @@
+"""Where rebased maps go: into image files, or back into their glTF asset."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from nexttan._errors import FileError, InputError
+from nexttan._rebasing._reading import Reading
+from nexttan.assets._add_tangents import add_tangents
+from nexttan.assets._bake_plan import _labels
+from nexttan.assets._rebase_plan import Job, Model, normal_texture
+from nexttan.io._files import PathLike, blaming, replacing
+from nexttan.io._scene import Material, image_key
+from nexttan.io.gltf import read_parts
+from nexttan.io.gltf._editor import Editor
+from nexttan.io.gltf._images import read_image, replace_image
+from nexttan.io.gltf._load import opened
+from nexttan.io.gltf._save import save
+
+GLTF_SUFFIXES = (".gltf", ".glb")
+
+
+class ImageOutput:
+    """One file for each map. They all take their places when `stack` closes without an error."""
+
+    def __init__(
+        self,
+        stack: ExitStack,
+        destination: Path,
+        jobs: list[Job],
+        after: Reading,
+        old: Model,
+        new: Model,
+    ) -> None:
+        self.model, self.paths = new, _paths(destination, jobs)
+        self._stack, self._after = stack, after
+        textures = [*(job.texture for job in jobs), *map(normal_texture, old.parts + new.parts)]
+        inputs = {texture.path for texture in textures if texture and texture.path}
+        for path in self.paths:
+            with blaming(path):
+                if path.exists() and any(i.exists() and path.samefile(i) for i in inputs):
+                    raise InputError("is an input; write to another name")
+
+    def add(self, number: int, data: bytes) -> None:
+        self._stack.enter_context(replacing(self.paths[number])).write_bytes(data)
+
+    def finish(self) -> list[str]:
+        """Notes on what the mesh still needs before the new map is right on it."""
+        after = self._after
+        if after.space == "object" or after.target == "derivative" or after.tangents == "average":
+            return []
+        if all(part.mesh.tangents is None for part in self.model.parts):
+            return ["the mesh ships no tangents; `nexttan tangents` adds MikkTSpace's"]
+        if after.tangents == "mikktspace":
+            return ["the mesh keeps its old tangents; `nexttan tangents --overwrite` redoes them"]
+        return []
+
+
+class GltfOutput:
+    """The asset with the tangents that its new maps are for, and then with those maps.
+
+    The tangents are written first and read back, so that the maps fit exactly what is shipped.
+    """
+
+    def __init__(
+        self,
+        stack: ExitStack,
+        source: Path,
+        destination: Path,
+        jobs: list[Job],
+        after: Reading,
+        *,
+        allow_outside: bool,
+        max_bytes: int,
+    ) -> None:
+        self.paths = [destination] * len(jobs)
+        self._jobs, self._max_bytes = jobs, max_bytes
+        self._images: dict[object, bytes] = {}
+        with blaming(destination):
+            if not destination.parent.is_dir():
+                raise InputError(f"the folder {destination.parent} does not exist")
+            folder = stack.enter_context(TemporaryDirectory(".nexttan", ".", destination.parent))
+        self._draft = Path(folder, destination.name)
+        report = add_tangents(
+            source,
+            self._draft,
+            overwrite=after.tangents == "mikktspace",
+            normal_mapped_only=True,
+            allow_outside=allow_outside,
+            max_bytes=max_bytes,
+        )
+        # The draft's links all lead out of its folder, though none of them is read.
+        self._notes = [note for note in report.notes if "links to files" not in note]
+        self._notes += ["glTF is always green up; the importer flips it"] * (after.green == "down")
+        parts = read_parts(self._draft, max_bytes=max_bytes, allow_outside=True)
+        self.model = Model(parts, whole_objects=False)
+
+    def add(self, number: int, data: bytes) -> None:
+        for place in self._jobs[number].users:
+            part = self.model.parts[place]
+            if (texture := normal_texture(part)) is None:
+                raise InputError(
+                    f"the part {part.name!r} has no normal map that glTF can hold, so there is "
+                    "none to replace; choose another material, or write an image"
+                )
+            self._images[image_key(texture)] = data
+
+    def finish(self) -> list[str]:
+        with opened(self._draft, self._max_bytes, True) as document:
+            editor = Editor(document)
+            for image in document.root.items("images"):
+                if data := self._images.get(image_key(read_image(document, image))):
+                    replace_image(document, editor, image, data)
+            editor.finish()
+            notes = save(document, self.paths[0])
+        return self._notes + notes
+
+
+def check_gltf_output(destination: PathLike, after: Reading, options: Mapping[str, object]) -> None:
+    """Refuse what only an image can be written with. `options` are those that must be unset."""
+    unfit = [name for name, value in options.items() if value]
+    unfit += ["object space"] * (after.space == "object")
+    unfit += ["averaged tangents"] * (after.tangents == "average")
+    unfit += ["the derivative basis"] * (after.target == "derivative")
+    if unfit:
+        raise FileError(f"{destination}: with {unfit[0]}, write an image such as .png instead")
+
+
+def _paths(destination: Path, jobs: list[Job]) -> list[Path]:
+    """Several maps are told apart by their first materials' names, made safe and distinct."""
+    if len(jobs) == 1:
+        return [destination]
+    labels = _labels([Material(job.materials[0]) for job in jobs])
+    return [destination.with_stem(destination.stem + label) for label in labels]

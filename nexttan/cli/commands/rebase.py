@@ -1,0 +1,134 @@
+"""``nexttan rebase``."""
+
+import argparse
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, get_args
+
+from nexttan._axes import SAME_AXES
+from nexttan._baking._settings import Space
+from nexttan._limits import MAX_REBASE_LAYERS
+from nexttan._mesh import QuadRule
+from nexttan._surface import TangentSource
+from nexttan._targets import TARGETS
+from nexttan.assets._rebase import rebase_asset
+from nexttan.assets._rebase_outputs import GLTF_SUFFIXES
+from nexttan.assets._rebase_report import RebasedMap, RebaseReport
+from nexttan.cli._files import run_files
+from nexttan.cli._options import Subparsers, add_allow_outside_option, add_file_options, positive
+from nexttan.cli._output import counted
+from nexttan.cli.commands._map_options import (
+    GREENS,
+    add_input_options,
+    add_storage_options,
+    input_options,
+    picked,
+    real,
+    storage_options,
+)
+from nexttan.io._formats import READERS
+
+_PAIRED = ("target", "space", "tangents", "quads", "axes", "green")
+_SINGLE = ("normal_map", "material", "onto", "tile", "padding", "tolerance", "allow_outside")
+
+
+def register(subparsers: Subparsers) -> None:
+    summary = "rewrite a mesh's normal map so that it shades the same in another frame"
+    parser = subparsers.add_parser("rebase", help=summary, description=summary)
+    add_file_options(parser)
+    add = parser.add_argument
+    add("--map", dest="normal_map", metavar="IMAGE", help="(default: the materials' own maps)")
+    add("--material", metavar="NAME", help="only this material's map")
+    add("--onto", metavar="MESH", help="the same model and UVs, with other normals or tangents")
+    add(
+        "--tile", type=positive, metavar="UDIM", help="the tile that the map is (default: UVs wrap)"
+    )
+    add("--padding", type=int, default=16, metavar="N", help="texels, or 0 for none (default: 16)")
+    add(
+        "--tolerance",
+        type=real,
+        default=0.5,
+        metavar="DEGREES",
+        help="how far faces that share a texel may disagree (default: 0.5)",
+    )
+    add_allow_outside_option(parser)
+    _add_frame_options(parser.add_argument_group("frames", "each --from is the map as it is"))
+    add_input_options(parser)
+    add_storage_options(parser)
+    parser.set_defaults(run=run)
+
+
+def _add_frame_options(group: Any) -> None:
+    engine = {"choices": TARGETS, "metavar": "NAME"}
+    group.add_argument(
+        "--from",
+        "--from-target",
+        dest="from_target",
+        default="blender",
+        help="an engine or a basis: %(choices)s (default: blender)",
+        **engine,
+    )
+    group.add_argument("--to", "--target", dest="target", help="(default: as --from)", **engine)
+
+    def add_pair(name: str, choices: Any, old: str | None, new: str | None, meaning: str) -> None:
+        group.add_argument(f"--from-{name}", choices=choices, default=old)
+        group.add_argument(f"--{name}", choices=choices, default=new, help=meaning)
+
+    add_pair("space", get_args(Space), "tangent", "tangent", "(default: tangent)")
+    shipped = "shipped is the file's own, or else MikkTSpace (default: shipped)"
+    add_pair("tangents", get_args(TangentSource), "shipped", "shipped", shipped)
+    cut = "which diagonal cuts a quad (default: as --from-quads, or mikktspace)"
+    add_pair("quads", get_args(QuadRule), "mikktspace", None, cut)
+    add_pair("axes", None, SAME_AXES, SAME_AXES, "in object space: such as x,-z,y")
+    add_pair("green", GREENS, None, None, "(default: each engine's own)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    options = picked(arguments, *_SINGLE, *_PAIRED, *(f"from_{name}" for name in _PAIRED))
+    function = partial(
+        rebase_asset, **options, **input_options(arguments), **storage_options(arguments)
+    )
+    return run_files(
+        arguments,
+        function,
+        suffixes=READERS,
+        describe=_describe,
+        rename=partial(_output_name, arguments.format),
+        has_problems=lambda report: report.has_problems,
+    )
+
+
+def _output_name(image_format: str | None, path: Path) -> Path:
+    stays = image_format is None and path.suffix.lower() in GLTF_SUFFIXES
+    return path if stays else path.with_suffix(f".{image_format or 'png'}")
+
+
+def _describe(report: RebaseReport) -> Iterator[str]:
+    for each in report.maps:
+        if each.path is None or each.image is None:
+            yield f"{each.name}: left alone: {each.skipped}"
+            continue
+        turned = "" if each.change is None else f", turned by up to {each.change:.1f} degrees"
+        yield (
+            f"{each.name} -> {each.path.name}: {each.image.type}, green {each.image.green}, "
+            f"{counted(each.covered, 'texel')} rebased{turned}"
+        )
+        yield from (f"  {line}" for line in _faults(each))
+    yield from (f"note: {note}" for note in report.notes)
+
+
+def _faults(each: RebasedMap) -> Iterator[str]:
+    for count, fault in (
+        (each.conflicts, "faces that share them need different values; give them their own UVs"),
+        (each.unreachable, "the new frame is collapsed; mend the tangents or UVs"),
+        (each.unchecked, f"only the first {MAX_REBASE_LAYERS} faces were compared"),
+        (each.below_horizon, "z < 0, which two channels and Godot cannot keep"),
+    ):
+        if count:
+            yield f"{counted(count, 'texel')}: {fault}"
+    if each.worst_texel and (each.conflicts or each.unreachable):
+        column, row = each.worst_texel
+        yield f"shading is off by up to {each.worst:.1f} degrees, at column {column}, row {row}"
+    if each.image and each.image.dropped_alpha:
+        yield "the alpha channel has no room in this format, and is left out"

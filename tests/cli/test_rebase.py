@@ -1,0 +1,212 @@
+import json
+import pickle
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import nexttan as nt
+from nexttan._surface import prepare_surface
+from nexttan.analysis import angular_error
+from nexttan.cli import main
+from nexttan.io._images import read_image, write_image
+from nexttan.io._textures import sample_texture, texture_map
+from nexttan.io.gltf import write_parts
+from nexttan.testing import assert_mikktspace, assert_within_angle
+from tests import shapes
+from tests.gltf_files import File
+from tests.matrices import MIRROR_X
+from tests.normal_models import rolling_normals
+
+MAP = rolling_normals(128, 192)
+CUBE = shapes.cube(smooth=True, quads=True)
+STEP = 0.004  # degrees: twice what 16 bits can be off by
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capfd):
+    """Runs ``nexttan rebase ...`` beside cube.obj and map.png, and gives what it printed."""
+    monkeypatch.chdir(tmp_path)
+    nt.write_normal_map("map.png", MAP, bits=16)
+    nt.write_mesh("cube.obj", CUBE)
+
+    def run(line, status=0):
+        found = main(["rebase", *line.split()])
+        out, err = capfd.readouterr()
+        assert (found, bool(err)) == (status, status == 2), err
+        return err or out
+
+    return run
+
+
+def part(mesh=CUBE, name="paint", image="map.png", matrix=None, scale=1, **placement):
+    texture = nt.Texture(image, Path(image), **placement)
+    material = nt.Material(name, normal_texture=texture, normal_scale=scale)
+    return nt.Part(name, mesh, np.eye(4) if matrix is None else matrix, material)
+
+
+def shading(path, target):
+    """At random places on every mapped part, with filtered texels, as a renderer would."""
+    found = []
+    for each in nt.read_scene(path, allow_outside=True):
+        surface = prepare_surface(each.mesh, target, matrix=each.matrix)
+        triangles = np.arange(len(surface.faces))[:, None]
+        weights = np.random.default_rng(0).dirichlet((4, 4, 4), 20)
+        texture, uvs = each.material.normal_texture, surface.uvs_at(triangles, weights)
+        m = sample_texture(texture, texture_map(texture).normals("up"), uvs, each.mesh.uv_origin)
+        m = nt.strength(m, each.material.normal_scale)
+        found.append(surface.to_world(m, triangles, weights).reshape(-1, 3))
+    return np.concatenate(found)
+
+
+def test_an_image_takes_each_engines_green_and_keeps_its_depth_and_alpha(run):
+    texels = np.dstack([read_image("map.png"), np.full(MAP.shape[:2], 1234, np.uint16)])
+    write_image("alpha.png", texels)
+    printed = run("cube.obj --map alpha.png --from threejs --to unreal -o out.png")
+    assert "alpha.png -> out.png: uint16, green down" in printed
+    assert "ships no tangents" in printed
+    expected = nt.rebase(MAP, CUBE, from_target="normalized", target="mikktspace").normals
+    assert_within_angle(nt.read_normal_map("out.png", green="down"), expected, STEP)
+    assert (read_image("out.png")[..., 3] == 1234).all()
+    run("cube.obj --map out.png --from unreal --to threejs -o back.png")
+    covered = nt.rebase(MAP, CUBE).covered
+    assert_within_angle(nt.read_normal_map("back.png")[covered], MAP[covered], 2 * STEP)
+
+
+def test_object_space_is_that_of_the_placed_node(run):
+    turn = np.eye(4)[[2, 0, 1, 3]] @ MIRROR_X
+    write_parts("a.glb", [part(shapes.plane(), matrix=turn)])
+    run("a.glb --space object --axes x,-z,y --to unreal -o world.exr")
+    x, y, z = np.moveaxis(MAP @ turn[:3, :3].T, -1, 0)
+    assert_within_angle(nt.read_normal_map("world.exr"), np.dstack([x, -z, y]), STEP)
+    run("a.glb --map world.exr --from-space object --from-axes x,-z,y --bits 16 -o b.glb")
+    assert_within_angle(shading("b.glb", "blender"), shading("a.glb", "blender"), 2 * STEP)
+
+
+@pytest.mark.parametrize("output", ["b.glb", "b.gltf"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"scale": 0.4},
+        {"matrix": np.diag([-2.0, 1, 3, 1])},
+        {"uv_transform": np.array([[0, 0.9, 3], [-0.9, 0, 1], [0, 0, 1]])},
+        {"uv_transform": np.array([[1, 0, 1], [0, 1, 0], [0, 0, 1]]), "wrap": ("mirror", "edge")},
+    ],
+)
+def test_an_asset_shades_the_same_in_the_other_engine(run, output, options):
+    write_parts("a.glb", [part(**options)])
+    run(f"a.glb --to threejs -o {output}")
+    before = shading("a.glb", "blender")
+    assert angular_error(shading("a.glb", "threejs"), before).max() > 2
+    assert_within_angle(shading(output, "threejs"), before, 0.1)
+    assert File(Path(output)).spare_bytes() <= 8
+    assert not list(Path().glob(".*"))
+
+
+def test_shipped_tangents_become_mikktspace_in_place(run):
+    mesh = shapes.shell(7, 5).with_tangents(method="average")
+    write_parts("a.glb", [part(mesh)])
+    before = shading("a.glb", "blender")
+    assert "keeps its old tangents" in run("a.glb --tangents mikktspace -o out.png")
+    assert "always green up" in run("a.glb --tangents mikktspace --to unreal --in-place")
+    assert_mikktspace(nt.read_mesh("a.glb"))
+    assert np.percentile(angular_error(shading("a.glb", "blender"), before), 95) < 0.1
+
+
+def test_an_obj_becomes_glb_and_its_groups_share_their_tangents(run):
+    mesh = shapes.shell(7, 5, quads=True)
+    nt.write_mesh("a.obj", mesh)
+    lines = Path("a.obj").read_text().splitlines()
+    lines.insert(next(k for k, line in enumerate(lines) if line.startswith("f ")), "usemtl paint")
+    lines.insert(-16, "g tail")
+    Path("a.obj").write_text("\n".join(["mtllib a.mtl", "o shell", *lines]))
+    Path("a.mtl").write_text("newmtl paint\nnorm map.png")
+    expected = nt.rebase(MAP, mesh, target="godot").normals
+    run("a.obj --to godot -o out.png")
+    assert_within_angle(nt.read_normal_map("out.png"), expected, STEP)
+    run("a.obj --to godot -o out.glb")
+    head, _ = nt.read_scene("out.glb")
+    assert_within_angle(texture_map(head.material.normal_texture).normals("up"), expected, 0.01)
+
+
+def test_onto_a_file_of_another_format(run):
+    nt.write_mesh("hard.glb", shapes.cube(quads=True))
+    run("cube.obj --map map.png --onto hard.glb -o out.png")
+    expected = nt.rebase(MAP, CUBE, onto=shapes.cube(quads=True))
+    found = nt.read_normal_map("out.png")
+    assert_within_angle(found[expected.covered], expected.normals[expected.covered], STEP)
+
+
+def test_several_maps_conflicts_and_a_tiling_map_are_reported(run):
+    for name in ("b.png", "c.png"):
+        nt.write_normal_map(name, MAP[::2] if name == "b.png" else MAP[::4])
+    floor = replace(shapes.plane(), uvs=shapes.plane().uvs * 8)
+    parts = [part(), part(shapes.cube(), "trim"), part(name="../up", image="b.png")]
+    write_parts(
+        "a.glb",
+        [
+            *parts,
+            part(floor, "floor", "c.png"),
+            part(matrix=np.diag([1e-9, 1, 1, 1])),
+        ],
+    )
+    printed = run("a.glb --to threejs -o out.png", 1)
+    assert "need different values" in printed
+    assert "c.png: left alone: the map tiles: one UV island repeats it 8 times" in printed
+    assert sorted(path.name for path in Path().glob("out*")) == ["out_paint.png", "out_up.png"]
+
+    (file,) = json.loads(run("a.glb --to threejs --material trim -o one.png --json", 1))["files"]
+    (shared,) = file["report"]["maps"]
+    assert (shared["materials"], shared["path"]) == (["paint", "trim"], "one.png")
+    assert 0.8 * shared["covered"] < shared["conflicts"] <= shared["covered"]
+    run("a.glb --to threejs --material trim -o one.png --tolerance 20")
+    report = nt.assets.rebase_asset("a.glb", "b.glb", target="threejs")
+    assert pickle.loads(pickle.dumps(report)) == report
+    assert File(Path("b.glb")).image(2) == Path("c.png").read_bytes()
+
+
+def test_a_failure_at_the_second_map_writes_neither(run):
+    Path("bad.png").write_bytes(Path("map.png").read_bytes()[:100])
+    write_parts("a.glb", [part(), part(name="b", image="bad.png")])
+    before = set(Path().iterdir())
+    for output in ("out.png", "out.gltf"):
+        assert "bad.png" in run(f"a.glb --to threejs -o {output}", 2)
+    assert set(Path().iterdir()) == before
+
+
+def test_a_batch_keeps_gltf_and_goes_on_past_a_bad_file(run, capfd):
+    write_parts("a.glb", [part()])
+    assert main(["rebase", "a.glb", "cube.obj", "--to", "godot", "-o", "out"]) == 1
+    assert "2 files: 1 done, 1 failed" in capfd.readouterr().out
+    run("a.glb --to godot -o out --format tga")
+    assert sorted(path.name for path in Path("out").iterdir()) == ["a.glb", "a.tga"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("map.png -o out.png", "A tiling map has no mesh"),
+        ("cube.obj -o out.png", "has no normal map; name the image"),
+        ("cube.obj --map lost.png -o out.png", "lost.png: No such file"),
+        ("cube.obj --map map.png -o map.png", "map.png: is an input"),
+        ("cube.obj --map map.png --in-place", "must end in"),
+        ("cube.obj --map map.png -o out.glb", "none to replace"),
+        ("cube.obj --map map.png -o no/out.glb", "does not exist"),
+        ("cube.obj --map map.png --space object -o out.glb", "with object space, write an image"),
+        ("cube.obj --map map.png --green down -o out.glb", "with green down"),
+        ("cube.obj --map map.png --material oak -o out.png", "no material named 'oak'"),
+        ("cube.obj --map map.png --tile 7 -o out.png", "tile is 7"),
+        ("cube.obj --map map.png --to maya -o out.png", "invalid choice"),
+    ],
+)
+def test_refusals(run, line, message):
+    assert message in run(line, 2)
+    assert sorted(path.name for path in Path().iterdir()) == ["cube.obj", "map.png"]
+
+
+def test_a_public_tiling_map_is_refused(run, shared):
+    shutil.copytree(shared / "assets/gltf/SheenCloth", "cloth")
+    assert "the map tiles" in run("cloth/SheenCloth.gltf --to threejs -o out.png", 2)
