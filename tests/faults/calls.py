@@ -1,4 +1,4 @@
-"""A small call to each public function that reaches the core, for the tests in this folder."""
+"""A small call to each function that reaches the core, for the tests in this folder."""
 
 import dataclasses
 from collections.abc import Callable
@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 import nexttan as nt
-from nexttan import analysis, codec, mapping, patch, texture
+from nexttan import analysis, codec, mapping, patch, preview, texture
+from nexttan._seams import measure_seams
 from tests import shapes
 from tests.compressed_files import DATA
 
@@ -46,6 +47,7 @@ def array_calls(side=12):
         **_normal_map_calls(floats),
         **_surface_calls(floats),
         **_texture_calls(floats),
+        **_atlas_calls(side, floats),
     }
 
 
@@ -144,6 +146,16 @@ def _texture_calls(floats):
         "combine": call(texture.combine, image, a, weight=floats(1)[..., 0]),
         "barycentric": call(texture.barycentric, a, floats(3, 3)),
         "interpolate": call(texture.interpolate, floats(3, 3), a),
+    }
+
+
+def _atlas_calls(side, floats):
+    low, high, normals = shapes.sphere(6, 4), shapes.sphere(12, 8), nt.from_height(floats())
+    return {
+        "bake": call(nt.bake, low, high, side, front=0.5, back=0.5, samples=2),
+        "rebase": call(nt.rebase, normals, low, target="threejs"),
+        "seams": call(measure_seams, low, normals, "blender"),
+        "render": call(preview.render, low, normals, size=side),
     }
 
 

@@ -8,7 +8,10 @@ import pytest
 
 import nexttan as nt
 from nexttan import _runtime
+from tests import shapes
 from tests.faults.calls import array_calls, fingerprint, tangled_mesh
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork:DeprecationWarning")
 
 
 @pytest.fixture
@@ -75,14 +78,19 @@ def assert_same_in_forked_children(function, busy_with):
         busy.result()
 
 
-@pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork:DeprecationWarning")
 def test_the_core_works_after_a_fork(threaded_call):
     assert_same_in_forked_children(threaded_call, busy_with=threaded_call)
 
 
-@pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork:DeprecationWarning")
 @pytest.mark.parametrize("suffix", [".png", ".exr", ".tif"])
 def test_images_are_read_after_a_fork(tmp_path, threaded_call, suffix):
     path = tmp_path / f"map{suffix}"
     nt.write_normal_map(path, array_calls(side=200)["from_height"]())
     assert_same_in_forked_children(lambda: nt.read_normal_map(path), busy_with=threaded_call)
+
+
+@pytest.mark.heavy
+def test_rays_are_cast_after_a_fork(threaded_call):
+    """The high mesh is large enough for Embree to start threads of its own."""
+    low, high = shapes.sphere(6, 4), shapes.sphere(128, 64)
+    assert_same_in_forked_children(lambda: nt.bake(low, high, 16), busy_with=threaded_call)

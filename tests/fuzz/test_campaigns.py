@@ -1,8 +1,8 @@
 """Coverage-guided fuzzing under AddressSanitizer and UndefinedBehaviorSanitizer.
 
-Each campaign runs for NEXTTAN_FUZZ_SECONDS, 600 by default, and prints what it did. The C halves of
-the OBJ and glTF readers also run alone, for a fifth of that. A failure ends with libFuzzer's
-report, which names the file that holds the input.
+Each campaign runs for NEXTTAN_FUZZ_SECONDS, 600 by default, and ``-rP`` shows what it did. The C
+halves of the OBJ and glTF readers also run alone, for a fifth of that. A failure ends with
+libFuzzer's report, which names the file that holds the input.
 """
 
 import math
@@ -53,7 +53,7 @@ def sanitized_python(core, tmp_path_factory):
 
 
 @pytest.fixture
-def campaign(tmp_path, capsys):
+def campaign(tmp_path):
     def campaign(name, command, environment=None, share=1):
         corpus = tmp_path / "corpus"
         corpus.mkdir()
@@ -63,10 +63,7 @@ def campaign(tmp_path, capsys):
         before = _cpu_seconds()
         log = run(*command, *options, corpus, cwd=tmp_path, env=environment, both_streams=True)
         runs, edges = map(int, re.search(r"#(\d+)\s+DONE\s+cov: (\d+)", log).groups())
-        with capsys.disabled():
-            print(
-                f"\n{name}: {runs:,} runs, {edges:,} edges, {_cpu_seconds() - before:.0f} s of CPU"
-            )
+        print(f"{name}: {runs:,} runs, {edges:,} edges, {_cpu_seconds() - before:.0f} s of CPU")
         assert len(list(corpus.iterdir())) > number + 1, "no input reached new code"
 
     return campaign

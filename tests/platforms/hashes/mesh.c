@@ -4,6 +4,7 @@
 #include "mesh/normals.h"
 #include "mesh/split.h"
 #include "mesh/triangulate.h"
+#include "mesh/weld.h"
 #include "runtime/scan.h"
 
 enum { LARGE = 260, SMALL = 40 };
@@ -130,6 +131,19 @@ static void topology(void)
     hash_bytes(split.holders, split.new_count * sizeof *out);
 }
 
+/* The vertices' numbers may vary, so each corner stands for the first with the same number. */
+static void welding(void)
+{
+    nt_mesh mesh = awkward_mesh(LARGE, true);
+    nt_vertices vertices;
+    require(nt_weld(&mesh, &vertices, &scratch));
+    size_t *firsts = NEW(size_t, vertices.count);
+    for (size_t corner = mesh.corner_count; corner-- > 0;)
+        firsts[vertices.of_corner[corner]] = corner;
+    for (size_t corner = 0; corner < mesh.corner_count; corner++)
+        hash_number(firsts[vertices.of_corner[corner]]);
+}
+
 static void scans(void)
 {
     size_t count = 5 * ROWS;
@@ -141,5 +155,6 @@ static void scans(void)
 
 const subject mesh_subjects[] = {
     {"tangents", tangents}, {"normals", normals}, {"derivatives", derivatives},
-    {"topology", topology}, {"scans", scans},     {NULL, NULL},
+    {"topology", topology}, {"welding", welding}, {"scans", scans},
+    {NULL, NULL},
 };

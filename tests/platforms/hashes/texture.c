@@ -1,3 +1,4 @@
+#include "atlas/bake.h"
 #include "atlas/pad.h"
 #include "atlas/raster.h"
 #include "hashes.h"
@@ -134,7 +135,30 @@ static void atlases(void)
     }
 }
 
+static void baking(void)
+{
+    enum { TRIANGLES = 100 };
+    uint32_t *triangles = NEW(uint32_t, ROWS);
+    int64_t *texels = NEW(int64_t, ROWS);
+    for (size_t i = 0; i < ROWS; i++)
+        triangles[i] = random_below(TRIANGLES), texels[i] = random_below(TEXELS);
+    float *corners = awkward_floats(27 * TRIANGLES, -1, 1),
+          *weights = random_floats(3 * ROWS, 0, 1);
+    for (size_t corner = 0; corner < 3 * TRIANGLES / 2; corner++) /* half have no cage */
+        memset(corners + 9 * corner + 6, 0, 3 * sizeof *corners);
+    float *rays = NEW(float, 7 * ROWS), *directions = rays + 3 * ROWS, *fronts = rays + 6 * ROWS;
+    nt_aim_rays((nt_aim_job){corners, triangles, weights, 0.1f, rays, directions, fronts}, ROWS);
+    hash_floats(rays, 7 * ROWS);
+
+    nt_canvas canvas = {NEW(float, 3 * TEXELS), NEW(float, TEXELS), NEW(uint16_t, TEXELS), TEXELS};
+    nt_add_samples(canvas, texels, directions, fronts, ROWS);
+    nt_average_samples(canvas);
+    hash_floats(canvas.normals, 3 * TEXELS), hash_floats(canvas.heights, TEXELS);
+    hash_bytes(canvas.counts, TEXELS * sizeof *canvas.counts);
+}
+
 const subject texture_subjects[] = {
     {"sampling", sampling}, {"resampling", resampling}, {"layers-and-weights", layers_and_weights},
-    {"heights", heights},   {"atlases", atlases},       {NULL, NULL},
+    {"heights", heights},   {"atlases", atlases},       {"baking", baking},
+    {NULL, NULL},
 };
