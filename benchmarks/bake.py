@@ -76,6 +76,8 @@ def speed(blender: str | None) -> None:
         ours = nt.bake(low, high, SIZE, **given)
         median = np.median(nt.analysis.angular_error(ours.normals, theirs)[ours.covered])
         print(f"The two maps differ by a median of {median:.4f} degrees.\n")
+        if median > 0.01:
+            sys.exit("So the bakers did not do the same job, and their times cannot be compared.")
     print_table(
         [f"{high.face_count:,} onto {low.face_count:,} at {SIZE}", "time", "beside Cycles"],
         [

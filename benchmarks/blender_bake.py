@@ -35,6 +35,7 @@ node.image = bpy.data.images.new("map", size, size, float_buffer=True, is_data=T
 low.data.materials.append(material)
 bpy.context.scene.render.engine = "CYCLES"
 bpy.context.scene.cycles.samples = 1
+bpy.context.scene.cycles.use_denoising = False
 
 times = []
 for _ in range(2):
