@@ -1,5 +1,6 @@
 """Figures as files."""
 
+import io
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,5 +21,8 @@ def check_picture_path(path: PathLike) -> None:
 
 def save_figure(figure: "Figure", path: PathLike) -> None:
     """At the figure's own resolution and colour, whatever the user's Matplotlib settings."""
+    data = io.BytesIO()  # given a file, Pillow does not notice when a JPEG's last write falls short
+    kind = Path(path).suffix[1:].lower()
+    figure.savefig(data, format=kind, dpi="figure", facecolor="auto", transparent=False)
     with replacing(path) as temporary:
-        figure.savefig(temporary, dpi="figure", facecolor="auto", transparent=False)
+        temporary.write_bytes(data.getbuffer())

@@ -4,6 +4,7 @@ import gc
 import itertools
 import signal
 import sys
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,33 +13,85 @@ import pytest
 
 import nexttan as nt
 from nexttan.cli import main
-from tests import shapes
+from tests import shapes, usd_files
 from tests.gltf_files import Builder
 
+OLD = b"the old file"
 NORMALS = nt.from_height(np.random.default_rng(0).random((40, 40)), depth=0.02)
 
 
 def write_mesh(path):
-    nt.write_mesh(path, shapes.cube())
+    path.write_bytes(OLD)
+    return lambda: nt.write_mesh(path, shapes.cube())
 
 
 def write_map(path):
-    nt.write_normal_map(path, NORMALS)
+    path.write_bytes(OLD)
+    return lambda: nt.write_normal_map(path, NORMALS)
 
 
-def add_tangents_in_place(path):
-    nt.assets.add_tangents(path, path)
+def add_tangents_to_gltf(path):
+    Builder().primitive().write(path, uri="a.bin")
+    return lambda: nt.assets.add_tangents(path, path)
 
 
+def add_tangents_to_usd(path):
+    source = usd_files.write(path.with_name("source.usda"), usd_files.quads())
+    path.write_bytes(OLD)
+    return lambda: nt.assets.add_tangents(source, path)
+
+
+def add_tangents_to_usdz(path):
+    with zipfile.ZipFile(path, "w") as package:
+        package.writestr("root.usda", f"#usda 1.0\n{usd_files.quads()}")
+    return lambda: nt.assets.add_tangents(path, path)
+
+
+def bake(path):
+    source = mapped_asset(path.with_name("source.glb"))
+    path.write_bytes(OLD)
+    return lambda: nt.assets.bake_asset(source, source, path, size=8)
+
+
+def rebase(path):
+    mapped_asset(path)
+    return lambda: nt.assets.rebase_asset(path, path, target="threejs")
+
+
+def preview(path):
+    source = mapped_asset(path.with_name("source.glb"))
+    path.write_bytes(OLD)
+    return lambda: nt.assets.preview_asset(source, path, size=16, views="lit")
+
+
+def mapped_asset(path):
+    built = Builder()
+    material = built.add("materials", {"normalTexture": {"index": built.texture()}})
+    return built.primitive(fields={"material": material}).write(path, uri="a.bin")
+
+
+def cases(prepare, suffixes, *marks):
+    return [
+        pytest.param((prepare, suffix), id=prepare.__name__ + suffix, marks=marks)
+        for suffix in suffixes.split()
+    ]
+
+
+#: Each puts the old files in place, and gives the function that writes over them.
 WRITERS = [
-    *((write_mesh, suffix) for suffix in (".obj", ".glb", ".gltf")),
-    *((write_map, suffix) for suffix in (".png", ".tga", ".jpg", ".tif", ".exr", ".dds")),
-    *((add_tangents_in_place, suffix) for suffix in (".glb", ".gltf")),
+    *cases(write_mesh, ".obj .glb .gltf"),
+    *cases(write_map, ".png .tga .jpg .tif .exr .dds"),
+    *cases(add_tangents_to_gltf, ".glb .gltf"),
+    *cases(add_tangents_to_usd, ".usda .usdc", pytest.mark.heavy),
+    *cases(add_tangents_to_usdz, ".usdz", pytest.mark.heavy),
+    *cases(bake, ".png .glb", pytest.mark.heavy),
+    *cases(rebase, ".glb .gltf", pytest.mark.heavy),
+    *cases(preview, ".png .jpg", pytest.mark.heavy),
 ]
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.is_file() and path.read_bytes() for path in folder.iterdir()}
 
 
 def restore(folder, files):
@@ -48,20 +101,17 @@ def restore(folder, files):
         (folder / name).write_bytes(data)
 
 
-@pytest.fixture(params=WRITERS, ids=lambda pair: pair[0].__name__ + pair[1])
+@pytest.fixture(params=WRITERS)
 def job(request, tmp_path):
     """A function that writes in `tmp_path`, and that folder's files before and after it."""
-    write, suffix = request.param
-    path = tmp_path / f"a{suffix}"
-    if write is add_tangents_in_place:
-        Builder().primitive().write(path, uri="a.bin")
-    else:
-        path.write_bytes(b"the old file")
+    prepare, suffix = request.param
+    write = prepare(tmp_path / f"a{suffix}")
     old = contents(tmp_path)
-    write(path)
+    write()
     new = contents(tmp_path)
+    assert new != old
     restore(tmp_path, old)
-    return lambda: write(path), old, new
+    return write, old, new
 
 
 @contextmanager
@@ -78,7 +128,7 @@ def room_for(size):
 
 def test_a_full_disk(job, tmp_path):
     write, old, new = job
-    largest = max(map(len, new.values()))
+    largest = max(len(data) for name, data in new.items() if data != old.get(name))
     for size in (0, 10, largest // 2, largest - 30, largest - 1):
         with pytest.raises(nt.FileError, match=r"a\.\w+: "), room_for(size):
             write()
