@@ -1,6 +1,8 @@
 """The stored texels of any image, through OpenImageIO: no colour conversion, no premultiplying."""
 
+import os
 import struct
+import sys
 import tempfile
 import threading
 import zlib
@@ -39,6 +41,10 @@ _TYPE_NAMES = {
 }
 _PNG_MAGIC = b"\x89PNG\r\n\x1a\n"
 _OPENING = threading.Lock()
+if sys.platform != "win32":  # a child that was forked with the lock held could never take it
+    os.register_at_fork(
+        before=_OPENING.acquire, after_in_parent=_OPENING.release, after_in_child=_OPENING.release
+    )
 
 
 def read_image(

@@ -2,12 +2,14 @@
 
 import multiprocessing
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import nexttan as nt
 from nexttan import _runtime
+from nexttan.io import _images
 from tests import shapes
 from tests.faults.calls import array_calls, fingerprint, tangled_mesh
 
@@ -87,6 +89,17 @@ def test_images_are_read_after_a_fork(tmp_path, threaded_call, suffix):
     path = tmp_path / f"map{suffix}"
     nt.write_normal_map(path, array_calls(side=200)["from_height"]())
     assert_same_in_forked_children(lambda: nt.read_normal_map(path), busy_with=threaded_call)
+
+
+def test_a_fork_while_another_thread_opens_an_image(tmp_path):
+    nt.write_normal_map(tmp_path / "map.png", [[[0, 0, 1]]])
+
+    def open_slowly():
+        with _images._OPENING:
+            time.sleep(0.01)
+        time.sleep(0.001)
+
+    assert_same_in_forked_children(lambda: nt.read_normal_map(tmp_path / "map.png"), open_slowly)
 
 
 @pytest.mark.heavy
