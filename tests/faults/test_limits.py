@@ -117,6 +117,16 @@ def test_assets(tmp_path, make, suffix, limit):
         nt.read_mesh(path)
 
 
+@pytest.mark.parametrize(
+    "command",
+    ["check IN", "preview IN -o OUT", "bake IN IN -o OUT", "rebase IN -o OUT --to threejs"],
+)
+def test_every_command_has_the_same_limits(tmp_path, command):
+    megabytes_that_claim_gigabytes(path := tmp_path / "a.glb")
+    files = {"IN": path, "OUT": tmp_path / "out.png"}
+    assert "536,870,912" in refusal(*(files.get(word, word) for word in command.split()))
+
+
 def png_with_side(data, side):
     header = b"IHDR" + struct.pack(">II", side, side) + data[24:29]
     return data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]
