@@ -11,7 +11,7 @@ from nexttan._baking._pair import Pair
 from nexttan._baking._render import Share, render
 from nexttan._baking._result import Bake
 from nexttan._baking._settings import Settings, Space
-from nexttan._baking._warnings import about_cut, about_layout, about_texels
+from nexttan._baking._warnings import about_cut, about_layout, about_reach, about_texels
 from nexttan._errors import InputError
 from nexttan._mesh import Mesh, QuadRule, checked_mesh
 from nexttan._progress import Progress
@@ -95,6 +95,7 @@ def bake(
     result = render([Share(pair, np.arange(len(uvs), dtype=np.uint32))], tile, settings, progress)
     warnings = (
         *about_texels(result),
+        *about_reach([pair]),
         *about_layout(uvs, low.uv_origin, tile),
         *about_cut([low], quads),
     )

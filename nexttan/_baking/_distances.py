@@ -13,6 +13,8 @@ PROBES_PER_TRIANGLE, FEWEST_PROBES, MOST_PROBES = 4, 2**12, 2**15
 MARGIN = 1.25
 #: As shares of the low mesh's diagonal: the least distance, and how high loose details may float.
 LEAST, FLOATING = 1e-3, 0.05
+#: If more than this share of the probes find the low mesh's far side, one mesh is inside out.
+INSIDE_OUT = 0.75
 
 
 def choose_distances(low: Low, high: High) -> tuple[float, float]:
@@ -21,8 +23,7 @@ def choose_distances(low: Low, high: High) -> tuple[float, float]:
     A probe's own part ends where it meets the low mesh again, or halfway there for a loose detail.
     """
     positions = low.surface.positions.reshape(-1, 3)
-    diagonal = float(np.linalg.norm(np.ptp(positions.astype(np.float64), axis=0)))
-    least = LEAST * diagonal
+    least = LEAST * low.diagonal
     wanted = PROBES_PER_TRIANGLE * (len(low.surface.faces) + high.triangle_count)
     probes = _probes(low.surface.positions, min(max(wanted, FEWEST_PROBES), MOST_PROBES))
     starts, inward, fronts = low.rays(*probes, 0)
@@ -31,7 +32,7 @@ def choose_distances(low: Low, high: High) -> tuple[float, float]:
     room_above = least + itself.cast(points - least * inward, -inward).distances
     room_below = least + itself.cast(points + least * inward, inward).distances
 
-    top = np.minimum(room_above / 2, FLOATING * diagonal)
+    top = np.minimum(room_above / 2, FLOATING * low.diagonal)
     lifted = points - top[:, None] * inward
     heights = (
         top - high.caster.cast(lifted, inward, top + room_below, skip_back_faces=True).distances
@@ -39,8 +40,14 @@ def choose_distances(low: Low, high: High) -> tuple[float, float]:
     # Higher up, only the surface that a probe starts under can be its own, if that is the nearer.
     rising = high.caster.cast(points, -inward, room_above)
     heights = np.where(rising.back & (rising.distances < -heights), rising.distances, heights)
+    # A probe that was lifted into a tall detail has yet to reach its top.
+    climbing = high.caster.cast(lifted, -inward, np.minimum(room_above / 2, low.diagonal) - top)
+    heights = np.where(climbing.back & (heights > -top), top + climbing.distances, heights)
 
     found = np.isfinite(heights)
+    far_side = found & ((heights > room_above / 2) | (heights < -room_below / 2))
+    if far_side.sum() > INSIDE_OUT * found.sum():
+        return least, least  # misses are reported, and a map of the far side would not be
     clear = np.maximum(top, heights + least)[found]
     above = points[found] - clear[:, None] * inward[found]
     obstacles = clear + _next_exits(high.caster, above, -inward[found], least)

@@ -96,6 +96,8 @@ class Low:
         to_cage = np.concatenate(cages) - positions if cages else np.zeros_like(positions)
         outward = _averaged_normals(positions, self.surface.frames.normals)
         self.has_cage = bool(cages)
+        extents = np.ptp(positions.astype(np.float64), axis=(0, 1))
+        self.diagonal = float(np.linalg.norm(extents))
         self._corners = packed(np.concatenate([positions, outward, to_cage], axis=2))
 
     def rays(self, triangles: Indices, weights: Floats, front: float) -> Rays:

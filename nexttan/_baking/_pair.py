@@ -13,6 +13,8 @@ from nexttan._checks import Floats, Indices, Mask
 #: Rays are longer at both ends by this share of the largest coordinate, a few roundings, so that
 #: a distance of 0 finds a surface that coincides.
 _SLACK = 2.0**-20
+#: A distance found to be over so many times the low mesh's diagonal is a mistake of units.
+_FAR = 2
 
 
 class Samples(NamedTuple):
@@ -31,6 +33,8 @@ class Pair:
             chosen = choose_distances(low, high)
             front, back = chosen[0] if front is None else front, chosen[1] if back is None else back
         self.front, self.back = front, back
+        found = (front if settings.front is None else 0, back if settings.back is None else 0)
+        self.is_far_apart = max(found) > _FAR * low.diagonal
 
     def sample(self, triangles: Indices, weights: Floats) -> Samples:
         surface = self.low.surface

@@ -10,6 +10,7 @@ from nexttan import _core
 from nexttan._baking._pair import Pair, Samples
 from nexttan._baking._result import Bake
 from nexttan._baking._settings import Settings
+from nexttan._baking._tiles import brought_home
 from nexttan._checks import Indices
 from nexttan._progress import Progress
 from nexttan._raster import Fragments, Raster, pad
@@ -27,10 +28,12 @@ def render(
 ) -> Bake:
     """Where triangles overlap, the first has the texel."""
     shape, samples = (settings.height, settings.width), settings.samples
+    uvs = np.concatenate([pair.low.surface.uvs[triangles] for pair, triangles in shares])
+    uv_origin = shares[0].pair.low.surface.mesh.uv_origin
     raster = Raster(
-        np.concatenate([pair.low.surface.uvs[triangles] for pair, triangles in shares]),
+        brought_home(uvs, uv_origin),
         (settings.width * samples, settings.height * samples),
-        uv_origin=shares[0].pair.low.surface.mesh.uv_origin,
+        uv_origin=uv_origin,
         tile=tile,
     )
     normals, height = np.zeros((*shape, 3), np.float32), np.zeros(shape, np.float32)

@@ -3,34 +3,23 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
+from nexttan._baking._pair import Pair
 from nexttan._baking._result import Bake
-from nexttan._checks import Floats, Mask
+from nexttan._baking._tiles import brought_home, reaches_outside, tiles_of
+from nexttan._checks import Floats
 from nexttan._mesh import Mesh, QuadRule, UVOrigin
-from nexttan._raster import FIRST_TILE, LAST_TILE, TILES_ACROSS, tile_coordinates
 
 #: A few rays pass the open edges of any high mesh; more than this share is a wrong setting.
 _MANY_MISSES = 0.01
-#: UVs are often rounded a little way over the border.
-_BORDER = 1e-3
-
-
-def tiles_of(uvs: Floats, uv_origin: UVOrigin) -> NDArray[np.int64]:
-    """The UDIM tile of each triangle's centre, or 0 where there is none."""
-    across, up = np.floor(tile_coordinates(uvs, uv_origin, FIRST_TILE).mean(axis=1)).T
-    tiles = FIRST_TILE + across + TILES_ACROSS * up
-    exists = (across >= 0) & (across < TILES_ACROSS) & (up >= 0) & (tiles <= LAST_TILE)
-    return np.where(exists, tiles, 0).astype(np.int64)
-
-
-def reaches_outside(uvs: Floats, uv_origin: UVOrigin, tile: int) -> Mask:
-    """Whether each triangle has a part outside the tile."""
-    beyond = np.abs(tile_coordinates(uvs, uv_origin, tile) - 0.5) > 0.5 + _BORDER
-    return np.asarray(beyond.any(axis=(1, 2)))
+#: Few normals of a sound bake point into the low mesh, and only where the two differ most.
+_MANY_REVERSED = 0.1
+#: A low mesh with over so many times the high one's corners was probably given in its place.
+_SWAPPED = 4
 
 
 def about_layout(uvs: Floats, uv_origin: UVOrigin, tile: int) -> Iterator[str]:
+    uvs = brought_home(uvs, uv_origin)
     outside = reaches_outside(uvs, uv_origin, tile)
     if outside.any():
         others = sorted(set(tiles_of(uvs[outside], uv_origin).tolist()) - {0, tile})
@@ -51,6 +40,23 @@ def about_cut(meshes: Iterable[Mesh], quads: QuadRule) -> Iterator[str]:
         )
 
 
+def about_order(lows: Iterable[Mesh], highs: Iterable[Mesh]) -> Iterator[str]:
+    low, high = (sum(mesh.corner_count for mesh in meshes) for meshes in (lows, highs))
+    if low > _SWAPPED * high:
+        yield (
+            f"the low mesh has {low / high:,.0f} times as many corners as the high one; "
+            "the low mesh comes first"
+        )
+
+
+def about_reach(pairs: Iterable[Pair]) -> Iterator[str]:
+    if far := [pair for pair in pairs if pair.is_far_apart]:
+        yield (
+            f"rays had to reach {max(far[0].front, far[0].back):.4g} from a low mesh that is "
+            f"{far[0].low.diagonal:.4g} across; check that both meshes have the same units"
+        )
+
+
 def about_texels(result: Bake) -> Iterator[str]:
     covered, missed, overlapped = (
         int(np.count_nonzero(mask)) for mask in (result.covered, result.missed, result.overlapped)
@@ -65,6 +71,14 @@ def about_texels(result: Bake) -> Iterator[str]:
     if missed > _MANY_MISSES * covered:
         yield (
             f"rays missed the high mesh on {missed:,} of {covered:,} texels, which keep the low "
-            "mesh's normal; check that the meshes lie in one place and face outward, or raise "
-            "front and back"
+            "mesh's normal; check that the meshes lie in one place and face outward, then raise "
+            "back and front, or widen the cage"
         )
+    if result.space == "tangent":
+        reversed_ = int(np.count_nonzero((result.normals[..., 2] < 0) & result.covered))
+        if reversed_ > _MANY_REVERSED * covered:
+            yield (
+                f"normals point into the low mesh on {reversed_:,} of {covered:,} texels; check "
+                "that each mesh's normals agree with its winding, and that a cage has the low "
+                "mesh's order of faces"
+            )

@@ -6,7 +6,7 @@ from pathlib import Path
 from nexttan._axes import SAME_AXES
 from nexttan._baking._render import render
 from nexttan._baking._settings import Settings, Space
-from nexttan._baking._warnings import about_cut, about_texels
+from nexttan._baking._warnings import about_cut, about_order, about_reach, about_texels
 from nexttan._errors import FileError
 from nexttan._limits import MAX_BYTES
 from nexttan._mesh import QuadRule
@@ -17,7 +17,7 @@ from nexttan._texels import Channels
 from nexttan.assets._bake_gltf import mapped_parts
 from nexttan.assets._bake_outputs import BakedMap, Outputs
 from nexttan.assets._bake_parts import listed, match_parts, stem_of
-from nexttan.assets._bake_plan import Tiles, pair_parts, plan_maps, prepare_pieces
+from nexttan.assets._bake_plan import Tiles, labelled, pair_parts, plan_maps, prepare_pieces
 from nexttan.io._files import PathLike, blaming
 from nexttan.io._meshes import named_parts, read_scene
 from nexttan.io._normal_maps import Storage
@@ -107,7 +107,8 @@ def bake_asset(
     plan, layout_warnings = plan_maps(lows, tile, per_material=per_material)
     if not plan:
         raise FileError(f"{low}: has no UVs in any UDIM tile")
-    warnings += layout_warnings
+    warnings += about_order((part.mesh for part in parts), (part.mesh for part in highs))
+    warnings += [*about_reach(low.pair for low in lows), *layout_warnings]
     if bare:
         warnings.append(f"low parts with no UVs are not baked: {listed(bare)}")
     if not files.is_asset:
@@ -119,8 +120,7 @@ def bake_asset(
             own_progress = _part_of(progress, done, len(plan))
             result = render(planned.shares(), planned.tile, settings, own_progress)
             maps.append(files.add(planned, result))
-            name = f"{planned.label.lstrip('_.')}: " * bool(planned.label)
-            warnings += [name + warning for warning in about_texels(result)]
+            warnings += labelled(planned.label, about_texels(result))
             del result  # before the next is made
         if files.is_asset:
             drawn = [*mapped_parts(lows, files.embedded), *bare]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nexttan._baking._warnings import reaches_outside, tiles_of
+from nexttan._baking._tiles import reaches_outside, tiles_of
 from nexttan._mesh import Mesh
 from nexttan._raster import FIRST_TILE
 from nexttan.assets._bake_plan import LowPart, PlannedMap

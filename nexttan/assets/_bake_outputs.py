@@ -48,9 +48,11 @@ class Outputs:
         self._destination, self._height, self._storage = Path(destination), height, storage
         if height is not None:
             for_output(height, _FLOAT_SUFFIXES)
-        if self.is_asset and (settings.space != "tangent" or storage.channels not in (None, 3)):
+        is_plain = storage.channels in (None, 3) and storage.bits != 32 and not storage.signed
+        if self.is_asset and not (settings.space == "tangent" and is_plain):
             raise InputError(
-                "glTF has only tangent-space maps with three channels; bake to an image instead"
+                "glTF has only tangent-space maps with three unsigned channels of 8 or 16 bits; "
+                "bake to an image instead"
             )
         self._image_name = (
             self._destination.with_suffix(".png") if self.is_asset else self._destination

@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -13,7 +13,8 @@ from nexttan._baking._low import Low, Piece, prepare_piece
 from nexttan._baking._pair import Pair
 from nexttan._baking._render import Share
 from nexttan._baking._settings import Settings
-from nexttan._baking._warnings import about_layout, reaches_outside, tiles_of
+from nexttan._baking._tiles import brought_home, reaches_outside, tiles_of
+from nexttan._baking._warnings import about_layout
 from nexttan._checks import Indices
 from nexttan._errors import InputError
 from nexttan._mesh import Mesh
@@ -116,11 +117,11 @@ def plan_maps(
     maps = []
     warnings: list[str] = []
     for label, (material, members) in zip(labels, groups.items(), strict=True):
-        uvs = np.concatenate([low.piece.surface.uvs for low in members])
         origin = members[0].part.mesh.uv_origin
+        uvs = brought_home(np.concatenate([low.piece.surface.uvs for low in members]), origin)
         if tile != "all":
             maps.append(PlannedMap(label, material, tile, members))
-            warnings += about_layout(uvs, origin, tile)
+            warnings += labelled(label, about_layout(uvs, origin, tile))
             continue
         tiles = tiles_of(uvs, origin)
         strays = np.count_nonzero(tiles == 0)
@@ -128,8 +129,14 @@ def plan_maps(
             strays += np.count_nonzero(reaches_outside(uvs[tiles == number], origin, number))
             maps.append(PlannedMap(f"{label}.{number}", material, number, members))
         if strays:
-            warnings.append(f"{strays:,} triangles cross a tile's border or lie in no UDIM tile")
+            warning = f"{strays:,} triangles cross a tile's border or lie in no UDIM tile"
+            warnings += labelled(label, [warning])
     return maps, warnings
+
+
+def labelled(label: str, warnings: Iterable[str]) -> list[str]:
+    """Warnings that say which map they are about, if there are several."""
+    return [f"{label.lstrip('_.')}: {warning}" if label else warning for warning in warnings]
 
 
 def _labels(materials: list[Material | None]) -> Iterator[str]:

@@ -115,6 +115,36 @@ def test_all_tiles(tmp_path, capsys):
     assert run("-o map.png") == 0 and "other tiles in use: 1022" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("move", [[0, -1], [-3, 2], [12, 0]])
+@pytest.mark.parametrize("tile", [1001, "all"])
+def test_a_layout_in_a_square_that_is_no_tile_is_a_repeat_of_the_first(tmp_path, move, tile):
+    low, high = changed(PLANE, uv_move=move), shapes.wave()
+    expected = nt.bake(PLANE, high, 8).normals
+    assert_within_angle(nt.bake(low, high, 8).normals, expected, 0.01)
+    nt.write_mesh("low.glb", low)
+    nt.write_mesh("high.obj", high)
+    assert bake_asset("low.glb", "high.obj", "out.glb", size=8, tile=tile).warnings == ()
+    (part,) = nt.read_scene("out.glb")
+    assert part.material.normal_texture.wrap == ("repeat", "repeat")
+    assert_within_angle(embedded(part, tmp_path), expected, 0.4)
+
+
+def test_warnings_name_their_material():
+    write_materials("wood", "iron")
+    warnings = bake_asset("low.glb", "high.obj", "m.png", size=4, tile=1002).warnings
+    assert [warning.split(":")[0] for warning in warnings] == ["wood", "iron"] * 2
+
+
+def test_swapped_files_are_told_of(capsys):
+    nt.write_mesh("high.obj", shapes.plane(3, 3))
+    assert run("-o m.png", "high.obj low.obj") == 0
+    assert "9 times as many corners" in capsys.readouterr().err
+
+
+def test_a_bake_that_finds_nothing_exits_with_1():
+    assert run("-o m.png --tile 1002") == run("-o m.png --front 0 --back 0") == 1
+
+
 @pytest.mark.parametrize("one_file", [False, True])
 def test_parts_see_only_their_namesakes(one_file):
     lows = [nt.Part("Door_low", LEFT), nt.Part("set/bolt_LOW.001", RIGHT)]
@@ -170,6 +200,7 @@ def test_a_cage_file_is_placed_like_the_low_one(output, mirror):
         ("low.obj high.obj -o gone/m.png", "does not exist"),
         ("low.obj high.obj -o m.png --bits 32", "bits is 32"),
         ("low.obj high.obj -o m.glb --space object", "only tangent-space"),
+        ("low.obj high.obj -o m.glb --signed", "three unsigned channels"),
         ("low.obj high.obj -o m.png --height h.png", "must end in .exr"),
         ("low.obj high.obj -o m.exr --height m.exr", "both the normals and the heights"),
         ("low.obj high.obj -o m.png --cage bare.glb", "cage has 1 faces"),

@@ -93,6 +93,40 @@ def test_found_distances_reach_small_and_loose_details():
     assert nt.bake(PLANE, together(PLANE, stud), 64).height.max() == pytest.approx(0.04, abs=1e-5)
 
 
+@pytest.mark.parametrize("sunk", [0, 0.05])
+def test_found_distances_clear_a_tall_block_that_stands_on_the_surface(sunk):
+    block = changed(shapes.cube(), scale=0.15, move=[0.5, 0.5, 0.15 - sunk])
+    result = nt.bake(PLANE, together(PLANE, block), 10)
+    on_top = (np.abs(np.array(centres(10, 10)) - 0.5) < 0.1).all(axis=0)
+    np.testing.assert_allclose(result.height[on_top], 0.3 - sunk, atol=1e-5)
+
+
+@pytest.mark.parametrize("turned", ["low", "high"])
+def test_a_mesh_that_is_inside_out_does_not_bake_its_far_side(turned):
+    meshes = {"low": shapes.sphere(12, 8), "high": shapes.sphere()}
+    meshes[turned] = dataclasses.replace(turned_over(meshes[turned]), uvs=meshes[turned].uvs)
+    result = nt.bake(**meshes, size=16)
+    assert np.array_equal(result.missed, result.covered)
+    assert "face outward" in result.warnings[0]
+
+
+def test_a_mistake_of_units_is_told_of():
+    low, high = shapes.sphere(12, 8), shapes.sphere(radius=100)
+    (warning,) = nt.bake(low, high, 8).warnings
+    assert "same units" in warning
+    assert nt.bake(low, high, 8, front=120).warnings == ()
+
+
+def test_reversed_normals_and_a_shuffled_cage_are_told_of():
+    low, high = shapes.sphere(12, 8), shapes.sphere()
+    faces = np.random.default_rng(0).permutation(low.indices.reshape(-1, 3))
+    for result in (
+        nt.bake(low, dataclasses.replace(high, normals=-high.normals), 16),
+        nt.bake(low, high, 16, cage=nt.Mesh(1.2 * low.positions, faces)),
+    ):
+        assert "normals point into the low mesh" in result.warnings[-1]
+
+
 def test_found_distances_stop_short_of_the_next_part():
     left = changed(PLANE, uv_scale=[0.5, 1])
     low = together(left, changed(left, move=[0, 0, 0.05], uv_move=[0.5, 0]))

@@ -21,7 +21,7 @@ from nexttan.cli._options import (
     add_max_bytes_option,
     positive,
 )
-from nexttan.cli._output import FINE, complain, progress_bar, say, say_json
+from nexttan.cli._output import FINE, PROBLEMS, complain, progress_bar, say, say_json
 from nexttan.cli.commands._map_options import add_storage_options, one_or_two, real
 
 
@@ -58,7 +58,11 @@ def _add_frame_options(add: Any) -> None:
         help="the engine or basis that will decode the map: %(choices)s (default: blender)",
     )
     add("--space", choices=get_args(Space), default="tangent", help="(default: tangent)")
-    add("--axes", default=SAME_AXES, help="in object space: red, green and blue, such as x,-z,y")
+    add(
+        "--axes",
+        default=SAME_AXES,
+        help="in object space: red, green and blue, as in --axes=-x,z,y",
+    )
     add(
         "--quads",
         choices=get_args(QuadRule),
@@ -106,7 +110,9 @@ def _add_map_options(add: Any) -> None:
 
 
 def _tile(text: str) -> Tiles:
-    return "all" if text == "all" else positive(text)
+    if text != "all" and not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a tile's number, such as 1002, or all")
+    return "all" if text == "all" else int(text)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -120,7 +126,7 @@ def run(arguments: argparse.Namespace) -> int:
         say(*map(_describe, report.maps))
         for warning in report.warnings:
             complain(f"warning: {warning}")
-    return FINE
+    return FINE if any(baked.covered > baked.missed for baked in report.maps) else PROBLEMS
 
 
 def _describe(baked: BakedMap) -> str:
