@@ -77,6 +77,10 @@ def real_array(name: str, value: ArrayLike | None) -> NDArray[Any]:
     if array.dtype.kind not in "biuf":
         found = "None" if value is None else f"of dtype {array.dtype}"
         raise InputError(f"{name} is {found}, but must be an array of real numbers")
+    # `asarray` exposes whatever lies under the holes of a masked array.
+    if isinstance(mask := getattr(value, "mask", None), (np.ndarray, np.bool_)) and mask.any():
+        first = element(name, int(np.argmax(mask)), array.shape)
+        raise InputError(f"{first} is masked, but must have a value; give it one with .filled()")
     return array
 
 

@@ -111,3 +111,10 @@ def test_leans_like_the_green_up_map_shipped_with_it(shared, pattern):
 def test_refusals(heights, options, message):
     with pytest.raises(nt.InputError, match=message):
         nt.from_height(heights, **options)
+
+
+def test_a_masked_hole_is_refused_and_does_not_become_a_cliff():
+    heights = np.ma.masked_equal([[1.0, 1.0], [-9999.0, 1.0]], -9999)
+    with pytest.raises(nt.InputError, match=r"heights\[1, 0\] is masked"):
+        nt.from_height(heights, depth=1)
+    assert nt.from_height(heights[:1], depth=1).tolist() == [[[0, 0, 1]] * 2]
