@@ -64,7 +64,8 @@ def read_materials(
     finder = _Finder(asset.parent.resolve(), allow_outside)
     listed = (name for line in dict.fromkeys(libraries) for name in _names(line, finder.root))
     definitions: dict[bytes, _Definition] = {}
-    for library in dict.fromkeys(finder.find(name, finder.root) for name in listed):
+    found = dict.fromkeys(finder.find(name, finder.root) for name in listed)
+    for library in found:
         if library is not None:
             with blaming(library):
                 for name, definition in _definitions(library, max_bytes):
@@ -72,6 +73,8 @@ def read_materials(
 
     materials = {}
     for name in names:
+        if name not in definitions and None not in found:  # a lost library has its own note
+            finder.notes.append(f"no .mtl defines the material {name_text(name)}, so it is white")
         definition = definitions.get(name) or _Definition(asset)
         with blaming(definition.library):
             materials[name] = _material(name_text(name), definition, finder)

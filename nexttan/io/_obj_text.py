@@ -34,6 +34,7 @@ _FAULTS = (
     "the corner {word} names a position that is not among the file's {0:,}; " + _COUNTING,
     "the corner {word} names a UV that is not among the file's {1:,}; " + _COUNTING,
     "the corner {word} names a normal that is not among the file's {2:,}; " + _COUNTING,
+    "{word} has a character that is not ASCII beside its keyword, such as a no-break space",
 )
 
 

@@ -93,6 +93,14 @@ def test_repairs_and_a_missing_library_are_reported(tmp_path):
     assert report.notes == ("gone.mtl was not found",)
 
 
+@pytest.mark.parametrize("library", ["", "mtllib m.mtl\n"])
+def test_a_material_that_nothing_defines_is_reported(tmp_path, library):
+    (tmp_path / "m.mtl").write_text("newmtl Stone\nKd 1 0 0\n")
+    (tmp_path / "m.obj").write_text(f"{library}{POINTS}usemtl stone\n{QUAD}")
+    report = nt.assets.add_tangents(tmp_path / "m.obj", tmp_path / "m.glb")
+    assert report.notes == ("no .mtl defines the material stone, so it is white",)
+
+
 def test_textures_count_towards_max_bytes(textured, tmp_path):
     with (textured.parent / "n.png").open("ab") as image:
         image.write(bytes(50_000))

@@ -122,6 +122,9 @@ def test_the_ends_of_the_range():
     [
         (b"v 1 2", "too few numbers"),
         (b"vt", "too few numbers"),
+        (b"v\xc2\xa01 2 3", "'v\\xa01' has a character that is not ASCII beside its keyword"),
+        (b"\xc2\xa0 f 1 2 3", "'\\xa0' has a character that is not ASCII"),
+        (b"\xef\xbb\xbfusemtl a", "'\\ufeffusemtl' has a character that is not ASCII"),
         (b"v 1,5 2 3", "'1,5' is not a finite number; OBJ needs a decimal point"),
         (b"v 1 nan 3", "'nan' is not a finite number"),
         (b"vn 0 0 -1.#IND00", "'-1.#IND00' is not a finite number"),

@@ -18,12 +18,9 @@ NT_INLINE nt_cursor chunk_text(const obj_job *job, const nt_obj_chunk *chunk)
     return (nt_cursor){job->text + chunk->begin, job->text + chunk->end};
 }
 
-/* Reads a statement's first word. NT_OBJ_ITEMS stands for all that is not needed: lines, curves. */
-NT_INLINE nt_obj_item read_keyword(nt_cursor *text)
+/* NT_OBJ_ITEMS stands for all that is not needed: lines, curves. */
+NT_INLINE nt_obj_item keyword_item(const uint8_t *word, size_t length)
 {
-    const uint8_t *word = text->at;
-    nt_skip_word(text);
-    size_t length = (size_t)(text->at - word);
     if (length == 1 && (word[0] == 'v' || word[0] == 'f'))
         return word[0] == 'v' ? NT_OBJ_POSITION : NT_OBJ_FACE;
     if (length == 2 && word[0] == 'v' && (word[1] == 't' || word[1] == 'n'))
@@ -33,6 +30,25 @@ NT_INLINE nt_obj_item read_keyword(nt_cursor *text)
     if (length == 6 && (!memcmp(word, "usemtl", 6) || !memcmp(word, "mtllib", 6)))
         return NT_OBJ_LABEL;
     return NT_OBJ_ITEMS;
+}
+
+NT_INLINE nt_obj_item read_keyword(nt_cursor *text)
+{
+    const uint8_t *word = text->at;
+    nt_skip_word(text);
+    return keyword_item(word, (size_t)(text->at - word));
+}
+
+/* Whether a no-break space or a stray BOM touches a keyword. Skipping that line as unknown would
+ * lose a face, or renumber every later vertex. */
+static bool hides_keyword(nt_cursor text)
+{
+    while (nt_peek(&text) >= 0x80 || nt_is_blank(nt_peek(&text)))
+        text.at++;
+    const uint8_t *word = text.at;
+    while (nt_peek(&text) < 0x80 && !nt_ends_word(nt_peek(&text)))
+        text.at++;
+    return keyword_item(word, (size_t)(text.at - word)) != NT_OBJ_ITEMS;
 }
 
 /* The first line break from `offset` on that no backslash can have joined to the next line. */
@@ -167,8 +183,12 @@ NT_INLINE nt_obj_fault read_face(nt_cursor *text, const obj_job *job, int64_t *n
 
 NT_INLINE nt_obj_fault read_statement(nt_cursor *text, const obj_job *job, int64_t *next)
 {
-    int64_t begin = text->at - job->text;
+    const nt_cursor start = *text;
     nt_obj_item item = read_keyword(text);
+    if (item == NT_OBJ_ITEMS && hides_keyword(start)) {
+        *text = start;
+        return NT_OBJ_HIDDEN_KEYWORD;
+    }
     nt_obj_fault fault = NT_OBJ_SOUND;
     if (item == NT_OBJ_POSITION || item == NT_OBJ_NORMAL)
         fault = read_values(text, job->out->values[item] + 3 * next[item], 3, 3);
@@ -180,7 +200,7 @@ NT_INLINE nt_obj_fault read_statement(nt_cursor *text, const obj_job *job, int64
         nt_skip_statement(text);
     if (item == NT_OBJ_LABEL)
         job->out->labels[next[item]] =
-            (nt_obj_label){begin, text->at - job->text, next[NT_OBJ_FACE]};
+            (nt_obj_label){start.at - job->text, text->at - job->text, next[NT_OBJ_FACE]};
     next[item]++;
     return fault;
 }

@@ -26,7 +26,8 @@ typedef enum nt_obj_fault {
     NT_OBJ_FACE_SIZE,
     NT_OBJ_NO_SUCH_POSITION,
     NT_OBJ_NO_SUCH_UV,
-    NT_OBJ_NO_SUCH_NORMAL
+    NT_OBJ_NO_SUCH_NORMAL,
+    NT_OBJ_HIDDEN_KEYWORD
 } nt_obj_fault;
 
 /* A row of int64 in the caller's table. */
