@@ -126,3 +126,11 @@ def test_a_full_disk_leaves_the_old_output_whole(tmp_path, monkeypatch, failing)
 def test_the_destination_must_be_gltf(tmp_path):
     with pytest.raises(nt.FileError, match=r"b\.obj: must end in \.glb or \.gltf"):
         add_gltf_tangents(Builder().primitive().write(tmp_path / "a.glb"), tmp_path / "b.obj")
+
+
+def test_a_nan_that_json_cannot_store_is_named(tmp_path):
+    source = Builder().primitive().write(tmp_path / "a.gltf")
+    source.write_text(source.read_text().replace("{", '{"extras": {"mass": [1, NaN]},', 1))
+    with pytest.raises(nt.FileError, match=r"extras\.mass\[1\] is NaN or infinite"):
+        add_gltf_tangents(source, tmp_path / "b.glb")
+    assert not (tmp_path / "b.glb").exists()

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+import math
 import reprlib
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -158,7 +159,21 @@ def json_bytes(root: Entry, *, compact: bool) -> bytes:
             return json.dumps(root.data, separators=(",", ":"), allow_nan=False).encode()
         return json.dumps(root.data, indent=2, allow_nan=False).encode() + b"\n"
     except ValueError as error:
-        raise InputError("would hold a NaN or an infinity, which JSON cannot store") from error
+        place = next(_nonfinite_places(root.data, ""))
+        raise InputError(
+            f"cannot be written: {place} is NaN or infinite, which JSON cannot store"
+        ) from error
+
+
+def _nonfinite_places(value: object, path: str) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, member in value.items():
+            yield from _nonfinite_places(member, Entry(value, path).place(key))
+    elif isinstance(value, (list, tuple)):
+        for index, item in enumerate(value):
+            yield from _nonfinite_places(item, f"{path}[{index}]")
+    elif isinstance(value, float) and not math.isfinite(value):
+        yield path
 
 
 def _entry(value: object, path: str) -> Entry:
