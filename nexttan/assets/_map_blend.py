@@ -16,13 +16,12 @@ from nexttan.assets._map_files import (
     MapReport,
     read_grey,
     report_step,
+    stored_like,
     with_depth,
     write_map,
 )
 from nexttan.io._files import PathLike
-from nexttan.io._images import (
-    rescaled,
-)
+from nexttan.io._images import rescaled
 from nexttan.io._normal_maps import Storage, read_stored_map
 
 _STRIP_TEXELS = 1 << 20
@@ -42,7 +41,7 @@ def blend_maps(
     detail_green: Green | None = None,
     bits: int | None = None,
     channels: Channels | None = None,
-    signed: bool = False,
+    signed: bool | None = None,
     dither: bool = False,
     max_tilt: float | None = None,
     mips: bool = True,
@@ -88,6 +87,9 @@ def blend_maps(
         base, share = normals[rows], weight if weights is None else weights[rows]
         blend(base, strip, method=method, weight=share, out=base)
     report_step(progress, 2)
+    channels, signed = stored_like(
+        stored, source, destination, bits=bits, channels=channels, signed=signed
+    )
     storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)
     storage = with_depth(storage, stored, destination)
     return write_map(destination, normals, stored.alpha, storage, progress)

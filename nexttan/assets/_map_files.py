@@ -16,7 +16,6 @@ from nexttan.io._images import (
     Texels,
     full_scale,
     read_image,
-    rescaled,
 )
 from nexttan.io._map_layout import is_grey
 from nexttan.io._normal_maps import Storage, StoredMap, write_map_bytes
@@ -44,6 +43,25 @@ def report_step(progress: Progress | None, done: int) -> None:
 
 def suffix_of(path: PathLike) -> str:
     return Path(path).suffix.lower()
+
+
+def stored_like(
+    stored: StoredMap,
+    source: PathLike,
+    destination: PathLike,
+    *,
+    bits: int | None,
+    channels: Channels | None,
+    signed: bool | None,
+) -> tuple[Channels | None, bool]:
+    """`channels` and `signed`. Within one format the default is the source's."""
+    suffix = suffix_of(destination)
+    if suffix != suffix_of(source):
+        return channels, bool(signed)
+    if signed is None:
+        wants_integers = WRITTEN_TYPES.get(suffix, {}).get(bits or 0, "").startswith("uint")
+        signed = stored.signed and not wants_integers
+    return stored.channels if channels is None and suffix != ".dds" else channels, signed
 
 
 def with_depth(storage: Storage, stored: StoredMap, destination: PathLike) -> Storage:
@@ -88,5 +106,4 @@ def read_grey(path: PathLike, role: str, max_bytes: int, decoded_texel_bytes: in
     with blaming(path):
         if not is_grey(texels):
             raise InputError(f"has colour, but {role} is grey")
-    grey = texels[..., 0]
-    return grey if grey.dtype.kind == "u" else rescaled(grey, np.float32)
+    return texels[..., 0]

@@ -20,6 +20,7 @@ from nexttan.assets._map_files import (
     describe_map,
     read_grey,
     report_step,
+    stored_like,
     suffix_of,
     with_depth,
     write_map,
@@ -50,7 +51,7 @@ def convert_map(
     allow_outside: bool = False,
     bits: int | None = None,
     channels: Channels | None = None,
-    signed: bool = False,
+    signed: bool | None = None,
     dither: bool = False,
     max_tilt: float | None = None,
     mips: bool = True,
@@ -78,12 +79,13 @@ def convert_map(
         With glTF files as `source` and `destination`, the name of the embedded image to convert.
         It is embedded again as a PNG. `allow_outside` is then that of `read_scene`.
     bits, channels, signed, dither, max_tilt, mips
-        As in `write_normal_map`, but `bits` defaults to the source's if the format has it.
+        As in `write_normal_map`, but `bits` defaults to the source's if the format has it, and
+        `channels` and `signed` do if the format stays the same.
     input_channels, input_signed, max_bytes
         The `channels`, `signed` and `max_bytes` of `read_normal_map`.
     """
-    storage = Storage(bits, channels, to_green or from_green, signed, dither, max_tilt, mips)
-    flips = is_green_down(from_green) != is_green_down(storage.green)
+    green = to_green or from_green
+    flips = is_green_down(from_green) != is_green_down(green)
     reworks = renormalize or dither or signed or size is not None or max_tilt is not None
     with ExitStack() as stack:
         if image is not None:
@@ -92,13 +94,19 @@ def convert_map(
         stored = read_stored_map(
             source, channels=input_channels, signed=input_signed, max_bytes=max_bytes
         )
+        channels, signed = stored_like(
+            stored, source, destination, bits=bits, channels=channels, signed=signed
+        )
+        storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)
         storage = with_depth(storage, stored, destination)
         if undo is not None:
             stored = _mended(stored, undo)
         report_step(progress, 1)
         is_plain = stored.channels == 3 and not stored.signed and channels in (None, 3)
         if is_plain and not reworks and suffix_of(destination) != ".dds":
-            return _copy_texels(stored, destination, storage, flips)
+            report = _copy_texels(stored, destination, storage, flips)
+            report_step(progress, 3)
+            return report
 
         normals, alpha = stored.normals(from_green), stored.alpha
         if size is not None:

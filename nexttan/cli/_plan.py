@@ -98,7 +98,9 @@ def _refuse_clashes(tasks: list[Task]) -> None:
         assert destination is not None
         key = _identity(destination)
         if key in sources:
-            raise InputError(f"{destination} is an input; to replace inputs, pass --in-place")
+            raise InputError(
+                f"{destination} is an input; use another name, or --in-place if the command has it"
+            )
         if key in writers:
             raise InputError(f"{writers[key]} and {source} would both be written to {destination}")
         writers[key] = source

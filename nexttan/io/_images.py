@@ -36,6 +36,7 @@ WITHOUT_ALPHA = (".jpg", ".jpeg")
 # OpenImageIO's names for the types that are read as they are. Any other is read as float32.
 _TYPE_NAMES = {
     **{name: name for name in ("uint8", "int8", "uint16", "int16")},
+    "int32": "int",
     "float16": "half",
     "float32": "float",
 }

@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import OpenImageIO
 import pytest
 from PIL import Image
 
@@ -8,6 +9,7 @@ import nexttan as nt
 from nexttan.analysis import angular_error
 from nexttan.cli import main
 from nexttan.io._images import read_image, write_image
+from nexttan.io._normal_maps import read_stored_map
 from tests.normal_models import random_normals, rolling_normals, unit
 
 NORMALS = rolling_normals(16, 32)
@@ -55,6 +57,30 @@ def test_depth_is_kept_where_it_fits(run, options, dtype):
     run(f"convert base.png -o {options}")
     assert read_image(options).dtype == dtype
     assert worst(options, NORMALS) < (0.39 if dtype == "uint8" else 0.002)
+
+
+@pytest.mark.parametrize("command", ["convert --to-green down", "blend --detail base.png"])
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [
+        ("a.png", {"channels": 2}),
+        ("a.tga", {"channels": "dxt5nm"}),
+        ("a.dds", {"signed": True}),
+        ("a.exr", {"signed": True}),
+    ],
+)
+def test_a_file_keeps_the_layout_that_its_shader_expects(run, command, name, layout):
+    nt.write_normal_map(name, NORMALS, **layout)
+    run(f"{command} {name} --in-place --input-range signed --max-tilt 90")
+    stored = read_stored_map(name, signed=True, max_bytes=1 << 20)
+    assert layout.items() <= stored._asdict().items()
+
+
+def test_the_layout_changes_on_request(run):
+    nt.write_normal_map("a.tif", NORMALS, bits=32, channels=2, signed=True)
+    for options in ("--no-signed", "--bits 16"):
+        run(f"convert a.tif -o b.tif --input-range signed --channels 3 {options}")
+        assert worst("b.tif", NORMALS, signed=False, channels=3) < 0.005
 
 
 def test_resizing_rebuilds_z_before_averaging(run):
@@ -111,10 +137,20 @@ def test_from_height_in_physical_units(run):
     assert worst("n.exr", [0, 0.6, 0.8], green="down") < 0.001
 
 
+@pytest.mark.parametrize(("dtype", "stored"), [(np.int16, "int16"), (np.int32, "int")])
+def test_elevations_in_signed_integers_are_taken_as_they_are(run, dtype, stored):
+    metres = np.tile(np.array([[[-30], [0], [30]]], dtype), (2, 1, 1))
+    assert OpenImageIO.ImageBuf(metres).write("ground.tif", stored)
+    run("from-height ground.tif -o n.exr --depth 1 --extent 120x80 --wrap edge")
+    assert worst("n.exr", [-0.6, 0, 0.8]) < 0.001
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("convert base.png -o base.png", "--in-place"),
+        ("convert base.png -o base.png", "is an input"),
+        ("from-height base.png --depth 1 --extent 2,5 -o b.png", "write 1.5 for a fraction"),
+        ("blend *.png --detail base.png --weight 2 -o out", "--weight is 2.0"),
         ("convert base.png -o b.png --format dds", "--format is dds"),
         ("convert base.png --in-place --format dds", "--in-place"),
         ("convert base.png -o b.png --size 40000", "32,768"),

@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import re
 from typing import Any, get_args
 
 from nexttan._bump import Edge
@@ -37,7 +36,9 @@ def input_options(arguments: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def add_storage_options(parser: argparse.ArgumentParser, *, into_folder: bool = True) -> None:
+def add_storage_options(
+    parser: argparse.ArgumentParser, *, into_folder: bool = True, like_input: bool = False
+) -> None:
     group = parser.add_argument_group("writing")
     if into_folder:
         group.add_argument(
@@ -49,7 +50,8 @@ def add_storage_options(parser: argparse.ArgumentParser, *, into_folder: bool = 
     group.add_argument(
         "--channels", type=_channels, metavar="{2,3,dxt5nm}", help="2 leaves blue black"
     )
-    group.add_argument("--signed", action="store_true", help="store -1 to 1, in floats or BC5")
+    signed: Any = argparse.BooleanOptionalAction if like_input else "store_true"
+    group.add_argument("--signed", action=signed, help="store -1 to 1, in floats or BC5")
     group.add_argument("--dither", action="store_true", help="trade bands for grain")
     group.add_argument(
         "--max-tilt",
@@ -85,12 +87,13 @@ def real(text: str) -> float:
             return value
     except ValueError:
         pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a finite number")
+    hint = "; write 1.5 for a fraction, and 4x2 for a pair" if "," in text else ""
+    raise argparse.ArgumentTypeError(f"{text!r} is not a finite number{hint}")
 
 
 def one_or_two(text: str) -> float | tuple[float, float]:
     """An argument type: ``4``, or ``4x2`` for across and up. Both are above 0."""
-    values = [real(part) for part in re.split("[x,]", text.lower())]
+    values = [real(part) for part in text.lower().split("x")]
     if len(values) > 2 or min(values) <= 0:
         raise argparse.ArgumentTypeError(f"{text!r} is not like 4 or 4x2, with both above 0")
     return values[0] if len(values) == 1 else (values[0], values[1])

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from nexttan._blend import BlendMethod
-from nexttan._checks import image_size
+from nexttan._checks import image_size, number
 from nexttan._errors import InputError
 from nexttan._miscoding import MISCODINGS
 from nexttan.assets._map_blend import blend_maps
@@ -72,7 +72,7 @@ def _add_convert(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--image", metavar="NAME", help="the embedded image of a glTF or GLB input")
     add_allow_outside_option(parser)
     add_input_options(parser)
-    add_storage_options(parser)
+    add_storage_options(parser, like_input=True)
 
 
 def _convert(arguments: argparse.Namespace) -> int:
@@ -103,13 +103,15 @@ def _add_blend(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--detail-green", choices=GREENS, help="(default: as --green)")
     add_input_options(parser)
-    add_storage_options(parser)
+    add_storage_options(parser, like_input=True)
 
 
 def _blend(arguments: argparse.Namespace) -> int:
     for name in ("detail", "mask"):
         if (path := getattr(arguments, name)) is not None and not Path(path).is_file():
             raise InputError(f"--{name} {path} is not a file")
+    if arguments.weight is not None:
+        number("--weight", arguments.weight, minimum=0, maximum=1)
     names = "detail", "method", "tile", "strength", "weight", "mask", "green", "detail_green"
     options = {**picked(arguments, *names), **input_options(arguments)}
     also_read = [Path(path) for path in (arguments.detail, arguments.mask) if path is not None]
