@@ -6,10 +6,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from nexttan._checks import Doubles, finite
 from nexttan._errors import InputError
 from nexttan._matrices import product
+from nexttan._mesh import Mesh
 from nexttan._surface import Surface, TangentSource
+from nexttan._tangents import tangents as compute_tangents
 from nexttan._targets import Green, find_target
 from nexttan._transform import Transform
 from nexttan.io._files import blaming
@@ -22,6 +26,12 @@ _DERIVING = ("threejs", "babylon")
 _THREEJS_MIRROR = (
     "a mirroring transform, under which three.js r188 inverts the bitangent; that is not drawn here"
 )
+_BLENDER_RECOMPUTES = (
+    "tangents that are not MikkTSpace's, which Blender drops on import; "
+    "--tangents mikktspace shows what it draws"
+)
+# Cutting quads moves a few of MikkTSpace's own tangents a little, which is not worth a note.
+_ALIKE_COSINE, _OTHER_SHARE = np.cos(np.radians(5)), 0.1
 
 ImageKey = Path | bytes | str
 
@@ -106,6 +116,8 @@ class Casting:
             return placed_surface(mesh, target, self.tangents, matrix)
         if target == "threejs" and Transform(matrix).mirrors:
             self._notes[_THREEJS_MIRROR] += 1
+        if (target, self.tangents) == ("blender", "shipped") and _has_other_tangents(mesh):
+            self._notes[_BLENDER_RECOMPUTES] += 1
         uvs = finite("the transformed uvs", image_uvs(texture, mesh.uvs))
         if find_target(target).basis == "derivative":
             return placed_surface(dataclasses.replace(mesh, uvs=uvs), target, "shipped", matrix)
@@ -127,6 +139,17 @@ class Casting:
         with blaming(texture_label(texture)):
             normals = texture_map(texture, max_bytes=self.max_bytes).normals(self.green)
             return as_normal_map("normals", normals, texture.wrap, self.mips)
+
+
+def _has_other_tangents(mesh: Mesh) -> bool:
+    """Whether the mesh ships tangents, and MikkTSpace's would shade it differently."""
+    if mesh.tangents is None or not mesh.tangents.size:
+        return False
+    shipped, fresh = mesh.tangents, compute_tangents(mesh)
+    with np.errstate(all="ignore"):  # a file's tangents may be anything
+        alike = (shipped[:, :3] * fresh[:, :3]).sum(axis=1) >= _ALIKE_COSINE
+    alike &= (shipped[:, 3] < 0) == (fresh[:, 3] < 0)
+    return bool(np.mean(~alike) > _OTHER_SHARE)
 
 
 def _key(texture: Texture) -> ImageKey:

@@ -4,9 +4,10 @@ import argparse
 import importlib
 import os
 import pkgutil
+import re
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import nexttan
 from nexttan._errors import InputError
@@ -16,6 +17,11 @@ from nexttan.cli._output import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, complain
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        # argparse's own pattern takes -2e-05, as `check` prints it, for an unknown option.
+        self._negative_number_matcher = re.compile(r"-\.?\d")
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see {self.prog} --help")
 

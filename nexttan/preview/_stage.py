@@ -67,8 +67,8 @@ def set_stage(
     sides = image_size("size", size)
     if max(sides) > MAX_PREVIEW_SIDE:
         raise InputError(
-            f"size is {size!r}, but a view is at most {MAX_PREVIEW_SIDE:,} pixels a side; "
-            "zoom in to see more"
+            f"size is {sides[0]:,} x {sides[1]:,}, but a view is at most {MAX_PREVIEW_SIDE:,} "
+            "pixels a side; zoom in to see more"
         )
     if not isinstance(camera, Camera | None):
         raise InputError(f"camera is {camera!r}, but must be an nt.preview.Camera")

@@ -129,6 +129,18 @@ def test_threejs_derives_its_frame_where_a_file_has_no_tangents():
     assert degrees_between(as_threejs.shading, mikktspace.shading).max() > 3
 
 
+@pytest.mark.parametrize("fault", [(1, 0, 0, -1), (0, 1, 0, 1), (0, 0, 0, 1), (0, np.inf, 0, 1)])
+def test_it_says_when_blender_would_not_use_the_tangents_shown(fault):
+    meshes = shapes.wave().with_tangents(), shapes.plane().with_tangents()
+    write_parts("a.glb", [mapped_part(mesh, [[UP]]) for mesh in meshes])
+    sound, faulty = (np.float32([tangent] * 4).tobytes() for tangent in ((1, 0, 0, 1), fault))
+    Path("a.glb").write_bytes(faulty.join(Path("a.glb").read_bytes().rsplit(sound, 1)))
+    (note,) = preview_asset("a.glb", size=8).notes
+    assert note.startswith("1 part has tangents that are not MikkTSpace's, which Blender drops")
+    for options in ({"tangents": "mikktspace"}, {"target": "godot"}, {"normal_map": False}):
+        assert preview_asset("a.glb", size=8, **options).notes == ()
+
+
 def test_a_part_scaled_to_nothing_is_left_out(cards):
     nt.write_mesh("a.gltf", shapes.plane())
     text = Path("a.gltf").read_text()

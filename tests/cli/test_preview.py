@@ -63,6 +63,12 @@ def test_every_option_reaches_the_function(run):
     assert np.abs(command - function).max() <= 1
 
 
+def test_a_position_is_taken_as_check_prints_it(run):
+    run("a.obj -o exponent.png --views lit --center -2.5e-05 -1e+00 -.5")
+    run("a.obj -o plain.png --views lit, --center -0.000025 -1 -0.5")
+    assert np.array_equal(read_image("exponent.png"), read_image("plain.png"))
+
+
 def test_a_batch_names_its_sheets_apart_from_textures(run):
     nt.write_mesh("a.glb", shapes.plane())
     files = json.loads(run("a.obj a.glb -o . --no-map --views lit --json"))["files"]
@@ -82,6 +88,7 @@ def test_a_batch_names_its_sheets_apart_from_textures(run):
         ("a.obj -o s.png --scale 0 1 1", "singular"),
         ("a.obj -o s.png --camera 0 100", "elevation"),
         ("a.obj -o s.png --size 1.5", "whole number"),
+        ("a.obj -o s.png --size 5000", "size is 5,000 x 5,000"),
         ("a.obj --in-place", "-o"),
         ("map.png -o s.png", "must end in"),
     ],

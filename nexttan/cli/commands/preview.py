@@ -46,7 +46,7 @@ def register(subparsers: Subparsers) -> None:
     parser.add_argument("--part", dest="name", metavar="NAME", help="draw only these parts")
     parser.add_argument(
         "--views",
-        type=lambda text: text.split(","),
+        type=lambda text: text.replace(",", " ").split(),
         metavar="A,B",
         help=f"some of {', '.join(PANELS)} (default: all)",
     )
