@@ -1,6 +1,6 @@
 """One side of a rebase: how a map's texels are turned into shading."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import get_args
 
 import numpy as np
@@ -27,7 +27,7 @@ class Reading:
     tangents: TangentSource
     quads: QuadRule
     axes: str
-    prefix: str = ""
+    prefix: str = field(default="", compare=False)
 
     def __post_init__(self) -> None:
         choice(f"{self.prefix}space", self.space, get_args(Space))

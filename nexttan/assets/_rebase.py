@@ -6,19 +6,27 @@ from typing import Any, NamedTuple
 
 from nexttan._axes import SAME_AXES
 from nexttan._baking._settings import Space
+from nexttan._checks import Floats
 from nexttan._errors import FileError, InputError
 from nexttan._limits import MAX_BYTES
 from nexttan._mesh import QuadRule
 from nexttan._progress import Progress
 from nexttan._rebasing._layout import TilingError
 from nexttan._rebasing._reading import Reading
-from nexttan._rebasing._rewrite import Change, rewrite
+from nexttan._rebasing._rewrite import Change, Rebased, rewrite
 from nexttan._surface import TangentSource
 from nexttan._targets import Green, is_green_down
 from nexttan._texels import Channels
 from nexttan.assets._bake import _part_of
 from nexttan.assets._map_files import describe_map, suffix_of, with_depth
-from nexttan.assets._rebase_outputs import GLTF_SUFFIXES, GltfOutput, ImageOutput, check_gltf_output
+from nexttan.assets._rebase_outputs import (
+    GLTF_SUFFIXES,
+    EditedGltf,
+    ImageOutput,
+    NewGltf,
+    Output,
+    check_gltf_output,
+)
 from nexttan.assets._rebase_plan import Job, Model
 from nexttan.assets._rebase_report import RebasedMap, RebaseReport, measured
 from nexttan.io._files import PathLike, blaming
@@ -29,6 +37,10 @@ from nexttan.io._scene import Texture
 from nexttan.io._textures import texture_bytes, texture_label
 
 _WRITES_GLTF = dict.fromkeys(MAP_SUFFIXES, False) | dict.fromkeys(GLTF_SUFFIXES, True)
+
+#: If more than this share of a map points into its surface, the map is not what it was taken for.
+#: Bakes have well under 1%, and a map read in the wrong space has about half.
+_MOST_INWARD = 0.2
 
 
 def rebase_asset(
@@ -76,7 +88,7 @@ def rebase_asset(
         Any file that `read_scene` reads.
     destination : path
         An image; several maps get their materials' names after its stem. Or .gltf or .glb: the
-        asset as `add_tangents` writes it, with the new maps and the tangents that they are for.
+        asset with the new maps and the tangents that they are for.
     normal_map : path, optional
         The image to rebase, in place of those that the materials name.
     material : str, optional
@@ -84,7 +96,7 @@ def rebase_asset(
     onto : path, optional
         A file with the same model and UVs, but other normals, tangents or triangles.
     from_green, green : {"up", "down"}, optional
-        By default each target's own. In object space and in a written glTF it is up.
+        By default each target's own, but up in object space and for maps within glTF and USD.
 
     Examples
     --------
@@ -99,31 +111,47 @@ def rebase_asset(
     after = Reading(space, target or from_target, tangents, quads or from_quads, axes)
     change = Change(before, after, onto is not None, tile, padding, tolerance)
     storage = Storage(bits, channels, green or after.green, signed, dither, max_tilt, mips)
-    decoding = _Decoding(from_green or before.green, input_channels, input_signed, max_bytes)
+    format_decides = normal_map is None and suffix_of(source) != ".obj"
+    usual_green: Green = "up" if format_decides else before.green
+    decoding = _Decoding(from_green or usual_green, input_channels, input_signed, max_bytes)
     is_green_down(decoding.green), is_green_down(storage.green)
+    _check_room(destination, after, storage)
     if into_gltf := for_output(destination, _WRITES_GLTF):
-        unfit = {"onto": onto, "quads": quads, "channels": channels, "signed": signed}
+        unfit = {"onto": onto, "channels": channels, "signed": signed, "32 bits": bits == 32}
         unfit["green down"] = green == "down"
         unfit["new tangents for one material"] = material is not None and tangents != "shipped"
         check_gltf_output(destination, after, unfit)
+        storage = storage._replace(green="up")
 
     limits: dict[str, Any] = {"max_bytes": max_bytes, "allow_outside": allow_outside}
     old = _read_model(source, limits)
     new = old if onto is None else _read_model(onto, limits)
     with blaming(source), ExitStack() as stack:
         jobs = old.jobs(None if normal_map is None else Path(normal_map), material)
-        output = (
-            GltfOutput(stack, Path(source), Path(destination), jobs, after, **limits)
-            if into_gltf
-            else ImageOutput(stack, Path(destination), jobs, after, old, new)
-        )
-        run = _Run(
-            change, decoding, storage._replace(green="up") if into_gltf else storage, old, output
-        )
+        output: Output
+        if not into_gltf:
+            output = ImageOutput(stack, Path(destination), jobs, after, old, new)
+        elif suffix_of(source) in GLTF_SUFFIXES:
+            output = EditedGltf(stack, Path(source), Path(destination), jobs, after, **limits)
+        else:
+            output = NewGltf(Path(destination), jobs, after, old)
+        run = _Run(change, decoding, storage, old, output)
         maps = [run.rebase(k, job, _part_of(progress, k, len(jobs))) for k, job in enumerate(jobs)]
         if all(each.skipped for each in maps):
             raise InputError(f"{maps[0].name}: {maps[0].skipped}")
-        return RebaseReport(tuple(maps), tuple(output.finish()))
+        notes = output.finish()
+    if before == after and onto is None and decoding.green == storage.green:
+        notes.append("both frames are the same; choose a target (--to), a space or tangents")
+    return RebaseReport(tuple(maps), tuple(notes))
+
+
+def refuse_image(path: PathLike) -> None:
+    """For a path that must be a mesh's."""
+    if suffix_of(path) in MAP_SUFFIXES:
+        raise FileError(
+            f"{path}: is an image, but a map's frame comes from its mesh: name the mesh, and the "
+            "image with normal_map (--map). A tiling map has no mesh, and cannot be rebased"
+        )
 
 
 class _Decoding(NamedTuple):
@@ -147,7 +175,7 @@ class _Run(NamedTuple):
     decoding: _Decoding
     storage: Storage
     old: Model
-    output: GltfOutput | ImageOutput
+    output: Output
 
     def rebase(self, number: int, job: Job, progress: Progress | None) -> RebasedMap:
         change, model = self.change, self.output.model
@@ -160,6 +188,7 @@ class _Run(NamedTuple):
         stored = self.decoding.read(job.texture, change.before.space)
         image = stored.normals(self.decoding.green)
         result = rewrite(image, old, new, change, progress)
+        _check_outward(job.texture, image, result, change)
 
         path = self.output.paths[number]
         name = path.with_suffix(".png") if suffix_of(path) in GLTF_SUFFIXES else path
@@ -170,10 +199,28 @@ class _Run(NamedTuple):
         return RebasedMap(job.texture.name, job.materials, "", path, written, **figures)
 
 
-def _read_model(path: PathLike, limits: dict[str, Any]) -> Model:
-    if suffix_of(path) in MAP_SUFFIXES:
+def _check_room(destination: PathLike, after: Reading, storage: Storage) -> None:
+    keeps_z = storage.channels in (None, 3) and suffix_of(destination) != ".dds"
+    if after.space == "object" and not (keeps_z and storage.max_tilt is None):
         raise FileError(
-            f"{path}: is an image, but a map's frame comes from its mesh: name the mesh, and the "
-            "image with normal_map (--map). A tiling map has no mesh, and cannot be rebased"
+            f"{destination}: an object-space map points every way, so it needs three channels "
+            "(BC5 in .dds has two) and no max_tilt"
         )
-    return Model(read_scene(path, **limits), whole_objects=suffix_of(path) not in GLTF_SUFFIXES)
+
+
+def _check_outward(texture: Texture, image: Floats, result: Rebased, change: Change) -> None:
+    if change.before.space == "tangent":
+        z, doubt = image[..., 2], "is it in object space (--from-space object), or no normal map?"
+    elif change.after.space == "tangent":
+        z, doubt = result.normals[..., 2], "is it in object space, and in these axes (--from-axes)?"
+    else:
+        return
+    if (share := (result.covered & (z < 0)).sum() / result.covered.sum()) > _MOST_INWARD:
+        raise InputError(f"{texture.name}: {share:.0%} of it points into the surface; {doubt}")
+
+
+def _read_model(path: PathLike, limits: dict[str, Any]) -> Model:
+    refuse_image(path)
+    parts = read_scene(path, **limits)
+    with blaming(path):
+        return Model(parts, whole_objects=suffix_of(path) not in GLTF_SUFFIXES)

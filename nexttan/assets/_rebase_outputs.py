@@ -1,5 +1,6 @@
-"""Where rebased maps go: into image files, or back into their glTF asset."""
+"""Where rebased maps go: into image files, back into their glTF asset, or into a new one."""
 
+import dataclasses
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,11 +12,12 @@ from nexttan.assets._add_tangents import add_tangents
 from nexttan.assets._bake_plan import _labels
 from nexttan.assets._rebase_plan import Job, Model, normal_texture
 from nexttan.io._files import PathLike, blaming, replacing
-from nexttan.io._scene import Material, image_key
-from nexttan.io.gltf import read_parts
+from nexttan.io._scene import Material, Part, Texture, image_key
+from nexttan.io.gltf import read_parts, write_parts
 from nexttan.io.gltf._editor import Editor
 from nexttan.io.gltf._images import read_image, replace_image
 from nexttan.io.gltf._load import opened
+from nexttan.io.gltf._materials import has_other_tangent_textures
 from nexttan.io.gltf._save import save
 
 GLTF_SUFFIXES = (".gltf", ".glb")
@@ -57,7 +59,7 @@ class ImageOutput:
         return []
 
 
-class GltfOutput:
+class EditedGltf:
     """The asset with the tangents that its new maps are for, and then with those maps.
 
     The tangents are written first and read back, so that the maps fit exactly what is shipped.
@@ -92,7 +94,7 @@ class GltfOutput:
         )
         # The draft's links all lead out of its folder, though none of them is read.
         self._notes = [note for note in report.notes if "links to files" not in note]
-        self._notes += ["glTF is always green up; the importer flips it"] * (after.green == "down")
+        self._notes += _green_notes(after)
         parts = read_parts(self._draft, max_bytes=max_bytes, allow_outside=True)
         self.model = Model(parts, whole_objects=False)
 
@@ -101,8 +103,8 @@ class GltfOutput:
             part = self.model.parts[place]
             if (texture := normal_texture(part)) is None:
                 raise InputError(
-                    f"the part {part.name!r} has no normal map that glTF can hold, so there is "
-                    "none to replace; choose another material, or write an image"
+                    f"the part {part.name!r} has no normal map, so there is none to replace; "
+                    "choose another material, or write an image"
                 )
             self._images[image_key(texture)] = data
 
@@ -113,8 +115,38 @@ class GltfOutput:
                 if data := self._images.get(image_key(read_image(document, image))):
                     replace_image(document, editor, image, data)
             editor.finish()
+            if any(map(has_other_tangent_textures, document.root.items("materials"))):
+                self._notes.append("only base normal maps are rebased, not clearcoat or anisotropy")
             notes = save(document, self.paths[0])
         return self._notes + notes
+
+
+class NewGltf:
+    """A file of another format as glTF, with the triangles and frames that its maps are for."""
+
+    def __init__(self, destination: Path, jobs: list[Job], after: Reading, model: Model) -> None:
+        self.model, self.paths = model, [destination] * len(jobs)
+        self._jobs, self._after, self._parts = jobs, after, list(model.parts)
+
+    def add(self, number: int, data: bytes) -> None:
+        job = self._jobs[number]
+        meshes = self.model.framed_meshes(job.users, self._after)
+        materials: dict[Material | None, Material] = {}
+        for place in job.users:
+            part = self._parts[place]
+            placed = normal_texture(part) or Texture("")
+            texture = dataclasses.replace(placed, name=job.texture.name, path=None, data=data)
+            mapped = dataclasses.replace(
+                part.material or Material("rebased"), normal_texture=texture
+            )
+            material = materials.setdefault(part.material, mapped)
+            self._parts[place] = Part(part.name, meshes[place], material=material)
+
+    def finish(self) -> list[str]:
+        return _green_notes(self._after) + write_parts(self.paths[0], self._parts)
+
+
+Output = ImageOutput | EditedGltf | NewGltf
 
 
 def check_gltf_output(destination: PathLike, after: Reading, options: Mapping[str, object]) -> None:
@@ -125,6 +157,10 @@ def check_gltf_output(destination: PathLike, after: Reading, options: Mapping[st
     unfit += ["the derivative basis"] * (after.target == "derivative")
     if unfit:
         raise FileError(f"{destination}: with {unfit[0]}, write an image such as .png instead")
+
+
+def _green_notes(after: Reading) -> list[str]:
+    return ["glTF is always green up; the importer flips it"] * (after.green == "down")
 
 
 def _paths(destination: Path, jobs: list[Job]) -> list[Path]:

@@ -1,19 +1,20 @@
 """Which maps of an asset are to be rebased, and the triangles that read each."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from nexttan._checks import finite
+from nexttan._checks import Indices, finite
 from nexttan._errors import InputError
+from nexttan._mesh import Mesh
 from nexttan._rebasing._layout import Layout, joined, lay_out
 from nexttan._rebasing._reading import Reading
 from nexttan._surface import Surface
 from nexttan._transform import Transform
-from nexttan.io._pieces import join
+from nexttan.io._pieces import join, split_faces
 from nexttan.io._scene import Part, Texture, image_key
 from nexttan.io._textures import image_uvs
 
@@ -41,11 +42,11 @@ class Model:
                 key = (part.name.partition("/")[0], part.matrix.tobytes())
                 self._keys[place] = key if whole_objects else place
                 self._objects.setdefault(self._keys[place], []).append(place)
+        if not self._keys:
+            raise InputError("has no visible mesh with UVs, so a normal map has no place on it")
 
     def jobs(self, given: Path | None, material: str | None) -> list[Job]:
         """The map that is `given`, or else the asset's own; for one `material`, or for all."""
-        if not self._keys:
-            raise InputError("has no visible mesh with UVs, so a normal map has no place on it")
         wanted = list(self._keys) if material is None else self._with_materials([material])
         if not wanted:
             names = self._materials(self._keys)
@@ -72,21 +73,34 @@ class Model:
 
     def layout(self, users: list[int], reading: Reading, tile: int | None) -> Layout:
         """The triangles of these parts, on their normal texture."""
-        if not users:
-            raise InputError("has no visible mesh with UVs")
         layouts, wanted = [], set(users)
-        for key in dict.fromkeys(self._keys[place] for place in users):
-            members = self._objects[key]
-            meshes = [self.parts[place].mesh for place in members]
-            surface = reading.surface(join(meshes), self.parts[members[0]].matrix)
-            ends = np.cumsum([mesh.face_count for mesh in meshes], dtype=np.uint32)
-            starts = [0, *np.searchsorted(surface.faces, ends).tolist()]
+        for members, surface, owners in self._surfaces(users, reading):
+            starts = np.searchsorted(owners, np.arange(len(members) + 1)).tolist()
             layouts += [
                 _part_layout(self.parts[place], surface, slice(*starts[k : k + 2]), tile)
                 for k, place in enumerate(members)
                 if place in wanted
             ]
         return joined(layouts)
+
+    def framed_meshes(self, users: list[int], reading: Reading) -> dict[int, Mesh]:
+        """By place: triangles in world space, with the normals and tangents of `layout`."""
+        return {
+            place: mesh
+            for members, surface, owners in self._surfaces(users, reading)
+            for place, (mesh, _) in zip(members, split_faces(surface.mesh, owners), strict=True)
+        }
+
+    def _surfaces(
+        self, users: list[int], reading: Reading
+    ) -> Iterator[tuple[list[int], Surface, Indices]]:
+        """For each object: its parts' places, its surface, and which part owns each triangle."""
+        for key in dict.fromkeys(self._keys[place] for place in users):
+            members = self._objects[key]
+            meshes = [self.parts[place].mesh for place in members]
+            surface = reading.surface(join(meshes), self.parts[members[0]].matrix)
+            ends = np.cumsum([mesh.face_count for mesh in meshes], dtype=np.uint32)
+            yield members, surface, np.searchsorted(ends, surface.faces, "right").astype(np.uint32)
 
     def _with_materials(self, names: Iterable[str]) -> list[int]:
         wanted = set(names)

@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -8,21 +9,24 @@ import numpy as np
 import pytest
 
 import nexttan as nt
+from nexttan._raster import Raster, tile_coordinates
 from nexttan._surface import prepare_surface
 from nexttan.analysis import angular_error
 from nexttan.cli import main
 from nexttan.io._images import read_image, write_image
 from nexttan.io._textures import sample_texture, texture_map
 from nexttan.io.gltf import write_parts
-from nexttan.testing import assert_mikktspace, assert_within_angle
+from nexttan.testing import assert_mikktspace, assert_valid_frames, assert_within_angle
 from tests import shapes
 from tests.gltf_files import File
 from tests.matrices import MIRROR_X
 from tests.normal_models import rolling_normals
+from tests.validator import codes, validate
 
 MAP = rolling_normals(128, 192)
 CUBE = shapes.cube(smooth=True, quads=True)
 STEP = 0.004  # degrees: twice what 16 bits can be off by
+PLACES = 20  # on each triangle
 
 
 @pytest.fixture
@@ -53,12 +57,25 @@ def shading(path, target):
     for each in nt.read_scene(path, allow_outside=True):
         surface = prepare_surface(each.mesh, target, matrix=each.matrix)
         triangles = np.arange(len(surface.faces))[:, None]
-        weights = np.random.default_rng(0).dirichlet((4, 4, 4), 20)
+        weights = np.random.default_rng(0).dirichlet((4, 4, 4), PLACES)
         texture, uvs = each.material.normal_texture, surface.uvs_at(triangles, weights)
         m = sample_texture(texture, texture_map(texture).normals("up"), uvs, each.mesh.uv_origin)
         m = nt.strength(m, each.material.normal_scale)
         found.append(surface.to_world(m, triangles, weights).reshape(-1, 3))
     return np.concatenate(found)
+
+
+def shading_at_texels(path, target):
+    """At every covered texel's centre, for an asset with one map."""
+    image = texture_map(nt.read_scene(path)[0].material.normal_texture).normals("up")
+    surface = prepare_surface(nt.read_mesh(path), target)
+    raster = Raster(tile_coordinates(surface.uvs, "top-left", 1001), image.shape[1::-1])
+    return np.concatenate(
+        [
+            surface.to_world(image.reshape(-1, 3)[band.texels], band.triangles, band.weights)
+            for band in raster.fragments()
+        ]
+    )
 
 
 def test_an_image_takes_each_engines_green_and_keeps_its_depth_and_alpha(run):
@@ -132,6 +149,62 @@ def test_an_obj_becomes_glb_and_its_groups_share_their_tangents(run):
     assert_within_angle(texture_map(head.material.normal_texture).normals("up"), expected, 0.01)
 
 
+@pytest.mark.parametrize("quads", ["fixed", "shortest"])
+def test_a_bare_obj_and_its_map_become_a_glb_with_the_cut_that_the_map_is_for(run, quads):
+    mesh = replace(shapes.shell(7, 5, quads=True), normals=None, normal_indices=None)
+    nt.write_mesh("a.obj", mesh)
+    lines = Path("a.obj").read_text().splitlines()
+    lines.insert(-16, "g tail")
+    Path("a.obj").write_text("\n".join(["o shell", *lines]))
+    run(f"a.obj --map map.png --to threejs --quads {quads} -o out.glb")
+    run("out.glb --from threejs --space object -o world.png")
+    expected = nt.rebase(MAP, mesh, space="object").normals
+    assert_within_angle(nt.read_normal_map("world.png"), expected, 0.01)
+
+
+def test_usd_becomes_glb(run, shared):
+    pytest.importorskip("pxr")
+    shutil.copytree(shared / "assets/usd/FancyTeapot", ".", dirs_exist_ok=True)
+    run("FancyTeapot.usd --map map.png --to threejs -o out.glb")
+    expected = nt.rebase(MAP, nt.read_mesh("FancyTeapot.usd"), target="threejs")
+    (teapot,) = nt.read_scene("out.glb")
+    found = texture_map(teapot.material.normal_texture).normals("up")
+    assert_within_angle(found[expected.covered], expected.normals[expected.covered], STEP)
+    assert_valid_frames(teapot.mesh)
+
+
+def test_a_gltfs_own_map_is_green_up_whatever_it_was_made_for(run):
+    write_parts("a.glb", [part()])
+    run("a.glb --from unreal --to unity -o out.png")
+    assert_within_angle(nt.read_normal_map("out.png"), MAP, STEP)
+    run("a.glb --map map.png --from unreal --to unity -o out.png")
+    assert_within_angle(nt.read_normal_map("out.png", green="down"), MAP, STEP)
+
+
+def test_what_is_not_done_is_said(run):
+    assert "both frames are the same" in run("cube.obj --map map.png -o out.png")
+    assert "both frames" not in run("cube.obj --map map.png --green down -o out.png")
+    write_parts("a.gltf", [part()])
+    assert "clearcoat" not in run("a.gltf --to godot -o out.glb")
+    root = json.loads(Path("a.gltf").read_text())
+    coat = {"KHR_materials_clearcoat": {"clearcoatNormalTexture": {"index": 0}}}
+    root["materials"][0]["extensions"] = coat
+    Path("a.gltf").write_text(json.dumps(root))
+    assert "not clearcoat" in run("a.gltf --to godot -o out.glb")
+
+
+def test_the_file_at_fault_is_named(run):
+    run("cube.obj --map map.png --space object -o world.png")
+    printed = run("cube.obj --map world.png -o out.png", 2)
+    assert re.search(r"world.png: \d+% of it points into the surface; is it in object", printed)
+    nt.write_mesh("bare.obj", nt.Mesh(np.eye(3)))
+    printed = run("cube.obj --map map.png --onto bare.obj -o out.png", 2)
+    assert printed.startswith("nexttan: bare.obj: has no visible mesh with UVs")
+    nt.write_mesh("plain.glb", CUBE)
+    assert "none to replace" in run("plain.glb --map map.png -o out.glb", 2)
+    assert not list(Path().glob("out*"))
+
+
 def test_onto_a_file_of_another_format(run):
     nt.write_mesh("hard.glb", shapes.cube(quads=True))
     run("cube.obj --map map.png --onto hard.glb -o out.png")
@@ -193,7 +266,11 @@ def test_a_batch_keeps_gltf_and_goes_on_past_a_bad_file(run, capfd):
         ("cube.obj --map lost.png -o out.png", "lost.png: No such file"),
         ("cube.obj --map map.png -o map.png", "map.png: is an input"),
         ("cube.obj --map map.png --in-place", "must end in"),
-        ("cube.obj --map map.png -o out.glb", "none to replace"),
+        ("cube.obj map.png -o out.png", "the image with normal_map (--map)"),
+        ("cube.obj --map map.png --bits 32 -o out.glb", "out.glb: with 32 bits"),
+        ("cube.obj --map map.png --space object -o out.dds", "needs three channels"),
+        ("cube.obj --map map.png --space object --max-tilt 80 -o out.png", "no max_tilt"),
+        ("cube.obj --map map.png --from-space object -o out.png", "in these axes"),
         ("cube.obj --map map.png -o no/out.glb", "does not exist"),
         ("cube.obj --map map.png --space object -o out.glb", "with object space, write an image"),
         ("cube.obj --map map.png --green down -o out.glb", "with green down"),
@@ -210,3 +287,21 @@ def test_refusals(run, line, message):
 def test_a_public_tiling_map_is_refused(run, shared):
     shutil.copytree(shared / "assets/gltf/SheenCloth", "cloth")
     assert "the map tiles" in run("cloth/SheenCloth.gltf --to threejs -o out.png", 2)
+
+
+@pytest.mark.validator
+@pytest.mark.parametrize("output", ["out.glb", "out.gltf"])
+def test_a_public_asset_stays_valid_and_shades_the_same(tmp_path, shared, output):
+    shutil.copytree(shared / "assets/gltf/PolyHavenTeaSet", tmp_path, dirs_exist_ok=True)
+    source, rebased = tmp_path / "tea_set_01_1k.gltf", tmp_path / output
+    nt.assets.rebase_asset(source, rebased, target="threejs", bits=16)
+    assert codes(validate(rebased)) <= codes(validate(source))
+    before, after = shading_at_texels(source, "blender"), shading_at_texels(rebased, "threejs")
+    assert angular_error(shading_at_texels(source, "threejs"), before).max() > 2
+    assert_within_angle(after, before, STEP)
+
+    # Between texels too, by area: many of its triangles are thinner than a texel.
+    errors = angular_error(shading(rebased, "threejs"), shading(source, "blender"))
+    a, b, c = np.moveaxis(prepare_surface(nt.read_mesh(source)).positions, 1, 0)
+    areas = np.repeat(np.linalg.norm(np.cross(b - a, c - a), axis=1), PLACES)
+    assert areas[errors >= 0.1].sum() < 0.01 * areas.sum()

@@ -12,7 +12,7 @@ from nexttan._limits import MAX_REBASE_LAYERS
 from nexttan._mesh import QuadRule
 from nexttan._surface import TangentSource
 from nexttan._targets import TARGETS
-from nexttan.assets._rebase import rebase_asset
+from nexttan.assets._rebase import rebase_asset, refuse_image
 from nexttan.assets._rebase_outputs import GLTF_SUFFIXES
 from nexttan.assets._rebase_report import RebasedMap, RebaseReport
 from nexttan.cli._files import run_files
@@ -44,7 +44,7 @@ def register(subparsers: Subparsers) -> None:
     add(
         "--tile", type=positive, metavar="UDIM", help="the tile that the map is (default: UVs wrap)"
     )
-    add("--padding", type=int, default=16, metavar="N", help="texels, or 0 for none (default: 16)")
+    add("--padding", type=int, default=16, metavar="N", help="texels around islands (default: 16)")
     add(
         "--tolerance",
         type=real,
@@ -53,7 +53,11 @@ def register(subparsers: Subparsers) -> None:
         help="how far faces that share a texel may disagree (default: 0.5)",
     )
     add_allow_outside_option(parser)
-    _add_frame_options(parser.add_argument_group("frames", "each --from is the map as it is"))
+    _add_frame_options(
+        parser.add_argument_group(
+            "frames", "each --from option says how the map is, and the next how it is to be"
+        )
+    )
     add_input_options(parser)
     add_storage_options(parser)
     parser.set_defaults(run=run)
@@ -80,11 +84,15 @@ def _add_frame_options(group: Any) -> None:
     add_pair("tangents", get_args(TangentSource), "shipped", "shipped", shipped)
     cut = "which diagonal cuts a quad (default: as --from-quads, or mikktspace)"
     add_pair("quads", get_args(QuadRule), "mikktspace", None, cut)
-    add_pair("axes", None, SAME_AXES, SAME_AXES, "in object space: such as x,-z,y")
-    add_pair("green", GREENS, None, None, "(default: each engine's own)")
+    add_pair(
+        "axes", None, SAME_AXES, SAME_AXES, "in object space: such as x,-z,y, or --axes=-x,z,y"
+    )
+    add_pair("green", GREENS, None, None, "(default: each engine's own, but up in glTF and USD)")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    for name in arguments.inputs:  # or else MESH MAP would be taken for a batch
+        refuse_image(name)
     options = picked(arguments, *_SINGLE, *_PAIRED, *(f"from_{name}" for name in _PAIRED))
     function = partial(
         rebase_asset, **options, **input_options(arguments), **storage_options(arguments)

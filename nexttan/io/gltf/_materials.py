@@ -83,6 +83,11 @@ class MaterialReader:
         return Texture(texture.path)
 
 
+def has_other_tangent_textures(material: Entry) -> bool:
+    """Whether any but the base normal map is read in tangent space."""
+    return len(_tangent_textures(material)) > bool(material.child("normalTexture").data)
+
+
 def _normal_textures(material: Entry) -> list[Entry]:
     clearcoat = material.extension("KHR_materials_clearcoat").child("clearcoatNormalTexture")
     return [info for info in (material.child("normalTexture"), clearcoat) if info.data]
