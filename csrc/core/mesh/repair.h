@@ -16,7 +16,7 @@ typedef struct nt_frames {
 NT_INLINE bool nt_is_usable(nt_vec3 tangent, nt_vec3 normal)
 {
     float lean = nt_dot(tangent, normal);
-    return (fabsf(nt_dot(tangent, tangent) - 1) <= 2e-5f) &
+    return (int)(fabsf(nt_dot(tangent, tangent) - 1) <= 2e-5f) &
            (lean * lean <= 1e-4f * nt_dot(normal, normal));
 }
 

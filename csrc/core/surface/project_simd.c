@@ -64,7 +64,7 @@ NT_INLINE double leave_sphere(nt_dvec3 p, nt_dvec3 d, double radius)
     double distance = nearest + sqrt(nt_dmax(room, 0) / speed);
     double outermost = (1 + 2 * SLACK) * radius * radius;
     distance = nt_ddot(p, p) <= outermost ? nt_dmax(distance, 0) : distance;
-    return (speed > 0) & (nt_ddot(closest, closest) <= outermost) ? distance : INFINITY;
+    return ((speed > 0) & (nt_ddot(closest, closest) <= outermost)) ? distance : INFINITY;
 }
 
 /* The side of the box on the axis whose `score` is highest, and at the end that `sign` gives. */
@@ -127,7 +127,7 @@ static void unfold_box(travellers *restrict all, nt_dvec3 half, block *restrict 
         nt_dvec3 p = get(&all->at, lane);
         double side = all->side[lane];
         double right = side < 2 ? p.y : p.x, up = side < 4 ? p.z : p.y;
-        all->at.x[lane] = (side == 1) | (side == 2) ? -right : right;
+        all->at.x[lane] = ((side == 1) | (side == 2)) ? -right : right;
         all->at.y[lane] = side == 5 ? -up : up;
         halves->x[lane] = side < 2 ? half.y : half.x;
         halves->y[lane] = side < 4 ? half.z : half.y;

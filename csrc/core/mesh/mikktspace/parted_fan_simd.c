@@ -39,7 +39,7 @@ static bool offer(receivers *restrict block, nt_fan_member giver, int channels, 
     size_t lanes = block->lanes;
     uint32_t all = 1;
     for (size_t lane = 0; lane < lanes; lane++) {
-        bool near = (nt_dot(nt_get_lane(block->s, lane), giver.s) > limit) &
+        bool near = (int)(nt_dot(nt_get_lane(block->s, lane), giver.s) > limit) &
                     (nt_dot(nt_get_lane(block->t, lane), giver.t) > limit);
         all &= block->joined[lane] = block->loose[lane] | (block->face[lane] == giver.face) | near;
     }

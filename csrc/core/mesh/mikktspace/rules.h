@@ -20,7 +20,7 @@ NT_INLINE nt_vec3 kept_if(bool kept, nt_vec3 a)
 
 NT_INLINE nt_vec3 unit(nt_vec3 a)
 {
-    bool live = is_live(a.x) | is_live(a.y) | is_live(a.z);
+    bool live = (int)is_live(a.x) | is_live(a.y) | is_live(a.z);
     return nt_scale(nt_pick(live, 1 / nt_length(a), 1), a);
 }
 
@@ -48,7 +48,7 @@ NT_INLINE nt_vec3 orient(nt_vec3 raw, float uv_area, float *magnitude)
 {
     float length = nt_length(raw);
     *magnitude = nt_pick(is_live(uv_area), length / fabsf(uv_area), 0);
-    return kept_if(is_live(uv_area) & is_live(length),
+    return kept_if((int)is_live(uv_area) & is_live(length),
                    nt_scale(nt_pick(uv_area > 0, 1, -1) / length, raw));
 }
 

@@ -135,7 +135,7 @@ static void check_tangents(vertex_block *restrict block, const nt_mikk *mikk)
     for (size_t lane = 0; lane < LANES; lane++) {
         const float *sum = block->sums[lane];
         uint32_t tags = block->tags[lane];
-        block->simple[lane] &= only_opposites_part & !may_part(tags) & !(tags & TAG_LOOSE) &
+        block->simple[lane] &= (int)only_opposites_part & !may_part(tags) & !(tags & TAG_LOOSE) &
                                nt_is_usable(nt_load(sum), nt_load(normals[lane]));
     }
 }

@@ -78,9 +78,9 @@ static void classify_triangles(triangle_block *restrict block, float v_sign)
         block->t_magnitude[lane] = basis.t_magnitude;
 
         bool positive = basis.uv_area > 0;
-        bool sound = is_live(basis.s_magnitude) & is_live(basis.t_magnitude);
+        bool sound = (int)is_live(basis.s_magnitude) & is_live(basis.t_magnitude);
         bool tame = basis.s_magnitude + basis.t_magnitude <= FLT_MAX;
-        bool collapsed = nt_equal(p0, p1) | nt_equal(p1, p2) | nt_equal(p2, p0);
+        bool collapsed = (int)nt_equal(p0, p1) | nt_equal(p1, p2) | nt_equal(p2, p0);
         block->kinds[lane] = nt_bits_if(positive, KIND_POSITIVE) | nt_bits_if(!sound, KIND_LOOSE) |
                              nt_bits_if(collapsed, KIND_COLLAPSED);
         block->tags[lane] = TAG_FLOAT | nt_bits_if(positive, TAG_POSITIVE) |
