@@ -13,3 +13,10 @@ def steps(total: int, size: int, progress: Progress | None) -> Iterator[slice]:
         yield slice(start, stop)
         if progress is not None:
             progress(stop, total)
+
+
+def part_of(progress: Progress | None, before: int, parts: int) -> Progress | None:
+    """The callback for one of several equal parts of a job, of which `before` are done."""
+    if progress is None:
+        return None
+    return lambda done, total: progress(before * total + done, parts * total)

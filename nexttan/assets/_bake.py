@@ -10,7 +10,7 @@ from nexttan._baking._warnings import about_cut, about_order, about_reach, about
 from nexttan._errors import FileError
 from nexttan._limits import MAX_BYTES
 from nexttan._mesh import QuadRule
-from nexttan._progress import Progress
+from nexttan._progress import Progress, part_of
 from nexttan._raster import FIRST_TILE, checked_tile
 from nexttan._surface import TangentSource
 from nexttan._texels import Channels
@@ -117,7 +117,7 @@ def bake_asset(
     maps = []
     with files.written:
         for done, planned in enumerate(plan):
-            own_progress = _part_of(progress, done, len(plan))
+            own_progress = part_of(progress, done, len(plan))
             result = render(planned.shares(), planned.tile, settings, own_progress)
             maps.append(files.add(planned, result))
             warnings += labelled(planned.label, about_texels(result))
@@ -154,9 +154,3 @@ def _read(
             )
         cages = [own for own, part in zip(cages, lows, strict=True) if part.mesh.uvs is not None]
     return mapped, [part for part in lows if part.mesh.uvs is None], highs, cages
-
-
-def _part_of(progress: Progress | None, before: int, parts: int) -> Progress | None:
-    if progress is None:
-        return None
-    return lambda done, total: progress(before * total + done, parts * total)

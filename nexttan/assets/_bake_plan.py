@@ -113,7 +113,7 @@ def plan_maps(
     groups: dict[Material | None, list[LowPart]] = {}
     for low in lows:
         groups.setdefault(low.part.material if per_material else None, []).append(low)
-    labels = _labels(list(groups)) if len(groups) > 1 else iter([""])
+    labels = file_labels(list(groups)) if len(groups) > 1 else iter([""])
     maps = []
     warnings: list[str] = []
     for label, (material, members) in zip(labels, groups.items(), strict=True):
@@ -139,7 +139,7 @@ def labelled(label: str, warnings: Iterable[str]) -> list[str]:
     return [f"{label.lstrip('_.')}: {warning}" if label else warning for warning in warnings]
 
 
-def _labels(materials: list[Material | None]) -> Iterator[str]:
+def file_labels(materials: list[Material | None]) -> Iterator[str]:
     """Names that any file system takes and tells apart, whatever the materials are called."""
     taken: set[str] = set()
     for material in materials:

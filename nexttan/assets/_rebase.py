@@ -10,14 +10,13 @@ from nexttan._checks import Floats
 from nexttan._errors import FileError, InputError
 from nexttan._limits import MAX_BYTES
 from nexttan._mesh import QuadRule
-from nexttan._progress import Progress
+from nexttan._progress import Progress, part_of
 from nexttan._rebasing._layout import TilingError
 from nexttan._rebasing._reading import Reading
 from nexttan._rebasing._rewrite import Change, Rebased, rewrite
 from nexttan._surface import TangentSource
 from nexttan._targets import Green, is_green_down
 from nexttan._texels import Channels
-from nexttan.assets._bake import _part_of
 from nexttan.assets._map_files import describe_map, suffix_of, with_depth
 from nexttan.assets._rebase_outputs import (
     GLTF_SUFFIXES,
@@ -136,7 +135,7 @@ def rebase_asset(
         else:
             output = NewGltf(Path(destination), jobs, after, old)
         run = _Run(change, decoding, storage, old, output)
-        maps = [run.rebase(k, job, _part_of(progress, k, len(jobs))) for k, job in enumerate(jobs)]
+        maps = [run.rebase(k, job, part_of(progress, k, len(jobs))) for k, job in enumerate(jobs)]
         if all(each.skipped for each in maps):
             raise InputError(f"{maps[0].name}: {maps[0].skipped}")
         notes = output.finish()

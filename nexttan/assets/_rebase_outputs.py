@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from nexttan._errors import FileError, InputError
 from nexttan._rebasing._reading import Reading
 from nexttan.assets._add_tangents import add_tangents
-from nexttan.assets._bake_plan import _labels
+from nexttan.assets._bake_plan import file_labels
 from nexttan.assets._rebase_plan import Job, Model, normal_texture
 from nexttan.io._files import PathLike, blaming, replacing
 from nexttan.io._scene import Material, Part, Texture, image_key
@@ -167,5 +167,5 @@ def _paths(destination: Path, jobs: list[Job]) -> list[Path]:
     """Several maps are told apart by their first materials' names, made safe and distinct."""
     if len(jobs) == 1:
         return [destination]
-    labels = _labels([Material(job.materials[0]) for job in jobs])
+    labels = file_labels([Material(job.materials[0]) for job in jobs])
     return [destination.with_stem(destination.stem + label) for label in labels]

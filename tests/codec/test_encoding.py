@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import nexttan as nt
-from nexttan.analysis import angular_error, measure
+from nexttan.analysis import measure
 from nexttan.codec import NAMES, Encoding
+from nexttan.testing import assert_within_angle
 from tests.codec import encoding_model as model
 
 every_name = pytest.mark.parametrize("name", NAMES)
@@ -111,7 +112,7 @@ def test_xyz_stays_within_half_a_cell_diagonal(bits):
     encoding = Encoding("xyz", bits)
     vectors = inside(encoding, 5000)
     bound = math.degrees(math.asin(math.sqrt(3) / 2 / (2 ** (bits - 1) - 1)))
-    assert angular_error(vectors, encoding.decode(encoding.encode(vectors))).max() <= bound
+    assert_within_angle(vectors, encoding.decode(encoding.encode(vectors)), bound)
 
 
 @pytest.mark.parametrize("name", ["xyz", "octahedral"])

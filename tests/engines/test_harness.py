@@ -5,9 +5,10 @@ import pytest
 
 import nexttan as nt
 from nexttan.io.gltf import write_parts
+from nexttan.testing import assert_within_angle
 from tests import shapes
 from tests.engines.renderers import ENGINES, SIZE, Shot
-from tests.normal_models import degrees_between, unit
+from tests.normal_models import unit
 
 pytestmark = pytest.mark.heavy
 
@@ -26,4 +27,4 @@ def test_a_plain_sphere_has_its_closed_form(engine, tmp_path):
     inside, outside = rim[..., 0] < 0.9, rim[..., 0] > 1.01
     assert render.covered[inside].all() and not render.covered[outside].any()
     assert np.abs(render.positions - exact)[inside].max() < 0.002
-    assert degrees_between(render.normals, exact)[inside].max() < 0.1
+    assert_within_angle(render.normals[inside], exact[inside], 0.1)

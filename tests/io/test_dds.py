@@ -9,6 +9,7 @@ from PIL import Image
 import nexttan as nt
 from nexttan.analysis import angular_error
 from nexttan.io._dds import dds_bytes, read_dds
+from nexttan.testing import assert_within_angle
 
 # Byte offsets in a file, from Microsoft's DDS_HEADER and DDS_HEADER_DXT10.
 SIZE, FLAGS, HEIGHT, WIDTH, LEVELS, FORMAT_FLAGS, CODE, CAPS2 = 4, 8, 12, 16, 28, 80, 84, 112
@@ -74,7 +75,7 @@ def test_every_name_of_bc5():
 def test_pillow_reads_what_is_written(signed):
     data = dds_bytes(CHAIN, signed=signed)
     texels = read(data)[0]
-    assert angular_error(nt.decode(texels, signed=signed), CHAIN[0]).max() < 1
+    assert_within_angle(nt.decode(texels, signed=signed), CHAIN[0], 1)
     with Image.open(io.BytesIO(data)) as image:
         theirs = np.asarray(image)[..., :2]
     assert np.abs((texels * 127 + 128 if signed else texels * 255) - theirs).max() < 1

@@ -6,8 +6,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import nexttan as nt
 from nexttan.preview import Camera, render
+from nexttan.testing import assert_within_angle
 from tests import shapes
-from tests.normal_models import assert_same_bytes, degrees_between, rolling_normals, unit
+from tests.normal_models import assert_same_bytes, rolling_normals, unit
 
 FRONT = Camera(0, 0, fov=0)
 TILT = unit([[(0.3, 0.5, 0.8)]])
@@ -65,9 +66,9 @@ def test_a_sphere_has_its_closed_form_frame():
     away_from_poles = views.covered & (np.abs(views.position[..., 1]) < 0.9)
     outward = unit(views.position[away_from_poles])
     east = np.cross((0, 1, 0), outward)
-    assert degrees_between(views.normal[away_from_poles], outward).max() < 1e-3
-    assert degrees_between(views.tangent[away_from_poles], east).max() < 1.5
-    assert degrees_between(views.bitangent[away_from_poles], np.cross(outward, east)).max() < 1.5
+    assert_within_angle(views.normal[away_from_poles], outward, 1e-3)
+    assert_within_angle(views.tangent[away_from_poles], east, 1.5)
+    assert_within_angle(views.bitangent[away_from_poles], np.cross(outward, east), 1.5)
     assert 0.5 < np.median(seen(views, "angle")) < 1.5  # its facets span 2.8 degrees
 
 
@@ -105,7 +106,7 @@ def test_a_stretched_sphere_has_an_ellipsoids_normals():
     scale = np.array([3, 1, 0.5])
     views = render(shapes.sphere(128, 64), transform=nt.Transform(np.diag(scale)), size=32)
     gradient = seen(views, "position") / scale**2
-    assert degrees_between(seen(views, "shading"), gradient).max() < 0.3
+    assert_within_angle(seen(views, "shading"), gradient, 0.3)
 
 
 def test_the_map_its_strength_and_a_detail_switch_on_one_at_a_time():
@@ -165,7 +166,7 @@ def test_a_mesh_without_uvs_has_normals_but_no_frame():
 def test_the_highlight_is_where_the_lamp_is_mirrored():
     views = render(shapes.sphere(64, 32), camera=FRONT, light=(60, 0), roughness=0.2, size=101)
     glare = views.lit[..., 0] > 0.99
-    assert degrees_between(views.shading[glare].mean(0), (0.5, 0, 0.75**0.5)) < 1
+    assert_within_angle(views.shading[glare].mean(0), (0.5, 0, 0.75**0.5), 1)
 
 
 @pytest.mark.parametrize("fov", [0, 30, 150])

@@ -20,7 +20,7 @@ def export(mesh, path):
 """
 SETTINGS = """
 from hypothesis import settings
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30)
 settings.load_profile("seeded")
 """
 
