@@ -77,9 +77,9 @@ def _finish(part: Part, repaired: int, normal_mapped_only: bool) -> tuple[Part, 
     triangles = part.mesh.corner_count - 2 * part.mesh.face_count
     reason = ""
     if part.mesh.uvs is None:
-        reason = "it has no UVs"
+        reason = "no UVs"
     elif normal_mapped_only and not (part.material and part.material.normal_texture):
-        reason = "it has no normal texture"
+        reason = "no normal map"
     if reason:
         mesh = dataclasses.replace(part.mesh, tangents=None)
         report = PrimitiveReport(part.name, "skipped", reason, triangles)

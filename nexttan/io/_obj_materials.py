@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -63,22 +64,28 @@ def read_materials(
     """A material for each of `names`, plain white if no library defines it, and the notes."""
     finder = _Finder(asset.parent.resolve(), allow_outside)
     listed = (name for line in dict.fromkeys(libraries) for name in _names(line, finder.root))
-    definitions: dict[bytes, _Definition] = {}
+    definitions: dict[str, _Definition] = {}
     found = dict.fromkeys(finder.find(name, finder.root) for name in listed)
     for library in found:
         if library is not None:
             with blaming(library):
-                for name, definition in _definitions(library, max_bytes):
-                    definitions.setdefault(name, definition)
+                for name, stated in _definitions(library, max_bytes):
+                    definitions.setdefault(_composed(name), stated)
 
     materials = {}
     for name in names:
-        if name not in definitions and None not in found:  # a lost library has its own note
+        definition = definitions.get(_composed(name))
+        if definition is None and None not in found:  # a lost library has its own note
             finder.notes.append(f"no .mtl defines the material {name_text(name)}, so it is white")
-        definition = definitions.get(name) or _Definition(asset)
+        definition = definition or _Definition(asset)
         with blaming(definition.library):
             materials[name] = _material(name_text(name), definition, finder)
     return materials, list(dict.fromkeys(finder.notes))
+
+
+def _composed(name: bytes) -> str:
+    """The same text whether an accent was saved with its letter or, as on macOS, after it."""
+    return unicodedata.normalize("NFC", name_text(name))
 
 
 def _present(name: bytes, folder: Path) -> list[Path]:

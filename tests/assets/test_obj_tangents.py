@@ -76,9 +76,9 @@ def test_textures_are_embedded_but_from_outside_only_with_the_flag(textured, tmp
 def test_parts_left_alone_are_listed_with_the_reason(textured, tmp_path):
     report = nt.assets.add_tangents(textured, tmp_path / "out.gltf", normal_mapped_only=True)
     assert [(p.name, p.action, p.reason, p.triangles) for p in report.primitives] == [
-        ("plain", "skipped", "it has no normal texture", 2),
+        ("plain", "skipped", "no normal map", 2),
         ("mapped", "added", "", 2),
-        ("bare", "skipped", "it has no UVs", 1),
+        ("bare", "skipped", "no UVs", 1),
     ]
     parts = nt.read_scene(tmp_path / "out.gltf")
     assert [part.mesh.tangents is not None for part in parts] == [False, True, False]

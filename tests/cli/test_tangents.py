@@ -119,5 +119,5 @@ def test_in_place_and_overwrite(run):
 def test_names_from_a_file_reach_neither_the_terminal_nor_the_disk(run):
     Path("in/a.obj").write_text(f"{TRIANGLE}g ../\x1b]0;x\x07\nf 1 2 3\n")
     out = run("in/a.obj -o out/")[1]
-    assert "left ../\\x1b]0;x\\x07 alone: it has no UVs" in out
+    assert "left ../\\x1b]0;x\\x07 alone: no UVs" in out
     assert written() == ["out/a.glb"]

@@ -52,6 +52,12 @@ def test_parts_gather_by_object_group_and_material(save):
     assert pickle.loads(pickle.dumps(parts))[5].name == "bike"
 
 
+def test_a_material_is_found_however_its_accents_are_stored(save):
+    save("newmtl gru\u0308n\nKd 0 1 0\n", "a.mtl")
+    (part,) = nt.read_scene(save(f"mtllib a.mtl\n{FOLD}usemtl gr\u00fcn\n{TOP}"))
+    assert part.material.color == (0, 1, 0, 1)
+
+
 def test_names_that_are_not_utf8_stay_apart(save):
     text = FOLD.encode() + b"g t\xfcr\nf 1 2 3\ng t\xf6r\nf 1 2 3\ng t\xc3\xbcr\nf 1 2 3\n"
     assert [part.name for part in nt.read_scene(save(text))] == ["t\\xfcr", "t\\xf6r", "tür"]
