@@ -16,7 +16,6 @@ from nexttan.io._formats import for_input, for_output
 
 _GLTF = (".gltf", ".glb")
 
-
 Route = Callable[..., TangentReport]
 
 
@@ -27,14 +26,15 @@ def _add_usd_tangents(source: PathLike, destination: PathLike, **options: Any) -
     return add_usd_tangents(source, destination, **options)
 
 
-_TO_LAYERS: dict[str, Route] = dict.fromkeys(usd.LAYER_SUFFIXES, _add_usd_tangents)
+_FROM_GLTF: dict[str, Route] = dict.fromkeys(_GLTF, add_gltf_tangents)
+_FROM_OBJ: dict[str, Route] = dict.fromkeys(_GLTF, add_obj_tangents)
+_FROM_LAYER: dict[str, Route] = dict.fromkeys(usd.LAYER_SUFFIXES, _add_usd_tangents)
 
 #: For each suffix that is read, the function for each suffix that it can be written as.
 ROUTES: dict[str, dict[str, Route]] = {
-    ".gltf": dict.fromkeys(_GLTF, add_gltf_tangents),
-    ".glb": dict.fromkeys(_GLTF, add_gltf_tangents),
-    ".obj": dict.fromkeys(_GLTF, add_obj_tangents),
-    **dict.fromkeys(usd.LAYER_SUFFIXES, _TO_LAYERS),
+    **dict.fromkeys(_GLTF, _FROM_GLTF),
+    ".obj": _FROM_OBJ,
+    **dict.fromkeys(usd.LAYER_SUFFIXES, _FROM_LAYER),
     usd.PACKAGE_SUFFIX: {usd.PACKAGE_SUFFIX: _add_usd_tangents},
 }
 

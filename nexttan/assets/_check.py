@@ -21,7 +21,7 @@ from nexttan.io._formats import READERS, for_input
 from nexttan.io._images import checked_max_bytes
 from nexttan.io._meshes import read_scene
 from nexttan.io._normal_maps import MAP_SUFFIXES
-from nexttan.io._scene import Part, Texture, image_key
+from nexttan.io._scene import Part, Texture, image_key, stated_green
 
 #: Every suffix that is checked.
 IS_IMAGE = dict.fromkeys(READERS, False) | dict.fromkeys(
@@ -52,7 +52,8 @@ def check(
     target : str
         The engine or shading basis in which seams are looked for.
     green : {"up", "down"}, optional
-        The direction that maps should have. The default is the target's, but always up in glTF.
+        The direction that maps should have. The default is the target's, but always up in glTF,
+        and in USD what the materials say.
     recomputes_tangents : bool
         Whether the engine drops the file's tangents and computes MikkTSpace's.
     ignore : iterable of str
@@ -80,17 +81,18 @@ def check(
         choice("ignore", code, CODES)
     is_image = for_input(path, IS_IMAGE)
     usual_green = find_target(target).green
-    if green is None:
-        green = "up" if Path(path).suffix.lower() in GLTF_SUFFIXES else usual_green
-    is_green_down(green)
     max_bytes = checked_max_bytes(max_bytes)
+    parts = [] if is_image else read_scene(path, max_bytes=max_bytes, allow_outside=allow_outside)
+    if green is None:
+        is_gltf = Path(path).suffix.lower() in GLTF_SUFFIXES
+        green = "up" if is_gltf else stated_green(parts) or usual_green
+    is_green_down(green)
     subject = Subject(Path(path), target, green, recomputes_tangents, allow_outside, max_bytes)
 
     if is_image:
         image = check_image(subject, Texture(subject.path.name, subject.path), [], max_bytes)
         findings, maps = image.findings, [image.summary] if image.summary else []
     else:
-        parts = read_scene(path, max_bytes=max_bytes, allow_outside=allow_outside)
         with blaming(path):
             findings, maps = _check_parts(subject, parts, progress)
     kept = [finding for finding in findings if finding.code not in ignored]

@@ -20,7 +20,7 @@ from nexttan.assets._preview_parts import Casting
 from nexttan.io._files import PathLike, blaming
 from nexttan.io._meshes import named_parts, read_scene
 from nexttan.io._normal_maps import read_normal_map
-from nexttan.io._scene import Part, Texture
+from nexttan.io._scene import Part, Texture, stated_green
 from nexttan.preview._camera import Camera
 from nexttan.preview._draw import draw
 from nexttan.preview._sheet import chosen_panels
@@ -64,7 +64,7 @@ def preview_asset(
     normal_map : bool or path
         True for the asset's own maps, False for none, or an image to use on every part.
     green, detail_green : {"up", "down"}, optional
-        The default is the target's, but up for the maps of a glTF or USD file, which says so.
+        The default is the target's, but up for a glTF's maps, and what its materials say for USD.
     strength : float, optional
         In place of each material's own.
     detail : path, optional
@@ -106,7 +106,7 @@ def preview_asset(
         _spare_images(Path(destination), parts, [normal_map, detail])
 
     format_decides = normal_map is True and Path(source).suffix.lower() != ".obj"
-    green = green or ("up" if format_decides else engine.green)
+    green = green or ((stated_green(parts) or "up") if format_decides else engine.green)
     casting = Casting(target, tangents, maps, green, strength, mips, max_bytes)
     with blaming(source):
         arrays = draw(casting.subjects(named_parts(parts, name), stage.matrix), stage, progress)

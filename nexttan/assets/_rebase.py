@@ -32,7 +32,7 @@ from nexttan.io._files import PathLike, blaming
 from nexttan.io._formats import for_output
 from nexttan.io._meshes import read_scene
 from nexttan.io._normal_maps import MAP_SUFFIXES, Storage, StoredMap, parse_stored_map
-from nexttan.io._scene import Texture
+from nexttan.io._scene import Texture, stated_green
 from nexttan.io._textures import texture_bytes, texture_label
 
 _WRITES_GLTF = dict.fromkeys(MAP_SUFFIXES, False) | dict.fromkeys(GLTF_SUFFIXES, True)
@@ -95,7 +95,8 @@ def rebase_asset(
     onto : path, optional
         A file with the same model and UVs, but other normals, tangents or triangles.
     from_green, green : {"up", "down"}, optional
-        By default each target's own, but up in object space and for maps within glTF and USD.
+        By default each target's own, but up in object space and for a glTF's own maps.
+        For USD it is what the materials say.
 
     Examples
     --------
@@ -124,6 +125,10 @@ def rebase_asset(
 
     limits: dict[str, Any] = {"max_bytes": max_bytes, "allow_outside": allow_outside}
     old = _read_model(source, limits)
+    if normal_map is None and from_space == "tangent" and (stated := stated_green(old.parts)):
+        decoding = decoding._replace(green=from_green or stated)
+        if target is None and space == "tangent" and not into_gltf:  # for the same material
+            storage = storage._replace(green=green or stated)
     new = old if onto is None else _read_model(onto, limits)
     with blaming(source), ExitStack() as stack:
         jobs = old.jobs(None if normal_map is None else Path(normal_map), material)

@@ -39,7 +39,8 @@ class Model:
         self._keys: dict[int, object] = {}
         for place, part in enumerate(parts):
             if part.mesh.uvs is not None and part.mesh.face_count and _is_visible(part):
-                key = (part.name.partition("/")[0], part.matrix.tobytes())
+                owner = part.name.partition("/")[0] or part.name  # OBJ's object, or USD's path
+                key = (owner, part.matrix.tobytes())
                 self._keys[place] = key if whole_objects else place
                 self._objects.setdefault(self._keys[place], []).append(place)
         if not self._keys:

@@ -31,7 +31,7 @@ READERS = {
     ".gltf": Reader(gltf.read_parts),
     ".glb": Reader(gltf.read_parts),
     ".obj": Reader(_obj.read_parts, _obj.read_whole),
-    **dict.fromkeys((*usd.LAYER_SUFFIXES, usd.PACKAGE_SUFFIX), Reader(usd.read_parts)),
+    **dict.fromkeys(usd.SUFFIXES, Reader(usd.read_parts)),
 }
 WRITERS: dict[str, Callable[[PathLike, Mesh], None]] = {
     ".gltf": _write_gltf,

@@ -7,6 +7,7 @@ import numpy as np
 
 from nexttan._checks import Doubles
 from nexttan._mesh import Mesh
+from nexttan._targets import Green
 from nexttan.texture._texture import Wrap
 
 
@@ -28,7 +29,10 @@ class Texture:
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    """The part of a material that bears on tangent space. Parts that share one share the object."""
+    """The part of a material that bears on tangent space. Parts that share one share the object.
+
+    `green` is the normal texture's, if the material itself says which way it points, as in USD.
+    """
 
     name: str
     color: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
@@ -36,6 +40,7 @@ class Material:
     normal_texture: Texture | None = None
     normal_scale: float = 1.0
     double_sided: bool = False
+    green: Green | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +54,12 @@ class Part:
     mesh: Mesh
     matrix: Doubles = field(default_factory=lambda: np.eye(4))
     material: Material | None = None
+
+
+def stated_green(parts: list[Part]) -> Green | None:
+    """The green of the parts' normal textures, if their materials all state the same."""
+    greens = {p.material.green for p in parts if p.material and p.material.normal_texture}
+    return greens.pop() if len(greens) == 1 else None
 
 
 def image_key(texture: Texture) -> Path | bytes | str:

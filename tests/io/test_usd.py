@@ -153,7 +153,7 @@ def test_subsets_and_their_materials(read, tmp_path):
             transform + "float2 inputs:translation = (1, 0)",
         ),
     )
-    assert (rest.name, right.name) == ("/Quads", "/Quads/Right")
+    assert (rest.name, right.name) == ("/Quads", "/Quads")
     assert rest.mesh.per_corner("uvs").tolist() == CORNER_UVS[:4]
     assert right.mesh.per_corner("uvs").tolist() == [[7, 7]] * 4
     assert (rest.material.normal_texture.path, rest.material.normal_scale) == (None, 1)

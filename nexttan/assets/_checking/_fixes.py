@@ -74,7 +74,7 @@ def from_height(texture: Texture) -> str:
 def _on_asset(
     subject: Subject, command: list[str], options: list[str], output: Path | None = None
 ) -> str:
-    if output is None and not subject.is_gltf:
+    if output is None and subject.path.suffix.lower() == ".obj":  # which cannot hold tangents
         output = subject.path.with_suffix(".glb")
     where = ["--in-place"] if output is None else ["-o", _argument(output)]
     reach = ["--allow-outside"] * subject.allow_outside

@@ -7,6 +7,7 @@ from nexttan.io._scene import Part
 
 LAYER_SUFFIXES = (".usd", ".usda", ".usdc")
 PACKAGE_SUFFIX = ".usdz"
+SUFFIXES = (*LAYER_SUFFIXES, PACKAGE_SUFFIX)
 
 
 def require_pxr() -> None:

@@ -10,6 +10,7 @@ from pxr import Ar, Sdf, UsdShade
 
 from nexttan._checks import Doubles
 from nexttan._errors import InputError
+from nexttan._targets import Green
 from nexttan.io._scene import Material, Texture
 from nexttan.io.usd._stage import START, Asset
 from nexttan.texture._texture import Wrap
@@ -68,12 +69,14 @@ class LookReader:
             if color
             else _numbers(surface, "diffuseColor", (0.18, 0.18, 0.18))
         )
+        strength, direction = _unpacking(normal_node) if normal else (1.0, None)
         found = Material(
             name,
             (red, green, blue, _numbers(surface, "opacity", (1,))[0]),
             color if color_uvs == uvs else None,  # a mesh carries one UV set
             normal,
-            _normal_scale(normal_node) if normal else 1.0,
+            strength,
+            green=direction,
         )
         return look._replace(material=found, uvs=uvs)
 
@@ -141,10 +144,10 @@ def _numbers(node: Any, name: str, default: tuple[float, ...]) -> list[float]:
     return [float(number) for number in array[: len(default)]]
 
 
-def _normal_scale(node: Any) -> float:
-    """A map in [0, 1] is unpacked with a scale of 2, so the strength is x's scale over z's."""
-    x, _, z = _numbers(node, "scale", (1, 1, 1))
-    return x / z if z else 1.0
+def _unpacking(node: Any) -> tuple[float, Green]:
+    """A normal map's strength and green. The scale is (2, 2, 2) as a rule, or (2, -2, 2)."""
+    x, y, z = _numbers(node, "scale", (1, 1, 1))
+    return x / z if z else 1.0, "down" if x * y < 0 else "up"
 
 
 def _mapping(texture: Any) -> tuple[Doubles | None, str | None]:

@@ -46,7 +46,7 @@ def scene_parts(asset: Asset) -> list[Part]:
                 material = look.material
                 if material and UsdGeom.Mesh(prim).GetDoubleSidedAttr().Get():
                     material = two_sided(material)
-                parts += [Part(str(owner.GetPath()), mesh, m.copy(), material) for m in matrices]
+                parts += [Part(str(prim.GetPath()), mesh, m.copy(), material) for m in matrices]
     return parts
 
 
