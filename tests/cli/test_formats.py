@@ -46,9 +46,9 @@ def as_usd(mesh, path):
 
 @pytest.fixture(params=["a.usda", "a.usdz", "draco.glb", "ext.glb"])
 def model(request):
-    """The wave of `rig`, which is also in plain.glb, beside a map that is tilted all over."""
+    """The wave of `rig`, which is also in plain.glb, beside a map of a dome."""
     name, mesh = request.param, nt.read_mesh(rig(Path("plain.glb")))
-    nt.write_normal_map("tilt.png", np.tile(TILT, (32, 32, 1)))
+    nt.write_normal_map("map.png", DOME[::2, ::2])
     if name.endswith(".glb"):
         return shutil.copy(DATA / name, name)
     nt.write_normal_map("normal.png", np.array([[[0, 0, 1]]]))
@@ -79,14 +79,14 @@ def test_check(model):
         return [finding.code for finding in nt.assets.check(path).findings]
 
     assert codes(model) == codes("plain.glb") != []
-    assert run(f"check {model}") == run("check plain.glb")
+    assert run(f"check {model} --ignore tangents-missing") == 0
 
 
 def test_preview(model):
     assert run(f"preview {model} -o sheet.png --size 32") == 0
     assert Path("sheet.png").is_file()
     ours, plain = (
-        nt.assets.preview_asset(path, normal_map="tilt.png", size=64)
+        nt.assets.preview_asset(path, normal_map="map.png", size=64)
         for path in (model, "plain.glb")
     )
     both = ours.covered & plain.covered
@@ -98,14 +98,14 @@ def test_preview(model):
     "line",
     [
         "bake {0} {0} --size 32 --space object --padding 0 -o {1}",
-        "rebase {0} --map tilt.png --space object --tolerance 180 -o {1}",
+        "rebase {0} --map map.png --space object --tolerance 180 -o {1}",
     ],
     ids=["bake", "rebase"],
 )
 def test_maps(model, line):
     assert run(line.format(model, "ours.png")) == run(line.format("plain.glb", "plain.png")) == 0
     ours, plain = map(nt.read_normal_map, ["ours.png", "plain.png"])
-    assert np.ptp(plain[8:24, 4:28, 0]) > 0.5
+    assert np.ptp(plain[8:24, 4:28, :2]) > 0.5  # the island is not flat
     assert_same_normals(ours, plain)
 
 

@@ -25,6 +25,7 @@ COMPONENTS: dict[int, np.dtype[Any]] = {
         5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"
     }.items()
 }  # fmt: skip
+FLOAT = 5126
 INDEX_COMPONENTS = (5121, 5123, 5125)
 
 #: (columns, rows) of each type.

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from nexttan._checks import Floats, Indices, Mask
 from nexttan.io.gltf._accessors import (
     COMPONENTS,
+    FLOAT,
     INDEX_COMPONENTS,
     Rows,
     as_rows,
@@ -33,7 +34,6 @@ Json = dict[str, Any]
 
 _VERTEX_TARGET, _INDEX_TARGET = 34962, 34963
 _LABELS = ("name", "extras", "extensions")
-_FLOAT = 5126
 
 
 @dataclass(eq=False)
@@ -66,7 +66,7 @@ class Editor:
 
     def floats(self, values: Floats, *, sparse: bool = False) -> Json:
         """A vertex attribute. A sparse one stores only the rows that are not zero."""
-        accessor = {"componentType": _FLOAT, "count": len(values), "type": f"VEC{values.shape[1]}"}
+        accessor = {"componentType": FLOAT, "count": len(values), "type": f"VEC{values.shape[1]}"}
         if sparse:
             return accessor | self._sparse(as_rows(values), np.any(values != 0, axis=1))
         return accessor | self._vertex_data(as_rows(values))

@@ -17,6 +17,7 @@ from nexttan.io.gltf._json import Entry
 from nexttan.io.gltf._load import opened
 from nexttan.io.gltf._materials import MaterialReader
 from nexttan.io.gltf._nodes import instance_count, instance_matrices, placed_nodes
+from nexttan.io.gltf._packed_uvs import UvUnpacker
 from nexttan.io.gltf._primitives import Primitive, used_vertices
 
 
@@ -28,9 +29,9 @@ def read_parts(
         placements = _placements(document.root)
         borrowers = _borrowers(document)
         primitives = _affordable_primitives(document, placements, borrowers)
-        materials = MaterialReader(document)
+        materials, unpacker = MaterialReader(document), UvUnpacker(document.root)
         surfaces = {
-            mesh: [_surface(p, materials, p.entry.path in borrowers) for p in members]
+            mesh: [_surface(p, materials, unpacker, p.entry.path in borrowers) for p in members]
             for mesh, members in primitives.items()
         }
         return [
@@ -94,7 +95,7 @@ def _name(node: Entry, mesh: Entry) -> str:
 
 
 def _surface(
-    primitive: Primitive, materials: MaterialReader, borrows: bool
+    primitive: Primitive, materials: MaterialReader, unpacker: UvUnpacker, borrows: bool
 ) -> tuple[Mesh, Material | None]:
     material, uv_set = materials.read(primitive.entry)
     attributes, uv_name = primitive.attributes, f"TEXCOORD_{uv_set}"
@@ -118,4 +119,6 @@ def _surface(
         tangents=tangents,
         uv_origin="top-left",
     )
+    if material and uv_name in attributes:
+        return unpacker.unpack(mesh, material, attributes[uv_name])
     return mesh, material

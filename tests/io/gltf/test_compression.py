@@ -11,6 +11,7 @@ import pytest
 import nexttan as nt
 from nexttan import _core
 from nexttan.cli import main
+from nexttan.io._textures import image_uvs
 from nexttan.io.gltf._load import opened
 from tests import gltf_files
 from tests.compressed_files import DATA, gltfpack, reference_views, rig
@@ -82,14 +83,25 @@ def test_the_wave_gets_its_tangents_and_the_output_is_plain(name, suffix, tmp_pa
     x, y, z = mesh.per_corner("positions").T
     assert mesh.face_count == 512
     assert z == pytest.approx(0.3 * np.sin(3 * x), abs=1e-3)
-    uvs, transform = mesh.per_corner("uvs"), part.material.normal_texture.uv_transform
-    if transform is not None:
-        uvs = uvs @ transform[:2, :2].T + transform[:2, 2]
+    uvs = mesh.per_corner("uvs")
+    assert part.material.normal_texture.uv_transform is None
     assert uvs == pytest.approx(np.stack([0.125 + 0.75 * abs(x), 0.5 - 0.25 * y], 1), abs=1e-3)
     side = np.sign(x.reshape(-1, 3).mean(axis=1)).repeat(3)
     along = np.stack([side, 0 * x, side * 0.9 * np.cos(3 * x)], 1)
     along /= np.linalg.norm(along, axis=1, keepdims=True)
     assert mesh.tangents == pytest.approx(np.column_stack([along, side]), abs=0.02)
+
+
+def test_unpacked_uvs_show_the_same_place_of_another_texture(tmp_path):
+    document, binary = parts_of(DATA / "ext.glb")
+    (material,) = document["materials"]
+    packing = material["normalTexture"]["extensions"]["KHR_texture_transform"]
+    own = {"KHR_texture_transform": {"offset": [3, 4], "scale": [5, 6]}}
+    material["pbrMetallicRoughness"] = {"baseColorTexture": {"index": 0, "extensions": own}}
+    (part,) = nt.read_scene(write_glb(tmp_path / "a.glb", document, binary))
+    stored = (part.mesh.uvs - packing["offset"]) / packing["scale"]
+    shown = image_uvs(part.material.color_texture, part.mesh.uvs)
+    assert shown == pytest.approx(stored * [5, 6] + [3, 4], abs=1e-5)
 
 
 @pytest.mark.validator
