@@ -10,10 +10,11 @@ import sys
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import nexttan as nt
-from tests.toolchain import ROOT, missing, run
+from tests.toolchain import ROOT, missing, program, run
 
 pytestmark = pytest.mark.heavy
 
@@ -87,3 +88,25 @@ def test_the_main_job_runs(sources, source, age, tmp_path, capsys):
     assert (tmp_path / "tangents").read_bytes() == expected.tobytes()
     with capsys.disabled():
         print(f"\n{source}:", *installed("nexttan", "info").split())
+
+
+def test_the_wheel_gives_blender_its_own_tangents(sources, tmp_path):
+    """Installed and run as docs/hosts.md says, on Blender's Python and NumPy."""
+    blender, out = program("blender"), tmp_path / "tangents.npz"
+    pip = sys.executable, "-m", "pip", "install", "--no-deps", "--no-index"
+    run(*pip, "--target", tmp_path / "modules", sources["wheel"], env=ENVIRONMENT)
+    script = Path(__file__).with_name("tangents_in_blender.py")
+    run(
+        *(blender, "-b", "--python-exit-code", 1, "-P", script),
+        *("--", ROOT / "examples/blender_tangents.py", out),
+        env={"PATH": Path(blender).parent, "HOME": tmp_path, "BLENDER_USER_SCRIPTS": tmp_path},
+        cwd=tmp_path,
+    )
+    with np.load(out) as file:
+        results = dict(file)
+    assert Path(results.pop("package").item()).is_relative_to(tmp_path)
+    assert len(results) == 6
+    for name, (ours, theirs) in results.items():
+        assert nt.analysis.angular_error(ours[:, :3], theirs[:, :3]).max() < 0.01, name
+        assert np.array_equal(ours[:, 3], theirs[:, 3]), name
+        assert set(ours[:, 3]) == {-1, 1}
