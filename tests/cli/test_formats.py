@@ -98,7 +98,7 @@ def test_preview(model):
     "line",
     [
         "bake {0} {0} --size 32 --space object --padding 0 -o {1}",
-        "rebase {0} --map map.png --space object --tolerance 180 -o {1}",
+        "rebase {0} --map map.png --from-space object --tolerance 180 -o {1}",
     ],
     ids=["bake", "rebase"],
 )
@@ -106,6 +106,8 @@ def test_maps(model, line):
     assert run(line.format(model, "ours.png")) == run(line.format("plain.glb", "plain.png")) == 0
     ours, plain = map(nt.read_normal_map, ["ours.png", "plain.png"])
     assert np.ptp(plain[8:24, 4:28, :2]) > 0.5  # the island is not flat
+    for image in ours, plain:  # mirrored halves share texels, and gltfpack changes which is first
+        image[..., 0] = abs(image[..., 0])
     assert_same_normals(ours, plain)
 
 
