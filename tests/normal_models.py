@@ -69,3 +69,11 @@ def assert_unit(vectors):
 
 def assert_same_bytes(results):
     assert len({result.tobytes() for result in results}) == 1
+
+
+def hemispheres(side, count):
+    """A plane with count x count domes, green up. Their rims lean by 64 degrees."""
+    across = (np.arange(side) + 0.5) / side * count % 1 * 2 - 1
+    x, y = np.meshgrid(across / 0.9, -across / 0.9)
+    x, y = np.where(np.hypot(x, y) < 0.9, [x, y], 0)
+    return np.dstack([x, y, np.sqrt(1 - x * x - y * y)])

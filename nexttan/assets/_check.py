@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from nexttan._checks import choice
+from nexttan._errors import FileError
 from nexttan._limits import MAX_BYTES
 from nexttan._progress import Progress
 from nexttan._targets import Green, find_target, is_green_down
 from nexttan.assets._checking._findings import CODES, SEVERITIES, CheckedMap, CheckReport, Finding
-from nexttan.assets._checking._fixes import GLTF_SUFFIXES, Subject
+from nexttan.assets._checking._fixes import Subject
 from nexttan.assets._checking._images import CheckedImage, check_image
 from nexttan.assets._checking._mesh_faults import mesh_faults, transform_faults
 from nexttan.assets._checking._pieces import Piece, summed
@@ -21,7 +22,7 @@ from nexttan.io._formats import READERS, for_input
 from nexttan.io._images import checked_max_bytes
 from nexttan.io._meshes import read_scene
 from nexttan.io._normal_maps import MAP_SUFFIXES
-from nexttan.io._scene import Part, Texture, image_key, stated_green
+from nexttan.io._scene import Material, Part, Texture, image_key
 
 #: Every suffix that is checked.
 IS_IMAGE = dict.fromkeys(READERS, False) | dict.fromkeys(
@@ -37,6 +38,7 @@ _CANCELLING = (
 def check(
     path: PathLike,
     *,
+    normal_map: PathLike | None = None,
     target: str = "blender",
     green: Green | None = None,
     recomputes_tangents: bool = False,
@@ -49,11 +51,13 @@ def check(
 
     Parameters
     ----------
+    normal_map : path, optional
+        An image to check on every part, in place of those that the materials name.
     target : str
         The engine or shading basis in which seams are looked for.
     green : {"up", "down"}, optional
-        The direction that maps should have. The default is the target's, but always up in glTF,
-        and in USD what the materials say.
+        The direction that maps should have. The default is the target's, but up for the
+        maps of a glTF or USD file, which says so.
     recomputes_tangents : bool
         Whether the engine drops the file's tangents and computes MikkTSpace's.
     ignore : iterable of str
@@ -69,30 +73,38 @@ def check(
 
     Examples
     --------
-    >>> y, x = np.mgrid[1:-1:64j, -1:1:64j]
-    >>> nt.write_normal_map("dome.png", np.dstack([x, y, 1 + x * y]), green="down")
-    >>> [(finding.code, finding.fix) for finding in nt.assets.check("dome.png").findings]
-    [('green-inverted', 'nexttan map convert dome.png --in-place --from-green down --to-green up')]
-    >>> nt.assets.check("dome.png", target="unreal").passed
+    >>> heights = np.random.default_rng(0).random((64, 64))
+    >>> nt.write_normal_map("grit.png", nt.from_height(heights), green="down")
+    >>> [(finding.code, finding.fix) for finding in nt.assets.check("grit.png").findings]
+    [('green-inverted', 'nexttan map convert grit.png --in-place --from-green down --to-green up')]
+    >>> nt.assets.check("grit.png", target="unreal").passed
     True
     """
     ignored = [ignore] if isinstance(ignore, str) else list(ignore)
     for code in ignored:
         choice("ignore", code, CODES)
     is_image = for_input(path, IS_IMAGE)
+    if is_image and normal_map is not None:
+        raise FileError(f"{path}: is an image, but normal_map (--map) needs a mesh to lie on")
+    given = None if normal_map is None else Path(normal_map)
     usual_green = find_target(target).green
-    max_bytes = checked_max_bytes(max_bytes)
-    parts = [] if is_image else read_scene(path, max_bytes=max_bytes, allow_outside=allow_outside)
     if green is None:
-        is_gltf = Path(path).suffix.lower() in GLTF_SUFFIXES
-        green = "up" if is_gltf else stated_green(parts) or usual_green
+        format_decides = not (is_image or given or Path(path).suffix.lower() == ".obj")
+        green = "up" if format_decides else usual_green
     is_green_down(green)
-    subject = Subject(Path(path), target, green, recomputes_tangents, allow_outside, max_bytes)
+    max_bytes = checked_max_bytes(max_bytes)
+    subject = Subject(
+        Path(path), given, target, green, recomputes_tangents, allow_outside, max_bytes
+    )
 
     if is_image:
         image = check_image(subject, Texture(subject.path.name, subject.path), [], max_bytes)
         findings, maps = image.findings, [image.summary] if image.summary else []
     else:
+        parts = read_scene(path, max_bytes=max_bytes, allow_outside=allow_outside)
+        if given:
+            material = Material("", normal_texture=Texture(given.name, given))
+            parts = [dataclasses.replace(part, material=material) for part in parts]
         with blaming(path):
             findings, maps = _check_parts(subject, parts, progress)
     kept = [finding for finding in findings if finding.code not in ignored]
@@ -103,6 +115,9 @@ def check(
 def _check_parts(
     subject: Subject, parts: list[Part], progress: Progress | None
 ) -> tuple[list[Finding], list[CheckedMap]]:
+    if not any(part.mesh.face_count for part in parts):
+        message, fix = "has no faces to check", "export the meshes, and make them visible"
+        return [Finding("not-checked", "info", message, fix, (str(subject.path),), 1)], []
     distinct: dict[object, Part] = {}
     for part in parts:
         distinct.setdefault((part.mesh, part.material), part)

@@ -53,7 +53,7 @@ class Finding:
     count: int
     #: How far normals or tangents are turned, where that has a meaning.
     degrees: float | None = None
-    #: The worst place: (x, y, z) in the world, or (column, row) in the image.
+    #: The worst place as (x, y, z) in the world, or the first texel as (column, row).
     position: tuple[float, ...] | None = None
 
 

@@ -1,15 +1,14 @@
 """The command lines that findings name."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nexttan._targets import Green
+from nexttan.assets._rebase_outputs import GLTF_SUFFIXES
 from nexttan.io._files import command_line
 from nexttan.io._normal_maps import MAP_SUFFIXES
 from nexttan.io._scene import Texture
-
-GLTF_SUFFIXES = (".gltf", ".glb")
 
 
 @dataclass(frozen=True)
@@ -17,6 +16,7 @@ class Subject:
     """The file under check, and what its owner said about it."""
 
     path: Path
+    normal_map: Path | None
     target: str
     green: Green
     recomputes_tangents: bool
@@ -26,6 +26,17 @@ class Subject:
     @property
     def is_gltf(self) -> bool:
         return self.path.suffix.lower() in GLTF_SUFFIXES
+
+    def is_named(self, texture: Texture) -> bool:
+        """Whether the owner named this image, and not a material."""
+        return texture.path is not None and texture.path in (self.path, self.normal_map)
+
+    def as_typed(self, texture: Texture) -> Texture:
+        """With its path spelled as the asset's was. Readers resolve it."""
+        folder = self.path.parent.resolve()
+        if self.is_named(texture) or not (texture.path and texture.path.is_relative_to(folder)):
+            return texture
+        return replace(texture, path=self.path.parent / texture.path.relative_to(folder))
 
 
 def redo_tangents(subject: Subject, *, overwrite: bool = True) -> str:
@@ -37,20 +48,25 @@ def rebase(subject: Subject, *options: str, mikktspace: bool = False) -> str:
     words = [*options, "--to", subject.target]
     if mikktspace or subject.recomputes_tangents:
         words += ["--tangents", "mikktspace"]
-    if subject.is_gltf and subject.green == "up" and subject.target != "derivative":
+    if subject.normal_map:
+        words = ["--map", _argument(subject.normal_map), *words]
+    elif subject.is_gltf and subject.green == "up" and subject.target != "derivative":
         return _on_asset(subject, ["rebase"], words)
-    image = subject.path.with_name(f"{subject.path.stem}_rebased.png")  # no glTF can hold this map
+    beside = subject.normal_map or subject.path
+    image = beside.with_name(f"{beside.stem}_rebased.png")
     return _on_asset(subject, ["rebase"], [*words, "--green", subject.green], image)
 
 
 def rebase_lone_map(subject: Subject, *options: str) -> str:
-    words = ["--map", _argument(subject.path), *options, "--to", subject.target, "-o", "OUT.png"]
-    return f"with the mesh that it was baked for: {_command('rebase', 'MESH', *words)}"
+    words = ["--map", _argument(subject.path), *options, "--to", subject.target]
+    command = _command("rebase", "MESH", *words, "--green", subject.green, "-o", "OUT.png")
+    return f"with the mesh that it was baked for: {command}"
 
 
 def convert(subject: Subject, texture: Texture, *options: str, signed: bool = False) -> str:
     """`nexttan map convert` on the texture, wherever it is kept. `signed` ones stay so."""
-    path, words = texture.path, [*options, *["--input-range", "signed", "--signed"] * signed]
+    path = subject.as_typed(texture).path
+    words = [*options, *["--input-range", "signed", "--signed"] * signed]
     if path is None and subject.is_gltf:
         return _on_asset(subject, ["map", "convert"], [f"--image={texture.name}", *words])
     if path is None:
@@ -63,12 +79,11 @@ def convert(subject: Subject, texture: Texture, *options: str, signed: bool = Fa
     return _command("map", "convert", _argument(path), "--in-place", *words)
 
 
-def from_height(texture: Texture) -> str:
+def from_height(subject: Subject, texture: Texture) -> str:
     source = texture.path or Path("IMAGE.png")
-    output = source.with_name(f"{source.stem}_normal.png")
-    return _command(
-        "map", "from-height", _argument(source), "-o", _argument(output), "--depth", "4"
-    )
+    output = _argument(source.with_name(f"{source.stem}_normal.png"))
+    command = _command("map", "from-height", _argument(source), "-o", output, "--depth", "4")
+    return command if subject.is_named(texture) else f"give the material the result of: {command}"
 
 
 def _on_asset(

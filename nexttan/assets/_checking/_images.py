@@ -1,11 +1,13 @@
 """Reads one normal map and runs the checks that need no more of a mesh than its islands."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from nexttan._errors import FileError
-from nexttan._green import GreenVote, vote_on_green
+from nexttan._green import GreenVote
 from nexttan._surface import Surface
+from nexttan.assets._checking._direction import green_direction
 from nexttan.assets._checking._findings import CheckedMap, Finding
 from nexttan.assets._checking._fixes import Subject, from_height
 from nexttan.assets._checking._maps import LoadedMap, loaded_map
@@ -29,12 +31,13 @@ class CheckedImage(NamedTuple):
 def check_image(
     subject: Subject, texture: Texture, users: Sequence[tuple[Texture, Surface]], max_bytes: int
 ) -> CheckedImage:
+    texture = subject.as_typed(texture)
     name = str(texture_label(texture))
     try:
         stored = _read(texture, max_bytes)
     except (FileError, ImportError) as error:
-        is_ktx = subject.path.suffix.lower() == ".ktx2" and subject.path.is_file()
-        if not (users or is_ktx):  # the file that was asked about is bad input
+        is_ktx = name.lower().endswith(".ktx2") and Path(name).is_file()
+        if subject.is_named(texture) and not is_ktx:  # bad input, rather than a fault of an asset
             raise
         message = f"was not checked: {str(error).removeprefix(f'{name}: ')}"
         fix = "make the image readable, or give `nexttan check` the image that it was made from"
@@ -42,12 +45,14 @@ def check_image(
     if not isinstance(stored, StoredMap):
         count = stored[..., 0].size
         message = f"its {count:,} texels are grey, so this is probably a height map"
-        fix = from_height(texture)
+        fix = from_height(subject, texture)
         return CheckedImage([Finding("not-a-normal-map", "error", message, fix, (name,), count)])
 
     loaded = loaded_map(name, stored, users)
     findings, is_usable = texel_faults(subject, texture, loaded)
-    vote = vote_on_green(loaded.overview(), loaded.covered) if is_usable else GreenVote("undecided")
+    if any(finding.code == "not-a-normal-map" for finding in findings):
+        return CheckedImage(findings)
+    vote = green_direction(loaded) if is_usable else GreenVote("undecided")
     findings += green_fault(subject, texture, loaded, vote)
     summary = CheckedMap(name, *loaded.size, vote.green)
     return CheckedImage(findings, summary, loaded if is_usable else None)

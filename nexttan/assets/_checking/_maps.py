@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nexttan._checks import Doubles, Floats, Mask
 from nexttan._mesh import UVOrigin
@@ -66,6 +67,13 @@ def uv_areas(uvs: Floats) -> Doubles:
     sides = np.subtract(uvs[:, 1:], uvs[:, :1], dtype=np.float64)
     areas: Doubles = (sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]) / 2
     return areas
+
+
+def scatter(areas: Doubles, count: int) -> tuple[NDArray[np.intp], Doubles]:
+    """Triangles and weights of points spread evenly by area: tiling and overlaps count as seen."""
+    totals = np.cumsum(areas)
+    triangles = np.searchsorted(totals, (np.arange(count) + 0.5) / count * totals[-1])
+    return triangles, np.random.default_rng(0).dirichlet((1, 1, 1), count)
 
 
 def tiles(texture: Texture, surface: Surface) -> bool:

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nexttan._checks import Doubles, Floats
+from nexttan._checks import Floats
 from nexttan._edges import HARD_GAP, UV_GAP, dots, shared_edges
 from nexttan._green import Verdict
 from nexttan._seams import MappedSurface, map_jumps
@@ -14,7 +13,7 @@ from nexttan._targets import Green
 from nexttan._texels import encode
 from nexttan.assets._checking._findings import Severity
 from nexttan.assets._checking._fixes import convert
-from nexttan.assets._checking._maps import LoadedMap, tiles
+from nexttan.assets._checking._maps import LoadedMap, scatter, tiles
 from nexttan.assets._checking._mesh_faults import NOTICEABLE
 from nexttan.assets._checking._pieces import Fault, Piece
 
@@ -97,7 +96,8 @@ def _below_surface(shaded: Shaded) -> Iterator[Fault]:
     areas = np.where(piece.against_winding, 0, piece.areas)  # those have their own finding
     if not (areas.any() and piece.texture):
         return
-    triangles, weights = _scatter(areas)
+    count = np.clip(_SAMPLES_A_TRIANGLE * len(areas), _FEWEST_SAMPLES, _MOST_SAMPLES)
+    triangles, weights = scatter(areas, int(count))
     texels = shaded.read(surface.uvs_at(triangles, weights), piece.subject.green)
 
     def depths(m: Floats) -> Floats:
@@ -130,11 +130,3 @@ def _below_surface(shaded: Shaded) -> Iterator[Fault]:
     yield piece.fault(
         "normal-below-surface", severity, degrees > _BELOW_DEGREES, text, fix, degrees
     )
-
-
-def _scatter(areas: Doubles) -> tuple[NDArray[np.intp], Doubles]:
-    """Triangles and weights of points spread evenly by area: tiling and overlaps count as seen."""
-    count = int(np.clip(_SAMPLES_A_TRIANGLE * len(areas), _FEWEST_SAMPLES, _MOST_SAMPLES))
-    totals = np.cumsum(areas)
-    triangles = np.searchsorted(totals, (np.arange(count) + 0.5) / count * totals[-1])
-    return triangles, np.random.default_rng(0).dirichlet((1, 1, 1), count)

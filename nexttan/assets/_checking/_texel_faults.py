@@ -85,10 +85,7 @@ def green_fault(
     if loaded.stored.channels != 3:
         normals = decode(normals[:, :2], signed=True)
     degrees = _turns(normals, normals * (1, -1, 1))
-    text = (
-        f"are green {vote.green} where green {subject.green} is expected, "
-        f"by {vote.agreeing:,} of the {vote.voting:,} regions that show a direction"
-    )
+    text = f"are green {vote.green} where green {subject.green} is expected, {vote.evidence}"
     fix = image.conversion("--from-green", vote.green, "--to-green", subject.green)
     return [image.finding("green-inverted", "error", text, fix, degrees)]
 
@@ -156,13 +153,12 @@ def _not_a_map(image: _Map) -> Finding:
 
 
 def _two_channels(image: _Map) -> Finding:
-    in_asset = image.texture.path != image.subject.path
     is_packed = image.loaded.stored.channels == "dxt5nm"
     is_dds = image.texture.path is not None and image.texture.path.suffix.lower() == ".dds"
     text = "hold x in alpha and y in green" if is_packed else "hold only x and y"
     text += ", so the shader must rebuild z"
     severity: Severity = "info" if is_dds else "warning"
-    if in_asset and image.subject.is_gltf:
+    if image.subject.is_gltf and not image.subject.is_named(image.texture):
         severity, text = "error", f"{text}, which no glTF viewer does"
     return image.finding("two-channels", severity, text, image.conversion("--channels", "3"))
 
@@ -261,7 +257,8 @@ def _vectors(
     x, y, z = np.moveaxis(vectors, -1, 0)
     if stored.channels != 3:
         return vectors, used & ~((x < -0.95) & (y < -0.95))
-    is_grey = (np.abs(x - y) < 0.04) & (np.abs(x - z) < 0.04)
+    with np.errstate(over="ignore", invalid="ignore"):
+        is_grey = (np.abs(x - y) < 0.04) & (np.abs(x - z) < 0.04)
     return vectors, used & ~(is_grey & (np.abs(np.abs(x) - 3**-0.5) > 0.1))
 
 

@@ -21,6 +21,7 @@ from nexttan.cli._options import (
 from nexttan.cli._plan import Task
 from nexttan.cli.commands._map_options import GREENS, picked
 
+_OPTIONS = ("normal_map", "target", "green", "recomputes_tangents", "allow_outside", "max_bytes")
 _NAMES_SHOWN = 3
 #: How the last words of a normal map's name go: wall_n, wall_nor_gl_1k, Wall_NormalDX.
 _NORMAL_MAP_NAME = re.compile(
@@ -35,6 +36,9 @@ def register(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser("check", help=summary, description=summary)
     add_file_options(parser, writes=False)
     parser.add_argument(
+        "--map", dest="normal_map", metavar="IMAGE", help="(default: the materials' own maps)"
+    )
+    parser.add_argument(
         "--target",
         choices=TARGETS,
         default="blender",
@@ -42,7 +46,9 @@ def register(subparsers: Subparsers) -> None:
         help="the engine or basis to look for seams in: %(choices)s (default: blender)",
     )
     parser.add_argument(
-        "--green", choices=GREENS, help="that maps should have (default: up, or the target's)"
+        "--green",
+        choices=GREENS,
+        help="the direction to expect (default: up in glTF and USD, else the target's)",
     )
     parser.add_argument(
         "--recomputes-tangents",
@@ -63,18 +69,14 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    names = "target", "green", "recomputes_tangents", "ignore", "allow_outside", "max_bytes"
-    options, named = picked(arguments, *names), set(map(Path, arguments.inputs))
+    options, named = picked(arguments, *_OPTIONS), set(map(Path, arguments.inputs))
 
     def check_file(path: Path, progress: Progress) -> CheckReport:
         report = check(path, **options, progress=progress)
-        if (
-            path in named
-            or not IS_IMAGE[path.suffix.lower()]
-            or _NORMAL_MAP_NAME.search(path.stem[-64:])
-        ):
-            return report
-        return _as_any_image(report)
+        if path not in named and _is_image(path) and not _NORMAL_MAP_NAME.search(path.stem[-64:]):
+            report = _as_any_image(report)
+        kept = (finding for finding in report.findings if finding.code not in arguments.ignore)
+        return dataclasses.replace(report, findings=tuple(kept))
 
     return run_files(
         arguments,
@@ -86,13 +88,18 @@ def run(arguments: argparse.Namespace) -> int:
     )
 
 
+def _is_image(path: Path) -> bool:
+    return IS_IMAGE[path.suffix.lower()]
+
+
 def _as_any_image(report: CheckReport) -> CheckReport:
     """A folder also holds colour and roughness maps, and they are at no fault."""
-    doubtful = ("not-a-normal-map", "object-space", "srgb-encoded", "two-channels")
-    findings = (
-        dataclasses.replace(finding, severity="info") if finding.code in doubtful else finding
-        for finding in report.findings
-    )
+    codes = {finding.code for finding in report.findings}
+    if "not-a-normal-map" in codes:
+        return CheckReport(report.path)
+    if codes.isdisjoint(("object-space", "srgb-encoded", "two-channels")):
+        return report
+    findings = (dataclasses.replace(finding, severity="info") for finding in report.findings)
     return dataclasses.replace(report, findings=tuple(findings))
 
 
@@ -103,19 +110,23 @@ def _record(outcome: Outcome[Task, CheckReport]) -> dict[str, object]:
 def _describe(report: CheckReport) -> Iterator[str]:
     for each in report.maps:
         yield f"map {each.name}: {each.width} x {each.height}, green {each.green}"
+    fixers: dict[str, Finding] = {}
     for finding in report.findings:
         yield f"{finding.severity} {finding.code}: {finding.message}"
         if finding.where != (str(report.path),) or finding.position:
             yield f"  in:  {_place(finding)}"
-        yield f"  fix: {finding.fix}"
+        first = fixers.setdefault(finding.fix, finding)  # a flip that is run twice is undone
+        yield f"  fix: {finding.fix if first is finding else f'that of {first.code}, above'}"
     if not report.findings:
-        yield "no findings"
+        yield "no findings" if report.maps or not _is_image(report.path) else "not a normal map"
 
 
 def _place(finding: Finding) -> str:
     place = ", ".join(finding.where[:_NAMES_SHOWN])
     if len(finding.where) > _NAMES_SHOWN:
         place += f" and {len(finding.where) - _NAMES_SHOWN:,} more"
-    if finding.position is not None:
-        place += f"; see ({', '.join(f'{x:g}' for x in finding.position)})"
+    if finding.position and len(finding.position) == 2:
+        place += "; first at column {}, row {}".format(*finding.position)
+    elif finding.position:
+        place += "; worst at ({:g}, {:g}, {:g})".format(*finding.position)
     return place

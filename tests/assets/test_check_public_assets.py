@@ -1,0 +1,86 @@
+"""The verdicts on public files, whose names and histories say what is right."""
+
+import shlex
+import shutil
+
+import numpy as np
+import pytest
+
+import nexttan as nt
+from nexttan.assets import check
+from nexttan.cli import main
+
+
+def problems(path, **options):
+    return {f.code for f in check(path, **options).findings if f.severity != "info"}
+
+
+@pytest.mark.parametrize("target", ["blender", "threejs", "godot"])
+def test_the_mirror_test_passes(shared, target):
+    path = shared / "assets/gltf/NormalTangentMirrorTest/NormalTangentMirrorTest.gltf"
+    report = check(path, target=target)
+    assert (report.findings, report.maps[0].green) == ((), "up")
+
+
+def test_the_cat_has_wrong_signs_that_its_green_hides(shared, tmp_path):
+    folder = tmp_path / "cat"
+    shutil.copytree(shared / "assets/gltf/SketchfabCat", folder, copy_function=shutil.copyfile)
+    for each in (folder, folder / "textures"):
+        each.chmod(0o755)
+    errors = [f for f in check(folder / "scene.gltf").findings if f.severity == "error"]
+    assert [f.code for f in errors] == ["tangent-sign", "green-inverted", "green-inverted"]
+    for finding in errors:
+        assert "cancel on screen" in finding.message
+        assert main(shlex.split(finding.fix)[1:]) == 0
+    assert not problems(folder / "scene.gltf") & {"tangent-sign", "green-inverted"}
+
+
+@pytest.mark.parametrize(
+    ("name", "green"),
+    [
+        ("Concrete024/Concrete024_1K-JPG_NormalGL.jpg", "up"),
+        ("Concrete024/Concrete024_1K-JPG_NormalDX.jpg", "down"),
+        ("Facade006/Facade006_1K-PNG_NormalGL.png", "up"),
+        ("Facade006/Facade006_1K-PNG_NormalDX.png", "down"),
+        ("RockWall08/rock_wall_08_nor_dx_1k.jpg", "down"),
+        ("ConcreteFloor01/concrete_floor_01_nor_gl_1k.exr", "up"),
+    ],
+)
+def test_tiling_maps_get_the_green_of_their_names(shared, name, green):
+    report = check(shared / "assets/maps" / name, green=green)
+    assert (report.maps[0].green, report.passed) == (green, True)
+
+
+def test_the_atlas_does_not_get_the_wrong_green(shared):
+    report = check(shared / "assets/maps/WoodenBookshelf/wooden_bookshelf_worn_nor_gl_1k.jpg")
+    assert report.maps[0].green != "down" and report.passed
+
+
+def test_blenders_own_bake(shared, tmp_path):
+    bake = np.load(shared / "vectors/bake/monkey.npz")
+    for name, expected in (("tangent_map", set()), ("object_map", {"object-space"})):
+        nt.write_normal_map(tmp_path / "map.png", nt.decode(bake[name]), bits=16)
+        assert problems(tmp_path / "map.png") == expected
+
+
+@pytest.mark.heavy
+def test_no_false_alarm_on_any_other_mesh(shared):
+    suffixes = (".gltf", ".glb", ".obj")
+    paths = [p for p in sorted((shared / "assets").rglob("*")) if p.suffix in suffixes]
+    found = {p.name: problems(p) for p in paths if "SketchfabCat" not in p.parts}
+    without_tangents = [
+        *("ClearCoatTest.gltf", "sphere_no_tangents.gltf", "NormalTangentTest.glb"),
+        *("NormalTangentTest.gltf", "tea_set_01_1k.gltf", "painted_wooden_stool_1k.gltf"),
+    ]
+    assert len(found) > 40
+    flagged = {name: codes for name, codes in found.items() if codes}
+    assert flagged == {name: {"tangents-missing"} for name in without_tangents}
+
+
+@pytest.mark.heavy
+def test_no_false_alarm_on_any_other_image(shared, capsys):
+    patterns = [str(shared / f"assets/**/*.{suffix}") for suffix in ("png", "jpg", "exr", "dds")]
+    assert main(["check", *patterns]) == 1
+    lines = [line.split() for line in capsys.readouterr().out.splitlines()]
+    flagged = [words[1] for words in lines if words[0] in ("error", "warning")]
+    assert flagged == ["green-inverted:"] * 5  # three named DirectX, and the cat's two

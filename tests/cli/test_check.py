@@ -1,0 +1,101 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import nexttan as nt
+from nexttan.cli import main
+from nexttan.io._images import write_image
+from tests.assets.test_check import BUMPS, SMOOTH_CUBE, asset, baked_cube, corners
+
+PICTURE = np.full((8, 8, 3), (200, 60, 30), np.uint8)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capfd):
+    """Runs ``nexttan ...``, checks the status, and gives what it printed."""
+    monkeypatch.chdir(tmp_path)
+    nt.write_normal_map("up.png", BUMPS)
+    nt.write_normal_map("down.png", BUMPS, green="down")
+
+    def run(line, status):
+        found = main(line.split())
+        out, err = capfd.readouterr()
+        assert found == status, out + err
+        assert status != 2 or (not out and err.count("\n") == 1)
+        return out + err
+
+    return run
+
+
+def test_only_errors_and_warnings_fail(run):
+    assert "no findings" in run("check up.png", 0)
+    assert "error green-inverted" in run("check down.png", 1)
+    run("check down.png --green down", 0)
+    run("check down.png --ignore seam --ignore green-inverted", 0)
+    nt.write_normal_map("m.dds", BUMPS)
+    assert "info two-channels" in run("check m.dds", 0)
+
+
+def test_json(run):
+    Path("bad.glb").write_bytes(b"glTF")
+    printed = run("check up.png down.png bad.glb --json", 1)
+    report = json.JSONDecoder().raw_decode(printed)[0]
+    good, wrong, bad = report["files"]
+    maps = [{"name": "up.png", "width": 128, "height": 128, "green": "up"}]
+    assert good == {"path": "up.png", "findings": [], "maps": maps, "error": None}
+    assert (
+        " ".join(wrong["findings"][0]) == "code severity message fix where count degrees position"
+    )
+    assert (bad["findings"], report["failed"]) == ([], 1) and "bad.glb" in bad["error"]
+
+
+def test_a_folders_other_images_are_passed_over(run):
+    Path("down.png").unlink()
+    write_image("wall_colour.png", PICTURE)
+    assert "wall_colour.png\n  not a normal map\n" in run("check .", 0)
+    run("check wall_colour.png", 1)
+    write_image("wall_nor_gl_1k.png", PICTURE)
+    assert "3 done, 1 with problems" in run("check .", 1)
+
+
+def test_a_fix_that_undoes_itself_is_printed_once(run):
+    asset(corners(SMOOTH_CUBE), baked_cube() * (1, -1, 1))
+    printed = run("check a.gltf", 1)
+    assert "warning seam" in printed and "fix: that of green-inverted, above" in printed
+    assert printed.count("nexttan map convert map.png --in-place") == 1
+
+
+def test_names_from_files_stay_text(run):
+    path = asset(corners(SMOOTH_CUBE) | {"TANGENT": None}, baked_cube())
+    path.write_text(path.read_text().replace("thing", r"{degrees}\u001b[2J"))
+    assert r"in:  {degrees}\x1b[2J" in run("check a.gltf", 1)
+
+
+def test_ktx2_is_not_checked(run):
+    Path("m.ktx2").write_bytes(b"\xabKTX 20\xbb\r\n\x1a\n")
+    assert "info not-checked" in run("check m.ktx2", 0)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("check nothing.glb", "nothing.glb"),
+        ("check nothing.ktx2", "nothing.ktx2"),
+        ("check empty.png", "empty.png"),
+        ("check notes.txt", "must end in"),
+        ("check up.png --map down.png", "needs a mesh"),
+        ("check a.glb --map nothing.png", "nothing.png"),
+        ("check up.png --max-bytes 10", "max"),
+        ("map convert a.glb --in-place --image other", "images[0]"),
+        ("map convert up.png --in-place --image other", ".gltf"),
+        ("map convert m.dds -o m.png --undo unsigned-z", "has no z"),
+    ],
+)
+def test_bad_input(run, line, cause):
+    Path("empty.png").touch()
+    nt.write_normal_map("m.dds", BUMPS)
+    before = asset(name="a.glb").read_bytes()
+    assert cause in run(line, 2)
+    assert Path("a.glb").read_bytes() == before
