@@ -14,7 +14,7 @@ from nexttan.assets import check
 from nexttan.assets._checking._findings import CODES
 from nexttan.cli import main
 from nexttan.io._images import write_image
-from tests import shapes
+from tests import shapes, usd_files
 from tests.gltf_files import Builder, File
 from tests.normal_models import hemispheres, unit
 
@@ -181,6 +181,13 @@ def test_missing_tangents(name):
     only(path, "tangents-missing", "info", recomputes_tangents=True)
     finding = mend(path, "tangents-missing", "warning")
     assert (finding.count, finding.where) == (32, ("thing",))
+
+
+def test_missing_tangents_in_other_formats():
+    run(only(obj(SHEET, BUMPS), "tangents-missing", "info").fix)
+    assert check("a.glb").maps and codes("a.glb") == []
+    prims = usd_files.quads(usd_files.ST, usd_files.bound("M")), usd_files.material("M", "map.png")
+    mend(usd_files.write(Path("a.usda"), *prims), "tangents-missing", "info", ignore="seam")
 
 
 @pytest.mark.parametrize(

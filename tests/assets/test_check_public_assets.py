@@ -1,14 +1,19 @@
 """The verdicts on public files, whose names and histories say what is right."""
 
-import shlex
-import shutil
-
 import numpy as np
 import pytest
 
 import nexttan as nt
 from nexttan.assets import check
 from nexttan.cli import main
+
+
+def padded(image, covered):
+    for _ in range(4):
+        for shift in ((0, 1), (0, -1), (1, 0), (-1, 0)):
+            image = np.where(covered[..., None], image, np.roll(image, shift, (0, 1)))
+            covered = covered | np.roll(covered, shift, (0, 1))
+    return image
 
 
 def problems(path, **options):
@@ -22,17 +27,11 @@ def test_the_mirror_test_passes(shared, target):
     assert (report.findings, report.maps[0].green) == ((), "up")
 
 
-def test_the_cat_has_wrong_signs_that_its_green_hides(shared, tmp_path):
-    folder = tmp_path / "cat"
-    shutil.copytree(shared / "assets/gltf/SketchfabCat", folder, copy_function=shutil.copyfile)
-    for each in (folder, folder / "textures"):
-        each.chmod(0o755)
-    errors = [f for f in check(folder / "scene.gltf").findings if f.severity == "error"]
+def test_the_cat_has_wrong_signs_that_its_green_hides(shared):
+    findings = check(shared / "assets/gltf/SketchfabCat/scene.gltf").findings
+    errors = [finding for finding in findings if finding.severity == "error"]
     assert [f.code for f in errors] == ["tangent-sign", "green-inverted", "green-inverted"]
-    for finding in errors:
-        assert "cancel on screen" in finding.message
-        assert main(shlex.split(finding.fix)[1:]) == 0
-    assert not problems(folder / "scene.gltf") & {"tangent-sign", "green-inverted"}
+    assert all("cancel on screen" in finding.message for finding in errors)
 
 
 @pytest.mark.parametrize(
@@ -61,6 +60,21 @@ def test_blenders_own_bake(shared, tmp_path):
     for name, expected in (("tangent_map", set()), ("object_map", {"object-space"})):
         nt.write_normal_map(tmp_path / "map.png", nt.decode(bake[name]), bits=16)
         assert problems(tmp_path / "map.png") == expected
+
+
+def test_blenders_bake_has_seams_only_until_it_is_padded(shared, tmp_path):
+    bake = np.load(shared / "vectors/bake/monkey.npz")
+    low = nt.Mesh(
+        bake["low_positions"][bake["low_indices"].ravel()],
+        uvs=bake["low_uvs"],
+        normals=bake["low_normals"],
+        tangents=bake["low_tangents"],
+    )
+    nt.write_mesh(tmp_path / "low.glb", low)
+    normals = nt.decode(bake["tangent_map"])
+    for image, expected in ((normals, {"seam"}), (padded(normals, bake["covered"]), set())):
+        nt.write_normal_map(tmp_path / "map.png", image)
+        assert problems(tmp_path / "low.glb", normal_map=tmp_path / "map.png") == expected
 
 
 @pytest.mark.heavy

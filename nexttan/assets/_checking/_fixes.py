@@ -40,7 +40,9 @@ class Subject:
 
 
 def redo_tangents(subject: Subject, *, overwrite: bool = True) -> str:
-    return _on_asset(subject, ["tangents"], ["--overwrite"] * overwrite)
+    is_obj = subject.path.suffix.lower() == ".obj"  # which cannot hold tangents
+    output = subject.path.with_suffix(".glb") if is_obj else None
+    return _on_asset(subject, ["tangents"], ["--overwrite"] * overwrite, output)
 
 
 def rebase(subject: Subject, *options: str, mikktspace: bool = False) -> str:
@@ -89,8 +91,6 @@ def from_height(subject: Subject, texture: Texture) -> str:
 def _on_asset(
     subject: Subject, command: list[str], options: list[str], output: Path | None = None
 ) -> str:
-    if output is None and subject.path.suffix.lower() == ".obj":  # which cannot hold tangents
-        output = subject.path.with_suffix(".glb")
     where = ["--in-place"] if output is None else ["-o", _argument(output)]
     reach = ["--allow-outside"] * subject.allow_outside
     return _command(*command, _argument(subject.path), *where, *options, *reach)

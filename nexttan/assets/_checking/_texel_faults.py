@@ -169,7 +169,7 @@ def _white_blue(image: _Map) -> Finding | None:
     if vectors[:, 2].min() < 0.99 or np.mean(_length_errors(vectors) > _OFF_UNIT) < 0.01:
         return None
     degrees = _turns(vectors, decode(vectors[:, :2], signed=True))
-    fix = image.conversion("--input-channels", "2")
+    fix = image.conversion("--input-channels", "2", "--channels", "3")
     return image.finding(
         "two-channels", "warning", "hold only x and y, under a full blue", fix, degrees
     )
@@ -259,7 +259,7 @@ def _vectors(
         return vectors, used & ~((x < -0.95) & (y < -0.95))
     with np.errstate(over="ignore", invalid="ignore"):
         is_grey = (np.abs(x - y) < 0.04) & (np.abs(x - z) < 0.04)
-    return vectors, used & ~(is_grey & (np.abs(np.abs(x) - 3**-0.5) > 0.1))
+    return vectors, used & ~(is_grey & (np.abs(x - 3**-0.5) > 0.1))
 
 
 def _length_errors(vectors: Floats) -> Floats:
