@@ -5,7 +5,7 @@ small tile of the map votes for the one that fits, so that no island's border ca
 Inverted red looks the same as inverted green, and ridges along one axis say nothing.
 
 A baked map also has the curl of its mesh's turning frames, which can take either sign. That part is
-smooth, so a verdict must still hold once the local mean is taken away.
+faint and smooth, so a faint verdict must still hold once the local mean is taken away.
 """
 
 from collections.abc import Callable
@@ -24,6 +24,7 @@ _TILE_MARGIN, _DETAIL_MARGIN = 0.15, 0.15
 _FEWEST_VOTES, _MAJORITY = 24, 0.9
 _SMALLEST_SIDE = 32
 _WINDOW = 5
+_FAINT = 0.05  # of all the change in the slopes
 
 
 class GreenVote(NamedTuple):
@@ -55,6 +56,11 @@ def _vote_of_level(p: Floats, q: Floats, usable: Mask) -> GreenVote:
     whole = _over_windows(np.logical_and, usable, 2)
     side = int(np.clip(min(np.sqrt(usable.sum()), *usable.shape) // 8, 4, 32))
     if (vote := _vote(dp_dv, dq_du, whole, side, 0)) == _UNDECIDED:
+        return vote
+    change = dp_dv**2 + dq_du**2 + np.diff(p[1:]) ** 2 + np.diff(q[:, 1:], axis=0) ** 2
+    weights = np.minimum(np.sqrt(change), _LOUDEST) * whole
+    shares = weights * 2 * dp_dv * dq_du / np.maximum(change, _NOISE**2)
+    if shares.sum() * (1 if vote.green == "up" else -1) > _FAINT * weights.sum():
         return vote
     whole = _over_windows(np.logical_and, whole, _WINDOW)
     of_detail = _vote(_detail(dp_dv), _detail(dq_du), whole, side, _DETAIL_MARGIN)

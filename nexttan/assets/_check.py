@@ -17,6 +17,7 @@ from nexttan.assets._checking._mesh_faults import mesh_faults, transform_faults
 from nexttan.assets._checking._pieces import Piece, summed
 from nexttan.assets._checking._seam_faults import seam_faults
 from nexttan.assets._checking._shading_faults import Shaded, shading_faults
+from nexttan.assets._rebase_outputs import GLTF_SUFFIXES
 from nexttan.io._files import PathLike, blaming
 from nexttan.io._formats import READERS, for_input
 from nexttan.io._images import checked_max_bytes
@@ -56,8 +57,8 @@ def check(
     target : str
         The engine or shading basis in which seams are looked for.
     green : {"up", "down"}, optional
-        The direction that maps should have. The default is the target's, but up for the
-        maps of a glTF or USD file, which says so.
+        The direction that maps should have. The default is the target's, but up for the maps
+        of a glTF file, and in USD what each material says.
     recomputes_tangents : bool
         Whether the engine drops the file's tangents and computes MikkTSpace's.
     ignore : iterable of str
@@ -88,13 +89,13 @@ def check(
         raise FileError(f"{path}: is an image, but normal_map (--map) needs a mesh to lie on")
     given = None if normal_map is None else Path(normal_map)
     usual_green = find_target(target).green
-    if green is None:
-        format_decides = not (is_image or given or Path(path).suffix.lower() == ".obj")
-        green = "up" if format_decides else usual_green
-    is_green_down(green)
+    if Path(path).suffix.lower() in GLTF_SUFFIXES and not given:
+        usual_green = "up"
+    expected = usual_green if green is None else green
+    is_green_down(expected)
     max_bytes = checked_max_bytes(max_bytes)
     subject = Subject(
-        Path(path), given, target, green, recomputes_tangents, allow_outside, max_bytes
+        Path(path), given, target, expected, recomputes_tangents, allow_outside, max_bytes
     )
 
     if is_image:
@@ -106,14 +107,14 @@ def check(
             material = Material("", normal_texture=Texture(given.name, given))
             parts = [dataclasses.replace(part, material=material) for part in parts]
         with blaming(path):
-            findings, maps = _check_parts(subject, parts, progress)
+            findings, maps = _check_parts(subject, parts, green, progress)
     kept = [finding for finding in findings if finding.code not in ignored]
     kept.sort(key=lambda f: (SEVERITIES.index(f.severity), CODES.index(f.code)))
     return CheckReport(subject.path, tuple(kept), tuple(maps))
 
 
 def _check_parts(
-    subject: Subject, parts: list[Part], progress: Progress | None
+    subject: Subject, parts: list[Part], green: Green | None, progress: Progress | None
 ) -> tuple[list[Finding], list[CheckedMap]]:
     if not any(part.mesh.face_count for part in parts):
         message, fix = "has no faces to check", "export the meshes, and make them visible"
@@ -121,7 +122,11 @@ def _check_parts(
     distinct: dict[object, Part] = {}
     for part in parts:
         distinct.setdefault((part.mesh, part.material), part)
-    pieces = [Piece(subject, part) for part in distinct.values() if part.mesh.face_count]
+    pieces = [
+        Piece(subject if green else _as_stated(subject, part.material), part)
+        for part in distinct.values()
+        if part.mesh.face_count
+    ]
     users = _grouped((p for p in pieces if p.texture and p.has_uvs), _image_of)
     done, total = itertools.count(1), len(users) + len(pieces)
 
@@ -132,7 +137,7 @@ def _check_parts(
     images, room = {}, subject.max_bytes  # seams between maps need them all at once
     for key, sharing in users.items():
         textures = [(p.texture, p.surface) for p in sharing if p.texture]
-        image = images[key] = check_image(subject, textures[0][0], textures, room)
+        image = images[key] = check_image(sharing[0].subject, textures[0][0], textures, room)
         room -= image.loaded.stored.texels.nbytes if image.loaded else 0
         advance()
 
@@ -150,6 +155,11 @@ def _check_parts(
     for key, image in images.items():
         findings = _joined(findings, image.findings, {piece.part.name for piece in users[key]})
     return findings, [image.summary for image in images.values() if image.summary]
+
+
+def _as_stated(subject: Subject, material: Material | None) -> Subject:
+    stated = material.green if material else None
+    return dataclasses.replace(subject, green=stated or subject.green)
 
 
 def _shaded(piece: Piece, image: CheckedImage | None) -> Shaded:

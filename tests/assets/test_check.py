@@ -269,6 +269,26 @@ def test_a_wrong_sign_and_inverted_green_are_said_to_cancel():
     assert codes(path) == []
 
 
+def test_green_is_found_in_broad_smooth_relief():
+    y, x = np.mgrid[0 : 2 * np.pi : 512j, 0 : 2 * np.pi : 512j]
+    slopes = 0.4 * np.cos(x) * np.sin(y), -0.4 * np.sin(x) * np.cos(y), np.ones_like(x)
+    for green in ("up", "down"):
+        nt.write_normal_map("map.png", unit(np.dstack(slopes)), green=green)
+        assert check("map.png").maps[0].green == green
+
+
+def test_each_usd_material_states_its_own_green():
+    prims = []
+    for green, y in (("up", 2), ("down", -2)):
+        nt.write_normal_map(f"{green}.png", BUMPS, green=green)
+        unpacking = f"float4 inputs:scale = (2, {y}, 2, 1)"
+        prims.append(usd_files.material(green, f"{green}.png", texture=unpacking))
+        prims.append(usd_files.quads(usd_files.ST, usd_files.bound(green), name=f"on_{green}"))
+    path, ignore = usd_files.write(Path("a.usda"), *prims), ["tangents-missing", "seam"]
+    assert codes(path, ignore=ignore) == []
+    assert only(path, "green-inverted", "error", green="up", ignore=ignore).where == ("down.png",)
+
+
 def test_green_is_undecided_where_the_map_cannot_tell():
     ridges = unit(np.dstack(np.broadcast_arrays(0, np.sin(np.arange(64) / 3)[:, None], [1] * 64)))
     noise = unit(np.random.default_rng(0).normal((0, 0, 1), 0.1, (128, 128, 3)))

@@ -32,7 +32,7 @@ def seam_faults(group: Sequence[Shaded]) -> Iterator[Fault]:
     edges = seam_edges([shaded.piece.surface for shaded in group])
     has_frame = np.concatenate([s.piece.uv_signs * s.piece.areas != 0 for s in group])
     edges = edges.where(np.all(has_frame[edges.starts // 3], axis=1))
-    seams = measure_edges([shaded.mapped(subject.green) for shaded in group], edges)
+    seams = measure_edges([shaded.mapped(shaded.piece.subject.green) for shaded in group], edges)
     if _open_share(seams) <= _MENTIONED:
         return
     is_noticeable = _open_share(seams) > _NOTICEABLE

@@ -48,7 +48,7 @@ def register(subparsers: Subparsers) -> None:
     parser.add_argument(
         "--green",
         choices=GREENS,
-        help="the direction to expect (default: up in glTF and USD, else the target's)",
+        help="the direction to expect (default: the file's own, else the target's)",
     )
     parser.add_argument(
         "--recomputes-tangents",
