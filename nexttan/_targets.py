@@ -1,7 +1,6 @@
 """The one table of what each engine does with a normal map. docs/engines.md gives the sources."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import Literal, NamedTuple, get_args
 
 from nexttan._checks import choice
@@ -21,21 +20,19 @@ class Target(NamedTuple):
 
 
 #: Every name that ``target=`` takes.
-TARGETS: Mapping[str, Target] = MappingProxyType(
-    {
-        **{basis: Target(basis, "up") for basis in BASES},
-        "blender": Target("mikktspace", "up"),
-        "unity": Target("mikktspace", "up"),
-        "unity-builtin": Target("vertex", "up"),
-        "unreal": Target("mikktspace", "down"),
-        "godot": Target("vertex", "up"),
-        "bevy": Target("mikktspace", "up"),
-        "filament": Target("mikktspace", "up"),
-        "threejs": Target("normalized", "up"),
-        "babylon": Target("vertex", "up"),
-        "gltf": Target("normalized", "up"),
-    }
-)
+TARGETS: Mapping[str, Target] = {
+    **{basis: Target(basis, "up") for basis in BASES},
+    "blender": Target("mikktspace", "up"),
+    "unity": Target("mikktspace", "up"),
+    "unity-builtin": Target("vertex", "up"),
+    "unreal": Target("mikktspace", "down"),
+    "godot": Target("vertex", "up"),
+    "bevy": Target("mikktspace", "up"),
+    "filament": Target("mikktspace", "up"),
+    "threejs": Target("normalized", "up"),
+    "babylon": Target("vertex", "up"),
+    "gltf": Target("normalized", "up"),
+}
 
 
 def find_target(target: str) -> Target:
