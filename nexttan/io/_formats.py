@@ -71,5 +71,5 @@ def _suffix(path: PathLike) -> str:
 
 def _fbx_conversion(path: Path) -> str:
     files = [str(file.absolute()) for file in (path, path.with_suffix(".glb"))]
-    words = ["blender", "-b", "--factory-startup", "--python-expr", _FBX_SCRIPT, "--", *files]
-    return command_line(words)
+    blender = ["blender", "-b", "--factory-startup", "--python-exit-code", "1"]
+    return command_line([*blender, "--python-expr", _FBX_SCRIPT, "--", *files])

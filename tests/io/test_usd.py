@@ -220,6 +220,7 @@ def test_a_materialx_reference_does_not_stop_the_geometry(read, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("def {", "parse error"),
         (quads()[:-40], "USD says: .*a.usda"),
         (quads(indices=[0, 1, 4, 3, 1, 2, 5, 6]), r"/Quads: faceVertexIndices\[7\] is 6"),
         (quads(sizes=[4, 3]), "sums to 7"),
@@ -243,6 +244,7 @@ def test_refusals_are_one_quiet_line(read, capfd, text, message):
         read(text)
     assert "\n" not in str(caught.value)
     assert "nexttan=" not in str(caught.value)
+    assert "pxrReserved" not in str(caught.value)
     assert capfd.readouterr() == ("", "")
 
 

@@ -128,5 +128,5 @@ def _is_utf8(path: Path) -> bool:
 
 
 def _one_line(message: str) -> str:
-    plain = re.sub(r":SDF_FORMAT_ARGS:nexttan=\w+|\w+__pxrReserved__::(\w+::)*", "", message)
+    plain = re.sub(r":SDF_FORMAT_ARGS:nexttan=\w+|\w+__pxrReserved__\w*::(\w+::)*", "", message)
     return " ".join(plain.split())[:300]
