@@ -441,6 +441,24 @@ def test_a_map_baked_for_another_engine_has_seams(name, baked, shown):
     assert sorted(np.abs(finding.position)) == [0, 1, 1]  # the middle of an edge
 
 
+def test_seams_from_tangents_that_the_map_was_not_baked_for():
+    attributes = corners(SMOOTH_CUBE)
+    t, n = attributes["TANGENT"][:, :3], attributes["NORMAL"]
+    t[:] = np.cos(0.3) * t + np.sin(0.3) * np.cross(n, t)
+    turned = replace(SMOOTH_CUBE, tangents=attributes["TANGENT"])
+    for_turned = nt.bake(turned, HARD_CUBE, (384, 256)).normals
+    for normals, recomputes, command in (
+        (baked_cube(), False, "tangents"),
+        (for_turned, True, "rebase"),
+    ):
+        path = asset(attributes, normals)
+        options = {"recomputes_tangents": recomputes}
+        fix = only(path, "seam", "warning", ignore="tangent-mismatch", **options).fix
+        assert fix.startswith(f"nexttan {command}")
+        run(fix)
+        assert codes(path, **options) == []
+
+
 def test_a_seam_has_the_angle_that_was_planted():
     normals = np.tile([0.0, 0, 1], (64, 64, 1))
     normals[:, :16] = 0, np.sin(np.radians(20)), np.cos(np.radians(20))

@@ -85,9 +85,9 @@ def _closing_reading(group: Sequence[Shaded], edges: SharedEdges) -> _Reading | 
             if _open_share(seams := measure_edges(mapped, edges)) <= _CLOSED:
                 reading = _Reading(basis, tangents or current.tangents, green)
                 changes = sum(a != b for a, b in zip(reading, current, strict=True))
-                fits[reading] = (
-                    np.average(seams.degrees, weights=seams.lengths) + 0.1
-                ) * 1.5**changes
+                changes += reading.tangents == "average"  # they often equal MikkTSpace's
+                jump = np.average(seams.degrees, weights=seams.lengths)
+                fits[reading] = (jump + 0.1) * 1.5**changes
     fits.pop(current, None)
     return min(fits, key=fits.__getitem__, default=None)
 
