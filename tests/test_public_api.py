@@ -1,0 +1,95 @@
+"""Pins the public names, signatures and flags, since each one stays once it is released.
+
+After adding to them, run ``python -m tests.test_public_api`` and read the difference.
+"""
+
+import argparse
+import dataclasses
+import inspect
+from pathlib import Path
+
+import nexttan as nt
+from nexttan.cli._main import _parser
+
+PINNED = Path(__file__).with_name("public_api.txt")
+
+
+def public_objects(module=nt, prefix="nt"):
+    for name in sorted([*module.__all__, *["dir"] * (module is nt)]):
+        value = getattr(module, name)
+        if inspect.ismodule(value):
+            yield from public_objects(value, f"{prefix}.{name}")
+        else:
+            yield f"{prefix}.{name}", value
+
+
+def signature(function):
+    """Without annotations, whose spelling changes with Python and NumPy."""
+    given = inspect.signature(function).parameters.values()
+    return str(inspect.Signature([each.replace(annotation=each.empty) for each in given]))
+
+
+def members(cls):
+    """What nexttan's own classes give an instance, by name."""
+    found = {}
+    for base in reversed(cls.__mro__):
+        if base.__module__.startswith("nexttan"):
+            found |= dict.fromkeys(inspect.get_annotations(base)) | vars(base)
+    operators = {"__call__", "__getitem__", "__len__", "__matmul__"}
+    return {name: found[name] for name in found if name in operators or not name.startswith("_")}
+
+
+def describe(name, value):
+    if not inspect.isclass(value):
+        yield name + signature(value) if callable(value) else name
+    elif issubclass(value, Exception):
+        yield f"{name} < {value.__base__.__name__}"
+    else:
+        yield name + signature(value)
+        fields = dataclasses.is_dataclass(value) and [f.name for f in dataclasses.fields(value)]
+        for member, held in sorted(members(value).items()):
+            if inspect.isfunction(held) or isinstance(held, classmethod | staticmethod):
+                yield f"{name}.{member}{signature(getattr(value, member))}"
+            elif member not in (fields or getattr(value, "_fields", ())):
+                yield f"{name}.{member}"
+
+
+def flags(parser):
+    for action in parser._actions:
+        if isinstance(action, argparse._SubParsersAction):
+            for _, command in sorted(action.choices.items()):
+                yield from flags(command)
+        elif action.dest != "help":
+            spelling = " ".join(action.option_strings) or action.metavar or action.dest
+            choices = f" {{{','.join(map(str, action.choices))}}}" if action.choices else ""
+            yield f"{parser.prog} {spelling}{choices}"
+
+
+def current():
+    lines = [line for name, value in public_objects() for line in describe(name, value)]
+    return [*lines, *flags(_parser())]
+
+
+def test_the_public_api_is_the_pinned_one():
+    assert current() == PINNED.read_text().splitlines()
+
+
+def test_every_public_function_and_class_has_a_docstring():
+    bare = [
+        name
+        for name, value in public_objects()
+        if callable(value)
+        and (value.__doc__ or f"{value.__name__}(").startswith(f"{value.__name__}(")
+    ]
+    assert bare == []
+
+
+def test_a_star_import_leaves_the_built_in_dir():
+    names = {}
+    exec("from nexttan import *", names)
+    assert "tangents" in names
+    assert "dir" not in names
+
+
+if __name__ == "__main__":
+    PINNED.write_text("\n".join(current()) + "\n")
