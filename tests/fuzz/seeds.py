@@ -58,6 +58,7 @@ def obj(folder):
         whole,
         b"\xef\xbb\xbf" + _OBJ.replace(b"\n", b"\r\n"),
         _OBJ.replace(b"\n", b"\r"),
+        _OBJ + "\N{NO-BREAK SPACE}v 0 0 0".encode(),
         (folder / "cube.obj").read_bytes(),
     ]
 
