@@ -4,6 +4,7 @@ import argparse
 import threading
 from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,6 +13,7 @@ from nexttan._progress import Progress
 from nexttan.assets._batch import Outcome, run_batch
 from nexttan.cli._output import FINE, PROBLEMS, complain, counted, progress_bar, say, say_json
 from nexttan.cli._plan import Task, plan_files
+from nexttan.cli._shield import run_shielded
 from nexttan.io._files import blaming
 
 Report = TypeVar("Report")
@@ -34,6 +36,7 @@ def run_files(
     function
         Called as ``function(source, destination, progress=...)``, without `destination` in a
         command that writes nothing. What it returns is the report that --json prints.
+        For USD both must pickle.
     suffixes
         Which files a folder or a glob stands for, in lower case: ``(".gltf", ".glb")``.
     describe
@@ -54,12 +57,10 @@ def run_files(
     )
 
     def work(task: Task, progress: Progress) -> Report:
-        if task.destination is None:
-            return function(task.source, progress=progress)
-        if into_folder:
+        if task.destination and into_folder:
             with blaming(task.destination.parent):
                 task.destination.parent.mkdir(parents=True, exist_ok=True)
-        return function(task.source, task.destination, progress=progress)
+        return run_shielded(partial(function, *filter(None, task)), [task.source], progress)
 
     if is_batch:
         outcomes = _run_many(work, tasks, arguments.jobs)

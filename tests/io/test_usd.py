@@ -264,6 +264,13 @@ def test_files_that_are_cut_short_empty_or_absent(tmp_path, suffix, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_a_token_that_is_not_utf8(tmp_path):
+    path = write(tmp_path / "a.usda", quads())
+    path.write_bytes(path.read_bytes().replace(b'"vertex"', b'"\x89ertex"'))
+    with pytest.raises(nt.FileError, match=r"a\.usda: holds text that is not UTF-8"):
+        nt.read_scene(path)
+
+
 def test_instances_count_towards_max_bytes(read):
     with pytest.raises(nt.FileError, match="max_bytes"):
         read(instancer("int[] protoIndices = [0, 0, 0]"), max_bytes=10_000)

@@ -1,6 +1,7 @@
 """``nexttan bake``."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -22,6 +23,7 @@ from nexttan.cli._options import (
     positive,
 )
 from nexttan.cli._output import FINE, PROBLEMS, complain, progress_bar, say, say_json
+from nexttan.cli._shield import run_shielded
 from nexttan.cli.commands._map_options import add_storage_options, one_or_two, real
 
 
@@ -119,7 +121,8 @@ def run(arguments: argparse.Namespace) -> int:
     options = {key: value for key, value in vars(arguments).items() if key not in ("run", "json")}
     options["size"] = image_size("--size", arguments.size)
     with progress_bar(Path(arguments.low).name) as progress:
-        report = bake_asset(**options, progress=progress)
+        inputs = arguments.low, arguments.high, arguments.cage
+        report = run_shielded(partial(bake_asset, **options), inputs, progress)
     if arguments.json:
         say_json(report)
     else:

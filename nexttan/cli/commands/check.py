@@ -4,6 +4,7 @@ import argparse
 import dataclasses
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from nexttan._progress import Progress
@@ -69,23 +70,24 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    options, named = picked(arguments, *_OPTIONS), set(map(Path, arguments.inputs))
-
-    def check_file(path: Path, progress: Progress) -> CheckReport:
-        report = check(path, **options, progress=progress)
-        if path not in named and _is_image(path) and not _NORMAL_MAP_NAME.search(path.stem[-64:]):
-            report = _as_any_image(report)
-        kept = (finding for finding in report.findings if finding.code not in arguments.ignore)
-        return dataclasses.replace(report, findings=tuple(kept))
-
     return run_files(
         arguments,
-        check_file,
+        partial(_check_file, arguments, set(map(Path, arguments.inputs))),
         suffixes=IS_IMAGE,
         describe=_describe,
         has_problems=lambda report: not report.passed,
         record=_record,
     )
+
+
+def _check_file(
+    arguments: argparse.Namespace, named: set[Path], path: Path, progress: Progress
+) -> CheckReport:
+    report = check(path, **picked(arguments, *_OPTIONS), progress=progress)
+    if path not in named and _is_image(path) and not _NORMAL_MAP_NAME.search(path.stem[-64:]):
+        report = _as_any_image(report)
+    kept = (finding for finding in report.findings if finding.code not in arguments.ignore)
+    return dataclasses.replace(report, findings=tuple(kept))
 
 
 def _is_image(path: Path) -> bool:

@@ -3,13 +3,13 @@
 import argparse
 import math
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
 from nexttan._checks import Doubles
-from nexttan._progress import Progress
 from nexttan._surface import TangentSource
 from nexttan._targets import TARGETS
 from nexttan.assets._preview import preview_asset
@@ -113,14 +113,13 @@ def run(arguments: argparse.Namespace) -> int:
     options = picked(arguments, *_PASSED_ON)
     camera = Camera(*arguments.camera, **picked(arguments, "zoom", "center", "fov", "up"))
     transform = _object_matrix(arguments.scale, arguments.rotate)
-
-    def draw(source: Path, destination: Path, progress: Progress) -> _Report:
-        views = preview_asset(
-            source, destination, camera=camera, transform=transform, progress=progress, **options
-        )
-        return _Report(views.caption, views.notes)
-
+    draw = partial(_draw, camera=camera, transform=transform, **options)
     return run_files(arguments, draw, suffixes=READERS, describe=_describe, rename=_sheet_name)
+
+
+def _draw(source: Path, destination: Path, **options: Any) -> _Report:
+    views = preview_asset(source, destination, **options)
+    return _Report(views.caption, views.notes)
 
 
 def _object_matrix(scale: list[float], degrees: list[float]) -> Doubles:

@@ -55,6 +55,8 @@ def opened(path: PathLike, max_bytes: int, allow_outside: bool) -> Iterator[Asse
             traceback.clear_frames(error.__traceback__)
             if isinstance(error, Tf.ErrorException):
                 raise usd_error(error) from None
+            if isinstance(error, UnicodeDecodeError):
+                raise InputError(f"holds text that is not UTF-8: {error.object!r:.60}") from None
             raise
         finally:
             asset.stage = None
