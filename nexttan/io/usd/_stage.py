@@ -46,7 +46,7 @@ def opened(path: PathLike, max_bytes: int, allow_outside: bool) -> Iterator[Asse
     """The asset at `path`. What goes wrong in the block is blamed on that file."""
     asset = Asset(folder_of(path) / Path(path).name, allow_outside, max_bytes=max_bytes)
     warnings = UsdUtils.CoalescingDiagnosticDelegate()  # while it lives, USD does not print them
-    with blaming(path):
+    with blaming(path), _refusing_other_encodings():
         try:
             asset.stage = _compose(asset)
             yield asset
@@ -55,8 +55,6 @@ def opened(path: PathLike, max_bytes: int, allow_outside: bool) -> Iterator[Asse
             traceback.clear_frames(error.__traceback__)
             if isinstance(error, Tf.ErrorException):
                 raise usd_error(error) from None
-            if isinstance(error, UnicodeDecodeError):
-                raise InputError(f"holds text that is not UTF-8: {error.object!r:.60}") from None
             raise
         finally:
             asset.stage = None
@@ -82,6 +80,16 @@ def is_plain_path(name: str) -> bool:
 def outer_file(resolved: str) -> Path:
     """The file itself, or the package that holds it."""
     return Path(Ar.SplitPackageRelativePathOuter(resolved)[0])
+
+
+@contextmanager
+def _refusing_other_encodings() -> Iterator[None]:
+    """pxr decodes the file's text as it hands it over, even within its own error messages."""
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        near = error.object[max(0, error.start - 20) : error.end + 20]
+        raise InputError(f"holds text that is not UTF-8, in {near!r}") from None
 
 
 def _compose(asset: Asset) -> Any:
