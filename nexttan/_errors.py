@@ -3,6 +3,8 @@
 import importlib
 from types import ModuleType
 
+_OUTSIDE_ALL = ("usd", "testing")
+
 
 class InputError(ValueError):
     """An argument is wrong. The message names it, its first bad element and the likely fix."""
@@ -21,7 +23,8 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
+        together = ', or ".[all]" for all that the commands need' * (extra not in _OUTSIDE_ALL)
         raise ImportError(
-            f"this needs {module} ({error}); in nexttan's source folder, run: "
-            f'pip install ".[{extra}]"'
+            f"this needs {module.partition('.')[0]} ({error}); in nexttan's source folder, run: "
+            f'pip install ".[{extra}]"{together}'
         ) from error

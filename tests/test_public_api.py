@@ -6,6 +6,7 @@ After adding to them, run ``python -m tests.test_public_api`` and read the diffe
 import argparse
 import dataclasses
 import inspect
+import typing
 from pathlib import Path
 
 import nexttan as nt
@@ -26,7 +27,21 @@ def public_objects(module=nt, prefix="nt"):
 def signature(function):
     """Without annotations, whose spelling changes with Python and NumPy."""
     given = inspect.signature(function).parameters.values()
-    return str(inspect.Signature([each.replace(annotation=each.empty) for each in given]))
+    bare = inspect.Signature([each.replace(annotation=each.empty) for each in given])
+    return str(bare) + ("" if inspect.isclass(function) else fields_returned(function))
+
+
+def fields_returned(function):
+    """Named tuples that are not exported are public all the same."""
+    result = typing.get_type_hints(function).get("return") if returns_own(function) else None
+    kinds = typing.get_args(result) or [result]
+    return "".join(f" -> ({', '.join(k._fields)})" for k in kinds if hasattr(k, "_fields"))
+
+
+def returns_own(function):
+    """Matplotlib's and Hypothesis's types are imported only for type checkers."""
+    returned = str(getattr(function, "__annotations__", {}).get("return"))
+    return not any(name in returned for name in ("Figure", "SearchStrategy"))
 
 
 def members(cls):

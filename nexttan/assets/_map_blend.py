@@ -5,8 +5,7 @@ import math
 import numpy as np
 
 from nexttan import texture
-from nexttan._blend import BlendMethod, blend
-from nexttan._blend import strength as scale_strength
+from nexttan._blend import BlendMethod, blend, strength
 from nexttan._checks import Floats, number, tile_counts
 from nexttan._limits import MAX_BYTES
 from nexttan._progress import Progress, steps
@@ -33,8 +32,8 @@ def blend_maps(
     *,
     detail: PathLike,
     method: BlendMethod = "rnm",
-    tile: float | tuple[float, float] = 1,
-    strength: float = 1.0,
+    detail_tile: float | tuple[float, float] = 1,
+    detail_strength: float = 1.0,
     weight: float | None = None,
     mask: PathLike | None = None,
     green: Green = "up",
@@ -56,9 +55,9 @@ def blend_maps(
     ----------
     method, weight
         As in `blend`.
-    tile : float or (across, up)
+    detail_tile : float or (across, up)
         How many times the detail repeats, from the bottom left corner.
-    strength : float
+    detail_strength : float
         Scales the detail's slopes.
     mask : path, optional
         A grey image of any size that multiplies the weight.
@@ -67,7 +66,7 @@ def blend_maps(
 
     The rest are as in `convert_map`. `input_channels` is for `source` alone.
     """
-    repeats = tile_counts("tile", tile)
+    repeats = tile_counts("detail_tile", detail_tile)
     weight = None if weight is None else number("weight", weight, minimum=0, maximum=1)
     stored = read_stored_map(
         source, channels=input_channels, signed=input_signed, max_bytes=max_bytes
@@ -83,7 +82,7 @@ def blend_maps(
     for rows in steps(height, max(_STRIP_TEXELS // width, 1), None):
         report_step(progress, 1)
         strip = texture.sample(one_tile, _tiled_uvs(rows, (width, height), repeats))
-        scale_strength(strip, number("strength", strength), out=strip)
+        strength(strip, number("detail_strength", detail_strength), out=strip)
         base, share = normals[rows], weight if weights is None else weights[rows]
         blend(base, strip, method=method, weight=share, out=base)
     report_step(progress, 2)

@@ -4,7 +4,7 @@ import io
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nexttan._errors import FileError
+from nexttan._errors import FileError, import_extra
 from nexttan.io._files import PathLike, replacing
 
 if TYPE_CHECKING:
@@ -14,9 +14,10 @@ PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
 
 
 def check_picture_path(path: PathLike) -> None:
-    """Refuse a name that `save_figure` cannot write, before the work of drawing."""
+    """Refuse what `save_figure` cannot write, before the work of drawing."""
     if Path(path).suffix.lower() not in PICTURE_SUFFIXES:
         raise FileError(f"{path}: the picture must be one of {', '.join(PICTURE_SUFFIXES)}")
+    import_extra("matplotlib", "plots")
 
 
 def save_figure(figure: "Figure", path: PathLike) -> None:

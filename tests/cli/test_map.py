@@ -1,4 +1,5 @@
 import json
+import sys
 
 import numpy as np
 import OpenImageIO
@@ -100,14 +101,16 @@ def test_a_batch_goes_on_past_a_bad_file(run, tmp_path):
 def test_blend_tiles_and_scales_the_detail(run):
     detail = random_normals((8, 8), max_tilt=40)
     nt.write_normal_map("detail.exr", detail, green="down")
-    run("blend base.png --detail detail.exr --detail-green down --tile 4x2 --strength 0.5 -o b.png")
+    run(
+        "blend base.png --detail detail.exr --detail-green down --detail-tile 4x2 --detail-strength 0.5 -o b.png"
+    )
     assert worst("b.png", nt.rnm(NORMALS, np.tile(unit(detail * [0.5, 0.5, 1]), (2, 4, 1)))) < 0.005
 
 
 def test_a_detail_finer_than_the_base_is_averaged_not_aliased(run):
     ridges = unit([[[1, 0, 1], [-1, 0, 1], [0, 0, 1]]])
     nt.write_normal_map("detail.exr", np.tile(ridges, (3, 8, 1)))
-    run("blend base.png --detail detail.exr --tile 4 -o b.png")
+    run("blend base.png --detail detail.exr --detail-tile 4 -o b.png")
     assert worst("b.png", NORMALS) < 0.005
 
 
@@ -170,3 +173,8 @@ def test_bad_usage_is_one_line_and_writes_nothing(run, tmp_path, line, message):
     assert message in printed
     assert printed.count("\n") == 1
     assert [path.name for path in tmp_path.iterdir()] == ["base.png"]
+
+
+def test_a_missing_extra_is_named_before_the_work(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    assert '".[plots]", or ".[all]"' in run("error absent.png -o where.png", 2)

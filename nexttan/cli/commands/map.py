@@ -61,9 +61,7 @@ def _add_convert(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--to-green", choices=GREENS, help="(default: as the input)")
     parser.add_argument("--size", type=one_or_two, metavar="W[xH]", help="resize, as vectors")
     add_wrap_option(parser)
-    parser.add_argument(
-        "--renormalize", "--renormalise", action="store_true", help="make every texel unit length"
-    )
+    parser.add_argument("--renormalize", action="store_true", help="make every texel unit length")
     parser.add_argument(
         "--undo",
         choices=MISCODINGS,
@@ -89,10 +87,10 @@ def _add_blend(parser: argparse.ArgumentParser) -> None:
         "--method", choices=get_args(BlendMethod), default="rnm", help="(default: rnm)"
     )
     parser.add_argument(
-        "--tile", type=one_or_two, default=1, metavar="N[xM]", help="repeat the detail"
+        "--detail-tile", type=one_or_two, default=1, metavar="N[xM]", help="repeat the detail"
     )
     parser.add_argument(
-        "--strength", type=real, default=1, metavar="S", help="scale the detail's slopes"
+        "--detail-strength", type=real, default=1, metavar="S", help="scale the detail's slopes"
     )
     parser.add_argument(
         "--weight", type=real, metavar="W", help="from 0, the base alone, to 1, the full blend"
@@ -112,8 +110,8 @@ def _blend(arguments: argparse.Namespace) -> int:
             raise InputError(f"--{name} {path} is not a file")
     if arguments.weight is not None:
         number("--weight", arguments.weight, minimum=0, maximum=1)
-    names = "detail", "method", "tile", "strength", "weight", "mask", "green", "detail_green"
-    options = {**picked(arguments, *names), **input_options(arguments)}
+    options = picked(arguments, "detail", "detail_tile", "detail_strength", "detail_green")
+    options |= picked(arguments, "method", "weight", "mask", "green") | input_options(arguments)
     also_read = [Path(path) for path in (arguments.detail, arguments.mask) if path is not None]
 
     def blend(source: Path, destination: Path, **rest: Any) -> MapReport:
