@@ -129,7 +129,7 @@ def assert_mikktspace(
             + (f" (up to {errors.max():.3g})" if degrees < errors.max() < np.inf else "")
             + f". The worst is corner {worst}, in face {face} at "
             f"{_row(mesh.per_corner('positions'), worst)}: it has {_row(found, worst)}, and should "
-            f"have {_row(wanted, worst)}.{_likely_cause(mesh, found, degrees)}"
+            f"have {_row(wanted, worst)}.{_likely_cause(mesh, found, signs, degrees)}"
         )
     assert_valid_frames(with_unit_normals(mesh), found, tolerance=0.02 + np.radians(degrees))
 
@@ -183,11 +183,13 @@ def _against_mikktspace(mesh: Mesh, found: Floats) -> tuple[Floats, Floats, Mask
     return wanted, errors, (found[:, 3] != wanted[:, 3]) & ~repaired
 
 
-def _likely_cause(mesh: Mesh, found: Floats, degrees: float) -> str:
+def _likely_cause(mesh: Mesh, found: Floats, wrong_signs: Mask, degrees: float) -> str:
     other = "top-left" if mesh.uv_origin == "bottom-left" else "bottom-left"
     _, errors, signs = _against_mikktspace(dataclasses.replace(mesh, uv_origin=other), found)  # type: ignore[arg-type]
     if not signs.any() and (errors <= degrees).all():
         return f" These are the tangents for uv_origin={other!r}: is v flipped on one side only?"
+    if signs.sum() < wrong_signs.sum() / 2:
+        return " Most signs suit the other uv_origin: is v flipped on one side only?"
     if mesh.face_sizes is None:
         return " Were quads cut along another diagonal after their tangents were found?"
     return ""

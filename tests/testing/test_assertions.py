@@ -69,6 +69,8 @@ def test_other_tangents_than_mikktspaces_fail():
     assert_mikktspace(mesh, tangents.round(4))
     with pytest.raises(AssertionError, match=r"0 in sign and \d+ by more than 0.1 degrees \(up to"):
         assert_mikktspace(mesh, nt.tangents(mesh, method="average"))
+    with pytest.raises(AssertionError, match="Most signs suit the other uv_origin"):
+        assert_mikktspace(mesh, nt.tangents(mesh, method="average") * (1, 1, 1, -1))
     with pytest.raises(AssertionError, match="another diagonal"):
         assert_mikktspace(triangle_mesh(dataclasses.replace(mesh, tangents=tangents), "fixed"))
     with pytest.raises(AssertionError, match="not unit length"):
