@@ -14,6 +14,7 @@ from nexttan import _core
 from nexttan._checks import Floats, Indices, choice, packed, reals, vectors
 from nexttan._derivatives import partial_derivatives
 from nexttan._errors import InputError
+from nexttan._gpu_mesh import triangle_mesh
 from nexttan._mesh import Mesh, QuadRule, checked_mesh
 from nexttan._normals import with_normals, with_unit_normals
 from nexttan._rows import Array, map_rows
@@ -92,7 +93,7 @@ def prepare_surface(
 ) -> Surface:
     """The mesh with the frames that `target` shades it in, placed in the world by `matrix`.
 
-    As in an engine, tangents are found on the whole faces in the mesh's own space, and then moved.
+    As in an engine, tangents are found in the mesh's own space, and then moved.
     Missing normals are smooth, and a shipped tangent that is not finite counts as zero.
     """
     basis = find_target(target).basis
@@ -108,6 +109,13 @@ def prepare_surface(
     def at_corners(values: Array) -> Array:
         return values.take(corners.reshape(-1), axis=0)
 
+    if cuts_first(target, quads):
+        by_triangle = corner_tangents(triangle_mesh(mesh, quads), tangents).reshape(-1, 3, 4)
+        found: Array = (by_triangle[:, [0, 2, 1]] if transform.mirrors else by_triangle).reshape(
+            -1, 4
+        )
+    else:
+        found = at_corners(corner_tangents(mesh, tangents))
     world = Mesh(
         transform.points(mesh.positions),
         at_corners(mesh.indices),
@@ -115,12 +123,26 @@ def prepare_surface(
         uv_indices=None if mesh.uv_indices is None else at_corners(mesh.uv_indices),
         normals=transform.normals(at_corners(with_unit_normals(mesh).per_corner("normals"))),
         normal_indices="corner",
-        tangents=transform.tangents(at_corners(_corner_tangents(mesh, tangents))),
+        tangents=transform.tangents(found),
         uv_origin=mesh.uv_origin,
     )
     positions = world.per_corner("positions").reshape(-1, 3, 3)
     uvs = world.per_corner("uvs").reshape(-1, 3, 2)
     return Surface(world, basis, cut.faces, corners, positions, uvs, _pack(world, uvs, basis))
+
+
+def cuts_first(target: str, quads: QuadRule) -> bool:
+    """Whether tangents are those of the triangles, as in an engine that cuts by a rule of its own.
+
+    Blender alone keeps the quads for its tangents, however it cuts them for drawing.
+    """
+    return quads != "mikktspace" and target != "blender"
+
+
+def corner_tangents(mesh: Mesh, source: TangentSource) -> Floats:
+    if source == "shipped" and mesh.tangents is not None:
+        return np.where(np.isfinite(mesh.tangents).all(axis=1, keepdims=True), mesh.tangents, 0)
+    return compute_tangents(mesh, method="average" if source == "average" else "mikktspace")
 
 
 def interpolate_at(
@@ -154,12 +176,6 @@ def shade_at(
 def _places(triangles: ArrayLike, weights: ArrayLike) -> dict[str, Array]:
     numbers = reals("triangles", triangles, np.int32)
     return {"triangles": numbers[..., None], "weights": vectors("weights", weights)}
-
-
-def _corner_tangents(mesh: Mesh, source: TangentSource) -> Floats:
-    if source == "shipped" and mesh.tangents is not None:
-        return np.where(np.isfinite(mesh.tangents).all(axis=1, keepdims=True), mesh.tangents, 0)
-    return compute_tangents(mesh, method="average" if source == "average" else "mikktspace")
 
 
 def _pack(world: Mesh, uvs: Floats, basis: Basis) -> Floats:

@@ -34,6 +34,9 @@ TARGETS: Mapping[str, Target] = {
     "gltf": Target("normalized", "up"),
 }
 
+#: The engines that compute no tangents for a mesh that lacks them, and take the derivative basis.
+DERIVING = ("threejs", "babylon")
+
 
 def find_target(target: str) -> Target:
     """The entry for a ``target=`` argument."""

@@ -53,7 +53,7 @@ def values(tmp_path_factory):
         nt.assets.add_tangents(asset, folder / "out.glb"),
         nt.assets.bake_asset(asset, asset, folder / "baked.png", size=8),
         nt.assets.rebase_asset(asset, folder / "rebased.png", normal_map=image),
-        nt.assets.check(asset),
+        nt.assets.check_asset(asset),
         nt.assets.map_error(image),
         nt.assets.run_batch(int, ["1", "x"]),
     ]

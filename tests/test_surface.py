@@ -53,7 +53,7 @@ def test_a_mirrored_instance_shades_as_the_mirror_image(basis):
 
 def test_tangents_are_found_before_the_matrix_moves_them():
     mesh, matrix = shapes.wave(4, 4, quads=True), random_affine(np.random.default_rng(1))
-    surface = prepare_surface(mesh, matrix=matrix, quads="fixed")
+    surface = prepare_surface(mesh, "blender", matrix=matrix, quads="fixed")
     expected = unit(nt.tangents(mesh)[surface.corners, :3] @ matrix[:3, :3].T)
     np.testing.assert_allclose(surface.frames.tangents, expected, atol=1e-6)
     points = mesh.per_corner("positions")[surface.corners] @ matrix[:3, :3].T + matrix[:3, 3]

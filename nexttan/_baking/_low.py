@@ -8,9 +8,8 @@ import numpy as np
 from nexttan import _core
 from nexttan._checks import Doubles, Floats, Indices, packed
 from nexttan._errors import InputError
-from nexttan._gpu_mesh import triangle_mesh
 from nexttan._mesh import Mesh, QuadRule
-from nexttan._normals import normals, with_normals
+from nexttan._normals import normals
 from nexttan._rays import check_reach
 from nexttan._surface import Surface, TangentSource, prepare_surface
 from nexttan._tangents import tangents as mikktspace
@@ -40,26 +39,22 @@ def prepare_piece(
     target: str,
     *,
     cage: Mesh | None,
-    quads: QuadRule,
-    tangents: TangentSource,
+    quads: QuadRule = "mikktspace",
+    tangents: TangentSource = "shipped",
     matrix: Doubles | None = None,
-    cut_first: bool = False,
 ) -> Piece:
-    """`cage` is in world space. With `cut_first`, tangents are those of the triangles.
-
-    That is what an engine computes that is given triangles, or that cuts by a rule of its own.
-    Blender alone keeps the quads for its tangents, however it cuts them for drawing.
-    """
+    """`cage` is in world space."""
     points = None if cage is None else _cage_points(cage, mesh)
     if mesh.tangents is not None and tangents == "shipped":
         mesh = _with_usable_tangents(mesh, mesh.tangents)
-    if cut_first or (quads != "mikktspace" and target != "blender"):
-        if points is not None:
-            points = points[triangulate(mesh, quads=quads).corners.reshape(-1)]
-        mesh = triangle_mesh(with_normals(mesh), quads)
     surface = prepare_surface(mesh, target, matrix=matrix, tangents=tangents, quads=quads)
     check_reach("low", surface.positions)
     return Piece(surface, None if points is None else points[surface.corners])
+
+
+def cut_cage(cage: Mesh, low: Mesh, quads: QuadRule) -> Mesh:
+    """The cage in the triangles that `low` is cut into."""
+    return Mesh(_cage_points(cage, low)[triangulate(low, quads=quads).corners.reshape(-1)])
 
 
 def _with_usable_tangents(mesh: Mesh, shipped: Floats) -> Mesh:

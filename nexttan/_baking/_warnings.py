@@ -6,9 +6,11 @@ import numpy as np
 
 from nexttan._baking._pair import Pair
 from nexttan._baking._result import Bake
+from nexttan._baking._settings import Settings
 from nexttan._baking._tiles import brought_home, reaches_outside, tiles_of
 from nexttan._checks import Floats
 from nexttan._mesh import Mesh, QuadRule, UVOrigin
+from nexttan._targets import DERIVING
 
 #: A few rays pass the open edges of any high mesh; more than this share is a wrong setting.
 _MANY_MISSES = 0.01
@@ -37,6 +39,15 @@ def about_cut(meshes: Iterable[Mesh], quads: QuadRule) -> Iterator[str]:
             f"quads and polygons ({count:,}) were cut into triangles by the rule {quads!r}, and "
             "that cut is not written out; an engine that cuts them otherwise will shade them "
             "wrongly, so triangulate the low mesh first, or bake to GLB"
+        )
+
+
+def about_tangents(meshes: Iterable[Mesh], settings: Settings) -> Iterator[str]:
+    needs_them = settings.target in DERIVING and settings.space == "tangent"
+    if needs_them and any(mesh.tangents is None for mesh in meshes):
+        yield (
+            f"the low mesh has no tangents, and {settings.target} computes none, so it would read "
+            "this map in another basis; add them with `nexttan tangents`, or bake to GLB"
         )
 
 

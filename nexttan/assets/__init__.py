@@ -4,7 +4,7 @@ from nexttan.assets._add_tangents import add_tangents
 from nexttan.assets._bake import BakeReport, bake_asset
 from nexttan.assets._bake_outputs import BakedMap
 from nexttan.assets._batch import Outcome, run_batch
-from nexttan.assets._check import check
+from nexttan.assets._check import check_asset
 from nexttan.assets._checking._findings import CheckedMap, CheckReport, Finding
 from nexttan.assets._map_blend import blend_maps
 from nexttan.assets._map_error import EncodingCost, map_error
@@ -31,7 +31,7 @@ __all__ = [
     "add_tangents",
     "bake_asset",
     "blend_maps",
-    "check",
+    "check_asset",
     "convert_map",
     "map_error",
     "map_from_height",

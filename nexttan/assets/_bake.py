@@ -6,7 +6,13 @@ from pathlib import Path
 from nexttan._axes import SAME_AXES
 from nexttan._baking._render import render
 from nexttan._baking._settings import Settings, Space
-from nexttan._baking._warnings import about_cut, about_order, about_reach, about_texels
+from nexttan._baking._warnings import (
+    about_cut,
+    about_order,
+    about_reach,
+    about_tangents,
+    about_texels,
+)
 from nexttan._errors import FileError
 from nexttan._limits import MAX_BYTES
 from nexttan._mesh import QuadRule
@@ -18,6 +24,9 @@ from nexttan.assets._bake_gltf import mapped_parts
 from nexttan.assets._bake_outputs import BakedMap, Outputs
 from nexttan.assets._bake_parts import listed, match_parts, stem_of
 from nexttan.assets._bake_plan import Tiles, labelled, pair_parts, plan_maps, prepare_pieces
+from nexttan.assets._framing import as_nodes
+from nexttan.assets._inputs import texture_paths
+from nexttan.assets._left_out import about_left_out
 from nexttan.io._files import PathLike, blaming
 from nexttan.io._meshes import named_parts, read_scene
 from nexttan.io._normal_maps import Storage
@@ -31,6 +40,11 @@ class BakeReport:
 
     maps: tuple[BakedMap, ...]
     warnings: tuple[str, ...]
+
+    @property
+    def passed(self) -> bool:
+        """Whether any ray found the high mesh."""
+        return any(baked.covered > baked.missed for baked in self.maps)
 
 
 def bake_asset(
@@ -99,20 +113,23 @@ def bake_asset(
     files = Outputs(destination, height, storage, settings)
 
     parts, bare, highs, cages = _read(low, high, cage, max_bytes, allow_outside)
-    files.refuse_clashes([path for path in (low, high, cage) if path is not None])
     matches, warnings = match_parts(parts, highs, by_name=match_names)
-    with blaming(low):
-        pieces = prepare_pieces(parts, cages, settings, exported=files.is_asset)
+    pieces = prepare_pieces(low, parts, cages, settings, exported=files.is_asset)
     lows = pair_parts(parts, pieces, matches, settings, high)
     plan, layout_warnings = plan_maps(lows, tile, per_material=per_material)
     if not plan:
         raise FileError(f"{low}: has no UVs in any UDIM tile")
+    colors = texture_paths([*parts, *bare, *highs], normal_maps=False)  # a new bake replaces those
+    files.refuse_clashes(plan, [low, high, cage, *colors])
     warnings += about_order((part.mesh for part in parts), (part.mesh for part in highs))
     warnings += [*about_reach(low.pair for low in lows), *layout_warnings]
     if bare:
         warnings.append(f"low parts with no UVs are not baked: {listed(bare)}")
-    if not files.is_asset:
+    if files.is_asset:
+        warnings += about_left_out(low, max_bytes, allow_outside)
+    else:
         warnings += about_cut((part.mesh for part in parts), quads)
+        warnings += about_tangents((part.mesh for part in parts), settings)
 
     maps = []
     with files.written:
@@ -124,7 +141,7 @@ def bake_asset(
             del result  # before the next is made
         if files.is_asset:
             drawn = [*mapped_parts(lows, files.embedded), *bare]
-            warnings += write_parts(destination, drawn, add_tangents=False)
+            warnings += write_parts(destination, as_nodes(drawn), add_tangents=False)
     return BakeReport(tuple(maps), tuple(warnings))
 
 

@@ -26,8 +26,9 @@ def mapped_parts(lows: list[LowPart], images: list[tuple[PlannedMap, bytes]]) ->
         source = low.part.material
         for mesh, own in _by_tile(low, textures.get(low.part, {})):
             plain = source or Material("baked")
-            mapped = dataclasses.replace(plain, normal_texture=own, normal_scale=1.0)
-            yield Part(low.part.name, mesh, material=materials.setdefault((source, own), mapped))
+            mapped = dataclasses.replace(plain, normal_texture=own, normal_scale=1.0, green="up")
+            material = materials.setdefault((source, own), mapped)
+            yield Part(low.part.name, mesh, material=material, owner=low.part.owner)
 
 
 def _texture(planned: PlannedMap, data: bytes) -> Texture:

@@ -11,6 +11,7 @@ from nexttan._baking._settings import Settings
 from nexttan._errors import FileError, InputError
 from nexttan._targets import Green
 from nexttan.assets._bake_plan import PlannedMap
+from nexttan.assets._inputs import refuse_input
 from nexttan.io._files import PathLike, blaming, replacing
 from nexttan.io._formats import for_output
 from nexttan.io._images import image_bytes
@@ -63,15 +64,17 @@ class Outputs:
             if not Path(path).parent.is_dir():
                 raise FileError(f"{path}: the folder {Path(path).parent} does not exist")
 
-    def refuse_clashes(self, inputs: list[PathLike]) -> None:
+    def refuse_clashes(self, plan: list[PlannedMap], inputs: list[PathLike | None]) -> None:
         if self._height is not None and Path(self._height).resolve() == self._destination.resolve():
             raise FileError(f"{self._height}: is named for both the normals and the heights")
-        if self._destination.exists() and any(map(self._destination.samefile, inputs)):
-            raise FileError(f"{self._destination}: is an input; write to another name")
+        for planned in plan:
+            refuse_input(self._path(planned), inputs)
+            if self._height is not None:
+                refuse_input(planned.path(self._height), inputs)
 
     def add(self, planned: PlannedMap, result: Bake) -> BakedMap:
         green: Green = "up" if self.is_asset else result.green
-        path = self._destination if self.is_asset else planned.path(self._destination)
+        path = self._path(planned)
         storage = self._storage._replace(green=green)
         data = storage.file_bytes(result.normals, planned.path(self._image_name))
         if self.is_asset:
@@ -84,6 +87,9 @@ class Outputs:
         material = None if planned.material is None else planned.material.name
         counts = (int(np.count_nonzero(mask)) for mask in masks)
         return BakedMap(path, material, planned.tile, green, result.front, result.back, *counts)
+
+    def _path(self, planned: PlannedMap) -> Path:
+        return self._destination if self.is_asset else planned.path(self._destination)
 
     def _write(self, path: Path, data: bytes) -> None:
         with blaming(path):

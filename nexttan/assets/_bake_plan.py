@@ -9,17 +9,19 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from nexttan._baking._high import High
-from nexttan._baking._low import Low, Piece, prepare_piece
+from nexttan._baking._low import Low, Piece, cut_cage, prepare_piece
 from nexttan._baking._pair import Pair
 from nexttan._baking._render import Share
 from nexttan._baking._settings import Settings
 from nexttan._baking._tiles import brought_home, reaches_outside, tiles_of
 from nexttan._baking._warnings import about_layout
 from nexttan._checks import Indices
-from nexttan._errors import InputError
+from nexttan._gpu_mesh import triangle_mesh
 from nexttan._mesh import Mesh
+from nexttan._normals import with_normals
 from nexttan._transform import Transform
 from nexttan.assets._bake_parts import Match
+from nexttan.assets._framing import Framing, owned
 from nexttan.io._files import PathLike, blaming
 from nexttan.io._meshes import world_mesh
 from nexttan.io._scene import Material, Part
@@ -55,25 +57,33 @@ class PlannedMap(NamedTuple):
 
 
 def prepare_pieces(
-    parts: list[Part], cages: list[Part] | None, settings: Settings, *, exported: bool
+    low: PathLike,
+    parts: list[Part],
+    cages: list[Part] | None,
+    settings: Settings,
+    *,
+    exported: bool,
 ) -> list[Piece]:
-    """`exported` parts become triangles in world space, and are shaded as such."""
-    pieces = []
+    """`exported` parts become a glTF's triangles in world space, and are shaded as such."""
+    target, quads = settings.target, settings.quads
+    shapes, cut_cages = [], []
     for place, part in enumerate(parts):
-        cage = None if cages is None else _placed_cage(cages[place], mirror_faces=exported)
-        try:
-            piece = prepare_piece(
-                world_mesh([part]) if exported else part.mesh,
-                settings.target,
-                matrix=None if exported else part.matrix,
-                cage=cage,
-                quads=settings.quads,
-                tangents=settings.tangents,
-                cut_first=exported,
-            )
-        except InputError as error:
-            raise InputError(f"the part {part.name!r}: {error}") from error
-        pieces.append(piece)
+        with blaming(low):
+            mesh = world_mesh([part]) if exported else part.mesh
+            cage = None if cages is None else _placed_cage(cages[place], mirror_faces=exported)
+        with blaming(f"{low}: the part {part.name!r}"):
+            cut_cages.append(cage and cut_cage(cage, mesh, quads))
+        if exported:
+            mesh = triangle_mesh(with_normals(mesh), quads)
+            part = owned(dataclasses.replace(part, mesh=mesh))
+        shapes.append(part)
+
+    framing, pieces = Framing(shapes, target, quads), []
+    for part, cage in zip(shapes, cut_cages, strict=True):
+        with blaming(f"{low}: the part {part.name!r}"):
+            mesh = framing.triangles(part.mesh, settings.tangents)
+            matrix = None if exported else part.matrix
+            pieces.append(prepare_piece(mesh, target, matrix=matrix, cage=cage))
     return pieces
 
 

@@ -4,11 +4,14 @@ import dataclasses
 import itertools
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import get_args
 
 from nexttan._checks import choice
 from nexttan._errors import FileError
 from nexttan._limits import MAX_BYTES
+from nexttan._mesh import QuadRule
 from nexttan._progress import Progress
+from nexttan._surface import TangentSource
 from nexttan._targets import Green, find_target, is_green_down
 from nexttan.assets._checking._findings import CODES, SEVERITIES, CheckedMap, CheckReport, Finding
 from nexttan.assets._checking._fixes import Subject
@@ -17,13 +20,13 @@ from nexttan.assets._checking._mesh_faults import mesh_faults, transform_faults
 from nexttan.assets._checking._pieces import Piece, summed
 from nexttan.assets._checking._seam_faults import seam_faults
 from nexttan.assets._checking._shading_faults import Shaded, shading_faults
-from nexttan.assets._rebase_outputs import GLTF_SUFFIXES
+from nexttan.assets._framing import Framing
 from nexttan.io._files import PathLike, blaming
 from nexttan.io._formats import READERS, for_input
 from nexttan.io._images import checked_max_bytes
 from nexttan.io._meshes import read_scene
 from nexttan.io._normal_maps import MAP_SUFFIXES
-from nexttan.io._scene import Material, Part, Texture, image_key
+from nexttan.io._scene import Material, Part, Texture, image_key, stored_green
 
 #: Every suffix that is checked.
 IS_IMAGE = dict.fromkeys(READERS, False) | dict.fromkeys(
@@ -36,13 +39,14 @@ _CANCELLING = (
 )
 
 
-def check(
-    path: PathLike,
+def check_asset(
+    source: PathLike,
     *,
     normal_map: PathLike | None = None,
     target: str = "blender",
+    tangents: TangentSource = "shipped",
+    quads: QuadRule = "mikktspace",
     green: Green | None = None,
-    recomputes_tangents: bool = False,
     ignore: Iterable[str] = (),
     allow_outside: bool = False,
     max_bytes: int = MAX_BYTES,
@@ -56,11 +60,13 @@ def check(
         An image to check on every part, in place of those that the materials name.
     target : str
         The engine or shading basis in which seams are looked for.
+    tangents : {"shipped", "mikktspace", "average"}
+        "mikktspace" is for an engine that drops the file's tangents and computes them again.
+    quads : {"mikktspace", "fixed", "shortest"}
+        How the engine cuts quads; see `triangulate`.
     green : {"up", "down"}, optional
-        The direction that maps should have. The default is the target's, but up for the maps
-        of a glTF file, and in USD what each material says.
-    recomputes_tangents : bool
-        Whether the engine drops the file's tangents and computes MikkTSpace's.
+        The direction that maps should have. The default is what each material says, as in glTF
+        and USD, or else the target's.
     ignore : iterable of str
         The codes to leave out.
     allow_outside, max_bytes
@@ -76,37 +82,37 @@ def check(
     --------
     >>> heights = np.random.default_rng(0).random((64, 64))
     >>> nt.write_normal_map("grit.png", nt.from_height(heights), green="down")
-    >>> [(finding.code, finding.fix) for finding in nt.assets.check("grit.png").findings]
+    >>> [(finding.code, finding.fix) for finding in nt.assets.check_asset("grit.png").findings]
     [('green-inverted', 'nexttan map convert grit.png --in-place --from-green down --to-green up')]
-    >>> nt.assets.check("grit.png", target="unreal").passed
+    >>> nt.assets.check_asset("grit.png", target="unreal").passed
     True
     """
     ignored = [ignore] if isinstance(ignore, str) else list(ignore)
     for code in ignored:
         choice("ignore", code, CODES)
-    is_image = for_input(path, IS_IMAGE)
+    choice("tangents", tangents, get_args(TangentSource))
+    choice("quads", quads, get_args(QuadRule))
+    is_image = for_input(source, IS_IMAGE)
     if is_image and normal_map is not None:
-        raise FileError(f"{path}: is an image, but normal_map (--map) needs a mesh to lie on")
+        raise FileError(f"{source}: is an image, but normal_map (--map) needs a mesh to lie on")
     given = None if normal_map is None else Path(normal_map)
     usual_green = find_target(target).green
-    if Path(path).suffix.lower() in GLTF_SUFFIXES and not given:
-        usual_green = "up"
     expected = usual_green if green is None else green
     is_green_down(expected)
     max_bytes = checked_max_bytes(max_bytes)
     subject = Subject(
-        Path(path), given, target, expected, recomputes_tangents, allow_outside, max_bytes
+        Path(source), given, target, tangents, quads, expected, allow_outside, max_bytes
     )
 
     if is_image:
         image = check_image(subject, Texture(subject.path.name, subject.path), [], max_bytes)
         findings, maps = image.findings, [image.summary] if image.summary else []
     else:
-        parts = read_scene(path, max_bytes=max_bytes, allow_outside=allow_outside)
+        parts = read_scene(source, max_bytes=max_bytes, allow_outside=allow_outside)
         if given:
             material = Material("", normal_texture=Texture(given.name, given))
             parts = [dataclasses.replace(part, material=material) for part in parts]
-        with blaming(path):
+        with blaming(source):
             findings, maps = _check_parts(subject, parts, green, progress)
     kept = [finding for finding in findings if finding.code not in ignored]
     kept.sort(key=lambda f: (SEVERITIES.index(f.severity), CODES.index(f.code)))
@@ -122,11 +128,10 @@ def _check_parts(
     distinct: dict[object, Part] = {}
     for part in parts:
         distinct.setdefault((part.mesh, part.material), part)
-    pieces = [
-        Piece(subject if green else _as_stated(subject, part.material), part)
-        for part in distinct.values()
-        if part.mesh.face_count
-    ]
+    framing = Framing(parts, subject.target, subject.quads)
+    drawn = [part for part in distinct.values() if part.mesh.face_count]
+    subjects = [subject] * len(drawn) if green else _as_stated(subject, drawn)
+    pieces = [Piece(own, part, framing) for own, part in zip(subjects, drawn, strict=True)]
     users = _grouped((p for p in pieces if p.texture and p.has_uvs), _image_of)
     done, total = itertools.count(1), len(users) + len(pieces)
 
@@ -154,12 +159,22 @@ def _check_parts(
     findings = summed(faults)
     for key, image in images.items():
         findings = _joined(findings, image.findings, {piece.part.name for piece in users[key]})
-    return findings, [image.summary for image in images.values() if image.summary]
+    summaries = (image.summary for image in images.values() if image.summary)
+    return list(dict.fromkeys(findings)), list(summaries)
 
 
-def _as_stated(subject: Subject, material: Material | None) -> Subject:
-    stated = material.green if material else None
-    return dataclasses.replace(subject, green=stated or subject.green)
+def _as_stated(subject: Subject, parts: list[Part]) -> list[Subject]:
+    """With each part's own green. If they differ, a fix must be for one material at a time."""
+    mapped = {part.material for part in parts if part.material and part.material.normal_texture}
+    are_mixed = len({stored_green(material, subject.green) for material in mapped}) > 1
+    return [
+        dataclasses.replace(
+            subject,
+            green=stored_green(part.material, subject.green),
+            material=part.material.name if are_mixed and part.material else None,
+        )
+        for part in parts
+    ]
 
 
 def _shaded(piece: Piece, image: CheckedImage | None) -> Shaded:
@@ -177,7 +192,7 @@ def _grouped(pieces: Iterable[Piece], key: Callable[[Piece], object]) -> dict[ob
 
 def _image_of(piece: Piece) -> object:
     texture = piece.texture
-    return texture and image_key(texture)
+    return texture and (image_key(texture), piece.subject.green)
 
 
 def _joined(findings: list[Finding], of_image: list[Finding], users: set[str]) -> list[Finding]:

@@ -9,18 +9,21 @@ from typing import get_args
 from numpy.typing import ArrayLike
 
 from nexttan._checks import choice, number
-from nexttan._errors import FileError, InputError
+from nexttan._errors import InputError
 from nexttan._limits import MAX_BYTES
+from nexttan._mesh import QuadRule
 from nexttan._progress import Progress
 from nexttan._surface import TangentSource
 from nexttan._targets import Green, find_target, is_green_down
 from nexttan._transform import Transform
+from nexttan.assets._framing import Framing
+from nexttan.assets._inputs import refuse_input, texture_paths
 from nexttan.assets._pictures import check_picture_path, save_figure
 from nexttan.assets._preview_parts import Casting
 from nexttan.io._files import PathLike, blaming
 from nexttan.io._meshes import named_parts, read_scene
 from nexttan.io._normal_maps import read_normal_map
-from nexttan.io._scene import Part, Texture, stated_green
+from nexttan.io._scene import Texture
 from nexttan.preview._camera import Camera
 from nexttan.preview._draw import draw
 from nexttan.preview._sheet import chosen_panels
@@ -35,6 +38,7 @@ def preview_asset(
     name: str | None = None,
     target: str = "blender",
     tangents: TangentSource = "shipped",
+    quads: QuadRule = "mikktspace",
     normal_map: PathLike | bool = True,
     green: Green | None = None,
     strength: float | None = None,
@@ -61,10 +65,12 @@ def preview_asset(
         A .png, .jpg, .svg or .pdf for the sheet of `views`. It needs Matplotlib.
     name : str, optional
         Draw only the parts of this name, as in `read_mesh`.
+    quads : {"mikktspace", "fixed", "shortest"}
+        How quads are cut; see `triangulate`.
     normal_map : bool or path
         True for the asset's own maps, False for none, or an image to use on every part.
     green, detail_green : {"up", "down"}, optional
-        The default is the target's, but up for a glTF's maps, and what its materials say for USD.
+        The default is what each material says, as in glTF and USD, or else the target's.
     strength : float, optional
         In place of each material's own.
     detail : path, optional
@@ -80,6 +86,7 @@ def preview_asset(
     """
     panels, engine = chosen_panels(views), find_target(target)
     choice("tangents", tangents, get_args(TangentSource))
+    choice("quads", quads, get_args(QuadRule))
     is_green_down(green or engine.green)
     if destination is not None:
         check_picture_path(destination)
@@ -103,11 +110,11 @@ def preview_asset(
 
     maps = _map_choice(normal_map)
     if destination is not None:
-        _spare_images(Path(destination), parts, [normal_map, detail])
+        given = maps.path if isinstance(maps, Texture) else None
+        refuse_input(destination, [given, detail, *texture_paths(parts)])
 
-    format_decides = normal_map is True and Path(source).suffix.lower() != ".obj"
-    green = green or ((stated_green(parts) or "up") if format_decides else engine.green)
-    casting = Casting(target, tangents, maps, green, strength, mips, max_bytes)
+    framing = Framing(parts, target, quads)
+    casting = Casting(framing, target, tangents, maps, green, strength, mips, max_bytes)
     with blaming(source):
         arrays = draw(casting.subjects(named_parts(parts, name), stage.matrix), stage, progress)
     title = Path(source).name + (f" ({name})" if name else "")
@@ -129,14 +136,3 @@ def _map_choice(normal_map: PathLike | bool) -> Texture | bool:
             "nt.preview.render takes an array"
         )
     return Texture(Path(normal_map).name, Path(normal_map))
-
-
-def _spare_images(
-    destination: Path, parts: list[Part], given: list[PathLike | bool | None]
-) -> None:
-    """``-o rock.png`` is an easy slip beside rock.obj."""
-    materials = {part.material for part in parts if part.material}
-    own = [t.path for m in materials for t in (m.color_texture, m.normal_texture) if t]
-    images = {os.path.realpath(path) for path in (*own, *given) if path and path is not True}
-    if os.path.realpath(destination) in images:
-        raise FileError(f"{destination}: is one of the textures, so it is not replaced")

@@ -13,16 +13,14 @@ from nexttan._errors import InputError
 from nexttan._matrices import product
 from nexttan._mesh import Mesh
 from nexttan._surface import Surface, TangentSource
-from nexttan._tangents import tangents as compute_tangents
-from nexttan._targets import Green, find_target
+from nexttan._targets import DERIVING, Green, find_target
 from nexttan._transform import Transform
+from nexttan.assets._framing import Framing
 from nexttan.io._files import blaming
-from nexttan.io._scene import Part, Texture
+from nexttan.io._scene import Material, Part, Texture, image_key, stored_green
 from nexttan.io._textures import image_uvs, texture_label, texture_map
 from nexttan.preview._stage import NormalMap, Subject, as_normal_map, placed_surface
 
-#: The engines that compute no tangents for a mesh that lacks them.
-_DERIVING = ("threejs", "babylon")
 _THREEJS_MIRROR = (
     "a mirroring transform, under which three.js r188 inverts the bitangent; that is not drawn here"
 )
@@ -33,30 +31,32 @@ _BLENDER_RECOMPUTES = (
 # Cutting quads moves a few of MikkTSpace's own tangents a little, which is not worth a note.
 _ALIKE_COSINE, _OTHER_SHARE = np.cos(np.radians(5)), 0.1
 
-ImageKey = Path | bytes | str
+MapKey = tuple[Path | bytes | str, Green]
 
 
 @dataclass
 class Casting:
     """`maps` is True for each material's own, False for none, or one texture for all."""
 
+    framing: Framing
     target: str
     tangents: TangentSource
     maps: Texture | bool
-    green: Green
+    green: Green | None
     strength: float | None
     mips: bool
     max_bytes: int
     _notes: Counter[str] = field(default_factory=Counter)
-    _names: dict[ImageKey, str] = field(default_factory=dict)
+    _names: dict[MapKey, str] = field(default_factory=dict)
     _strengths: set[float] = field(default_factory=set)
-    _held: dict[ImageKey, NormalMap | None] = field(default_factory=dict)
+    _held: dict[MapKey, NormalMap | None] = field(default_factory=dict)
 
     def subjects(self, parts: list[Part], matrix: Doubles) -> list[Subject]:
         """Those that share an image come together, so that one image is in memory at a time."""
         if isinstance(self.maps, Texture):
-            self._held = {_key(self.maps): self._read(self.maps)}  # the user's own must be sound
-        groups: dict[ImageKey | None, list[Subject]] = {}
+            given = self._key(self.maps, None)
+            self._held = {given: self._read(self.maps, given)}  # the user's own must be sound
+        groups: dict[MapKey | None, list[Subject]] = {}
         for part in parts:
             texture = self._texture(part)
             try:
@@ -64,7 +64,8 @@ class Casting:
             except InputError as error:  # a scale of 0 is how files hide things
                 self._notes[f"{part.name} is left out: {error}"] = 0
             else:
-                groups.setdefault(_key(texture) if texture else None, []).append(subject)
+                key = self._key(texture, part.material) if texture else None
+                groups.setdefault(key, []).append(subject)
         if not groups:
             raise InputError(f"has nothing to draw; {self.notes()[-1]}")
         return [subject for group in groups.values() for subject in group]
@@ -76,7 +77,8 @@ class Casting:
         first, *others = self._names.values()
         low, high = min(self._strengths), max(self._strengths)
         maps = f"{len(self._names)} maps" if others else f"map {first}"
-        return f"{maps}, green {self.green}, strength {low:g}" + f" to {high:g}" * (high > low)
+        greens = " and ".join(sorted({green for _, green in self._names}, reverse=True))
+        return f"{maps}, green {greens}, strength {low:g}" + f" to {high:g}" * (high > low)
 
     def notes(self) -> tuple[str, ...]:
         """Each note once, after the number of parts that it is about."""
@@ -90,6 +92,11 @@ class Casting:
             return part.material.normal_texture if part.material else None
         return self.maps or None
 
+    def _key(self, texture: Texture, material: Material | None) -> MapKey:
+        usual = find_target(self.target).green
+        stated = stored_green(material, usual) if self.maps is True else usual
+        return image_key(texture), self.green or stated
+
     def _subject(self, part: Part, texture: Texture | None, matrix: Doubles) -> Subject:
         surface = self._surface(part, texture, product(matrix, part.matrix))
         if part.mesh.uvs is None:
@@ -99,58 +106,57 @@ class Casting:
         strength = self.strength
         if strength is None:
             strength = part.material.normal_scale if part.material and self.maps is True else 1.0
-        self._names[_key(texture)] = Path(texture_label(texture)).name
+        key = self._key(texture, part.material)
+        self._names[key] = Path(texture_label(texture)).name
         self._strengths.add(strength)
-        return Subject(surface, True, partial(self._normal_map, texture), strength)
+        return Subject(surface, True, partial(self._normal_map, texture, key), strength)
 
     def _surface(self, part: Part, texture: Texture | None, matrix: Doubles) -> Surface:
         """Its UVs are the image's. Only a frame from derivatives turns with the texture."""
-        mesh, target = part.mesh, self.target
-        if mesh.uvs is not None and mesh.tangents is None and self.tangents == "shipped":
-            if target in _DERIVING:
+        mesh, target = self.framing.triangles(part.mesh, self.tangents), self.target
+        if mesh.uvs is not None and part.mesh.tangents is None and self.tangents == "shipped":
+            if target in DERIVING:
                 target = "derivative"
                 self._notes[f"no tangents, so {self.target} uses the derivative basis"] += 1
             elif target != "derivative":
                 self._notes["no tangents, so MikkTSpace's are shown"] += 1
         if texture is None or mesh.uvs is None:
-            return placed_surface(mesh, target, self.tangents, matrix)
+            return placed_surface(mesh, target, "shipped", matrix)
         if target == "threejs" and Transform(matrix).mirrors:
             self._notes[_THREEJS_MIRROR] += 1
-        if (target, self.tangents) == ("blender", "shipped") and _has_other_tangents(mesh):
+        if (target, self.tangents) == ("blender", "shipped") and self._has_other_tangents(
+            part.mesh
+        ):
             self._notes[_BLENDER_RECOMPUTES] += 1
         uvs = finite("the transformed uvs", image_uvs(texture, mesh.uvs))
         if find_target(target).basis == "derivative":
             return placed_surface(dataclasses.replace(mesh, uvs=uvs), target, "shipped", matrix)
-        surface = placed_surface(mesh, target, self.tangents, matrix)
+        surface = placed_surface(mesh, target, "shipped", matrix)
         return dataclasses.replace(surface, uvs=image_uvs(texture, surface.uvs))
 
-    def _normal_map(self, texture: Texture) -> NormalMap | None:
-        key = _key(texture)
+    def _has_other_tangents(self, mesh: Mesh) -> bool:
+        """Whether the mesh ships tangents, and MikkTSpace's would shade it differently."""
+        if mesh.tangents is None or not mesh.tangents.size:
+            return False
+        shipped = self.framing.triangles(mesh, "shipped").tangents
+        fresh = self.framing.recomputed(mesh, "mikktspace").tangents
+        assert shipped is not None and fresh is not None
+        with np.errstate(all="ignore"):  # a file's tangents may be anything
+            alike = (shipped[:, :3] * fresh[:, :3]).sum(axis=1) >= _ALIKE_COSINE
+        alike &= (shipped[:, 3] < 0) == (fresh[:, 3] < 0)
+        return bool(np.mean(~alike) > _OTHER_SHARE)
+
+    def _normal_map(self, texture: Texture, key: MapKey) -> NormalMap | None:
         if key not in self._held:
             self._held = {key: None}
             try:
-                self._held[key] = self._read(texture)
+                self._held[key] = self._read(texture, key)
             except InputError as error:
                 self._notes[f"a map is drawn as flat: {error}"] = 0
         held = self._held[key]
         return held and held._replace(wrap=texture.wrap)
 
-    def _read(self, texture: Texture) -> NormalMap:
+    def _read(self, texture: Texture, key: MapKey) -> NormalMap:
         with blaming(texture_label(texture)):
-            normals = texture_map(texture, max_bytes=self.max_bytes).normals(self.green)
+            normals = texture_map(texture, max_bytes=self.max_bytes).normals(key[1])
             return as_normal_map("normals", normals, texture.wrap, self.mips)
-
-
-def _has_other_tangents(mesh: Mesh) -> bool:
-    """Whether the mesh ships tangents, and MikkTSpace's would shade it differently."""
-    if mesh.tangents is None or not mesh.tangents.size:
-        return False
-    shipped, fresh = mesh.tangents, compute_tangents(mesh)
-    with np.errstate(all="ignore"):  # a file's tangents may be anything
-        alike = (shipped[:, :3] * fresh[:, :3]).sum(axis=1) >= _ALIKE_COSINE
-    alike &= (shipped[:, 3] < 0) == (fresh[:, 3] < 0)
-    return bool(np.mean(~alike) > _OTHER_SHARE)
-
-
-def _key(texture: Texture) -> ImageKey:
-    return texture.data or texture.path or texture.name

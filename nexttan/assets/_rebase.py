@@ -1,5 +1,6 @@
 """Rebases the normal maps of an asset."""
 
+import dataclasses
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,9 +16,10 @@ from nexttan._rebasing._layout import TilingError
 from nexttan._rebasing._reading import Reading
 from nexttan._rebasing._rewrite import Change, Rebased, rewrite
 from nexttan._surface import TangentSource
-from nexttan._targets import Green, is_green_down
+from nexttan._targets import TARGETS, Green, is_green_down
 from nexttan._texels import Channels
-from nexttan.assets._map_files import describe_map, suffix_of, with_depth
+from nexttan.assets._left_out import about_left_out
+from nexttan.assets._map_files import describe_map, stored_like, suffix_of, with_depth
 from nexttan.assets._rebase_outputs import (
     GLTF_SUFFIXES,
     EditedGltf,
@@ -32,8 +34,8 @@ from nexttan.io._files import PathLike, blaming
 from nexttan.io._formats import for_output
 from nexttan.io._meshes import read_scene
 from nexttan.io._normal_maps import MAP_SUFFIXES, Storage, StoredMap, parse_stored_map
-from nexttan.io._scene import Texture, stated_green
-from nexttan.io._textures import texture_bytes, texture_label
+from nexttan.io._scene import Material, Texture, stored_green
+from nexttan.io._textures import texture_bytes, texture_label, texture_map
 
 _WRITES_GLTF = dict.fromkeys(MAP_SUFFIXES, False) | dict.fromkeys(GLTF_SUFFIXES, True)
 
@@ -66,7 +68,7 @@ def rebase_asset(
     tolerance: float = 0.5,
     bits: int | None = None,
     channels: Channels | None = None,
-    signed: bool = False,
+    signed: bool | None = None,
     dither: bool = False,
     max_tilt: float | None = None,
     mips: bool = True,
@@ -95,8 +97,8 @@ def rebase_asset(
     onto : path, optional
         A file with the same model and UVs, but other normals, tangents or triangles.
     from_green, green : {"up", "down"}, optional
-        By default each target's own, but up in object space and for a glTF's own maps.
-        For USD it is what the materials say.
+        `from_green` is by default what each material says, as in glTF and USD, or else that of
+        `from_target`. `green` is that of `target` if one is named. Object space has green up.
 
     Examples
     --------
@@ -104,17 +106,15 @@ def rebase_asset(
     >>> nt.write_mesh("tile.obj", nt.Mesh(square, [[0, 1, 2, 3]], uvs=square[:, :2]))
     >>> nt.write_normal_map("tile.png", np.tile([0, 0.6, 0.8], (4, 4, 1)))
     >>> report = nt.assets.rebase_asset("tile.obj", "u.png", normal_map="tile.png", target="unreal")
-    >>> report.maps[0].image.green, report.maps[0].covered, report.has_problems
-    ('down', 16, False)
+    >>> report.maps[0].image.green, report.maps[0].covered, report.passed
+    ('down', 16, True)
     """
     before = Reading(from_space, from_target, from_tangents, from_quads, from_axes, "from_")
     after = Reading(space, target or from_target, tangents, quads or from_quads, axes)
     change = Change(before, after, onto is not None, tile, padding, tolerance)
-    storage = Storage(bits, channels, green or after.green, signed, dither, max_tilt, mips)
-    format_decides = normal_map is None and suffix_of(source) != ".obj"
-    usual_green: Green = "up" if format_decides else before.green
-    decoding = _Decoding(from_green or usual_green, input_channels, input_signed, max_bytes)
-    is_green_down(decoding.green), is_green_down(storage.green)
+    storage = Storage(bits, channels, green or after.green, bool(signed), dither, max_tilt, mips)
+    decoding = _Decoding(from_green, before, input_channels, input_signed, max_bytes)
+    is_green_down(from_green or "up"), is_green_down(storage.green)
     _check_room(destination, after, storage)
     if into_gltf := for_output(destination, _WRITES_GLTF):
         unfit = {"onto": onto, "channels": channels, "signed": signed, "32 bits": bits == 32}
@@ -125,10 +125,6 @@ def rebase_asset(
 
     limits: dict[str, Any] = {"max_bytes": max_bytes, "allow_outside": allow_outside}
     old = _read_model(source, limits)
-    if normal_map is None and from_space == "tangent" and (stated := stated_green(old.parts)):
-        decoding = decoding._replace(green=from_green or stated)
-        if target is None and space == "tangent" and not into_gltf:  # for the same material
-            storage = storage._replace(green=green or stated)
     new = old if onto is None else _read_model(onto, limits)
     with blaming(source), ExitStack() as stack:
         jobs = old.jobs(None if normal_map is None else Path(normal_map), material)
@@ -138,13 +134,17 @@ def rebase_asset(
         elif suffix_of(source) in GLTF_SUFFIXES:
             output = EditedGltf(stack, Path(source), Path(destination), jobs, after, **limits)
         else:
-            output = NewGltf(Path(destination), jobs, after, old)
-        run = _Run(change, decoding, storage, old, output)
+            output = NewGltf(Path(destination), jobs, after, old, decoding.green_up)
+        keeps_green = not (green or target or into_gltf) and from_space == space == "tangent"
+        run = _Run(change, decoding, _Encoding(storage, signed, keeps_green), old, output)
         maps = [run.rebase(k, job, part_of(progress, k, len(jobs))) for k, job in enumerate(jobs)]
         if all(each.skipped for each in maps):
             raise InputError(f"{maps[0].name}: {maps[0].skipped}")
-        notes = output.finish()
-    if before == after and onto is None and decoding.green == storage.green:
+        notes = [*about_left_out(source, **limits)] if isinstance(output, NewGltf) else []
+        notes += output.finish()
+    pairs = zip(jobs, maps, strict=True)
+    flips = any(each.image and each.image.green != decoding.green(job) for job, each in pairs)
+    if before == after and onto is None and not flips:
         notes.append("both frames are the same; choose a target (--to), a space or tangents")
     return RebaseReport(tuple(maps), tuple(notes))
 
@@ -159,10 +159,26 @@ def refuse_image(path: PathLike) -> None:
 
 
 class _Decoding(NamedTuple):
-    green: Green
+    given_green: Green | None
+    frame: Reading
     channels: Channels | None
     signed: bool | None
     max_bytes: int
+
+    def green(self, job: Job) -> Green:
+        stated = job.green if self.frame.space == "tangent" else None
+        return self.given_green or stated or self.frame.green
+
+    def green_up(self, material: Material) -> Texture | None:
+        """The normal texture of a material that is not rebased, flipped if it is green down."""
+        texture, usual = material.normal_texture, TARGETS[self.frame.target].green
+        green = self.given_green or stored_green(material, usual)
+        if texture is None or green == "up" or not (texture.path or texture.data):
+            return texture
+        stored = texture_map(texture, max_bytes=self.max_bytes)
+        storage = with_depth(Storage(), stored, "map.png")
+        data = storage.file_bytes(stored.normals(green), "map.png", stored.alpha)
+        return dataclasses.replace(texture, path=None, data=data)
 
     def read(self, texture: Texture, space: Space) -> StoredMap:
         return parse_stored_map(
@@ -174,10 +190,33 @@ class _Decoding(NamedTuple):
         )
 
 
+class _Encoding(NamedTuple):
+    storage: Storage
+    signed: bool | None
+    keeps_green: bool
+
+    def storage_for(self, job: Job, stored: StoredMap, path: Path, space: Space) -> Storage:
+        """What is not asked for stays as it was, as far as the output allows."""
+        storage = self.storage
+        if self.keeps_green and job.green:  # it goes back into the same material
+            storage = storage._replace(green=job.green)
+        if suffix_of(path) in GLTF_SUFFIXES:
+            return with_depth(storage, stored, "map.png")
+        channels, signed = stored_like(
+            stored,
+            texture_label(job.texture),
+            path,
+            bits=storage.bits,
+            channels=storage.channels or (3 if space == "object" else None),
+            signed=self.signed,
+        )
+        return with_depth(storage._replace(channels=channels, signed=signed), stored, path)
+
+
 class _Run(NamedTuple):
     change: Change
     decoding: _Decoding
-    storage: Storage
+    encoding: _Encoding
     old: Model
     output: Output
 
@@ -190,13 +229,13 @@ class _Run(NamedTuple):
         except TilingError as error:
             return RebasedMap(job.texture.name, job.materials, skipped=str(error))
         stored = self.decoding.read(job.texture, change.before.space)
-        image = stored.normals(self.decoding.green)
+        image = stored.normals(self.decoding.green(job))
         result = rewrite(image, old, new, change, progress)
         _check_outward(job.texture, image, result, change)
 
         path = self.output.paths[number]
         name = path.with_suffix(".png") if suffix_of(path) in GLTF_SUFFIXES else path
-        storage = with_depth(self.storage, stored, name)
+        storage = self.encoding.storage_for(job, stored, path, change.after.space)
         self.output.add(number, storage.file_bytes(result.normals, name, stored.alpha))
         written = describe_map(name, result.normals, stored.alpha, storage)
         figures = measured(image, result, change)
@@ -227,4 +266,4 @@ def _read_model(path: PathLike, limits: dict[str, Any]) -> Model:
     refuse_image(path)
     parts = read_scene(path, **limits)
     with blaming(path):
-        return Model(parts, whole_objects=suffix_of(path) not in GLTF_SUFFIXES)
+        return Model(parts)

@@ -1,7 +1,8 @@
 """Where rebased maps go: into image files, back into their glTF asset, or into a new one."""
 
 import dataclasses
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,6 +11,8 @@ from nexttan._errors import FileError, InputError
 from nexttan._rebasing._reading import Reading
 from nexttan.assets._add_tangents import add_tangents
 from nexttan.assets._bake_plan import file_labels
+from nexttan.assets._framing import as_nodes
+from nexttan.assets._inputs import refuse_input, texture_paths
 from nexttan.assets._rebase_plan import Job, Model, normal_texture
 from nexttan.io._files import PathLike, blaming, replacing
 from nexttan.io._scene import Material, Part, Texture, image_key
@@ -37,12 +40,9 @@ class ImageOutput:
     ) -> None:
         self.model, self.paths = new, _paths(destination, jobs)
         self._stack, self._after = stack, after
-        textures = [*(job.texture for job in jobs), *map(normal_texture, old.parts + new.parts)]
-        inputs = {texture.path for texture in textures if texture and texture.path}
+        inputs = [*(job.texture.path for job in jobs), *texture_paths(old.parts + new.parts)]
         for path in self.paths:
-            with blaming(path):
-                if path.exists() and any(i.exists() and path.samefile(i) for i in inputs):
-                    raise InputError("is an input; write to another name")
+            refuse_input(path, inputs)
 
     def add(self, number: int, data: bytes) -> None:
         self._stack.enter_context(replacing(self.paths[number])).write_bytes(data)
@@ -96,7 +96,7 @@ class EditedGltf:
         self._notes = [note for note in report.notes if "links to files" not in note]
         self._notes += _green_notes(after)
         parts = read_parts(self._draft, max_bytes=max_bytes, allow_outside=True)
-        self.model = Model(parts, whole_objects=False)
+        self.model = Model(parts)
 
     def add(self, number: int, data: bytes) -> None:
         for place in self._jobs[number].users:
@@ -122,28 +122,50 @@ class EditedGltf:
 
 
 class NewGltf:
-    """A file of another format as glTF, with the triangles and frames that its maps are for."""
+    """A file of another format as glTF, with the triangles and frames that its maps are for.
 
-    def __init__(self, destination: Path, jobs: list[Job], after: Reading, model: Model) -> None:
+    `green_up` gives a map that was not rebased in the direction that glTF demands.
+    """
+
+    def __init__(
+        self,
+        destination: Path,
+        jobs: list[Job],
+        after: Reading,
+        model: Model,
+        green_up: Callable[[Material], Texture | None],
+    ) -> None:
         self.model, self.paths = model, [destination] * len(jobs)
-        self._jobs, self._after, self._parts = jobs, after, list(model.parts)
+        self._jobs, self._after, self._green_up = jobs, after, green_up
+        self._materials: dict[int, Material] = {}
 
     def add(self, number: int, data: bytes) -> None:
         job = self._jobs[number]
-        meshes = self.model.framed_meshes(job.users, self._after)
-        materials: dict[Material | None, Material] = {}
-        for place in job.users:
-            part = self._parts[place]
-            placed = normal_texture(part) or Texture("")
+
+        @functools.cache
+        def mapped(material: Material | None) -> Material:
+            material = material or Material("rebased")
+            placed = material.normal_texture or Texture("")
             texture = dataclasses.replace(placed, name=job.texture.name, path=None, data=data)
-            mapped = dataclasses.replace(
-                part.material or Material("rebased"), normal_texture=texture
-            )
-            material = materials.setdefault(part.material, mapped)
-            self._parts[place] = Part(part.name, meshes[place], material=material)
+            return dataclasses.replace(material, normal_texture=texture, green="up")
+
+        self._materials |= {p: mapped(self.model.parts[p].material) for p in job.users}
 
     def finish(self) -> list[str]:
-        return _green_notes(self._after) + write_parts(self.paths[0], self._parts)
+        @functools.cache
+        def carried(material: Material | None) -> Material | None:
+            return material and dataclasses.replace(
+                material, normal_texture=self._green_up(material), green="up"
+            )
+
+        mapped, parts = set(self.model.mapped), []
+        for place, part in enumerate(self.model.parts):
+            material = self._materials.get(place) or carried(part.material)
+            if place in mapped:
+                mesh = self.model.surface(place, self._after).mesh
+                part = Part(part.name, mesh, owner=part.owner)
+            parts.append(dataclasses.replace(part, material=material))
+        return _green_notes(self._after) + write_parts(self.paths[0], as_nodes(parts))
 
 
 Output = ImageOutput | EditedGltf | NewGltf

@@ -46,9 +46,9 @@ class RebaseReport:
     notes: tuple[str, ...] = ()
 
     @property
-    def has_problems(self) -> bool:
-        """Whether anything does not shade as it did."""
-        return any(each.skipped or each.conflicts or each.unreachable for each in self.maps)
+    def passed(self) -> bool:
+        """Whether everything shades as it did."""
+        return not any(each.skipped or each.conflicts or each.unreachable for each in self.maps)
 
 
 def measured(before: Floats, result: Rebased, change: Change) -> dict[str, Any]:

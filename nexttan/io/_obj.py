@@ -72,7 +72,8 @@ def cut_parts(file: ObjFile, max_bytes: int, allow_outside: bool) -> tuple[list[
             mesh = dataclasses.replace(mesh, uvs=None, uv_indices=None, tangents=None)
         name = b"/".join(dict.fromkeys(filter(None, (key.object, key.group))))
         name = name or os.fsencode(file.path.stem)
-        parts.append(Part(name_text(name), mesh, material=materials.get(key.material)))
+        material, owner = materials.get(key.material), name_text(key.object)
+        parts.append(Part(name_text(name), mesh, material=material, owner=owner))
     return parts, notes
 
 

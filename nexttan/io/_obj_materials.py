@@ -63,15 +63,7 @@ def read_materials(
 ) -> tuple[dict[bytes, Material], list[str]]:
     """A material for each of `names`, plain white if no library defines it, and the notes."""
     finder = _Finder(asset.parent.resolve(), allow_outside)
-    listed = (name for line in dict.fromkeys(libraries) for name in _names(line, finder.root))
-    definitions: dict[str, _Definition] = {}
-    found = dict.fromkeys(finder.find(name, finder.root) for name in listed)
-    for library in found:
-        if library is not None:
-            with blaming(library):
-                for name, stated in _definitions(library, max_bytes):
-                    definitions.setdefault(_composed(name), stated)
-
+    definitions, found = _read_libraries(finder, libraries, max_bytes)
     materials = {}
     for name in names:
         definition = definitions.get(_composed(name))
@@ -81,6 +73,31 @@ def read_materials(
         with blaming(definition.library):
             materials[name] = _material(name_text(name), definition, finder)
     return materials, list(dict.fromkeys(finder.notes))
+
+
+def has_other_textures(
+    asset: Path, libraries: list[bytes], names: Iterable[bytes], max_bytes: int, allow_outside: bool
+) -> bool:
+    """Whether one of these materials has a texture besides its colour and its normal map."""
+    finder = _Finder(asset.parent.resolve(), allow_outside)
+    definitions, used = _read_libraries(finder, libraries, max_bytes)[0], set(map(_composed, names))
+    keywords = {key for name in used & definitions.keys() for key in definitions[name].statements}
+    others = keywords - {b"map_kd", *_NORMAL_KEYWORDS}
+    return any(key.startswith((b"map_", b"disp", b"decal", b"refl")) for key in others)
+
+
+def _read_libraries(
+    finder: _Finder, libraries: list[bytes], max_bytes: int
+) -> tuple[dict[str, _Definition], list[Path | None]]:
+    """The definitions by name, and the files, of which None stands for the lost ones."""
+    listed = (name for line in dict.fromkeys(libraries) for name in _names(line, finder.root))
+    definitions: dict[str, _Definition] = {}
+    found = list(dict.fromkeys(finder.find(name, finder.root) for name in listed))
+    for library in filter(None, found):
+        with blaming(library):
+            for name, stated in _definitions(library, max_bytes):
+                definitions.setdefault(_composed(name), stated)
+    return definitions, found
 
 
 def _composed(name: bytes) -> str:

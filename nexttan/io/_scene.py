@@ -31,7 +31,8 @@ class Texture:
 class Material:
     """The part of a material that bears on tangent space. Parts that share one share the object.
 
-    `green` is the normal texture's, if the material itself says which way it points, as in USD.
+    `green` is the normal texture's, if the material itself says which way it points, as all
+    do in glTF and USD.
     """
 
     name: str
@@ -47,19 +48,21 @@ class Material:
 class Part:
     """One mesh with one material, placed in the world by a 4 x 4 column-vector `matrix`.
 
-    The mesh is in its own space, and its UVs are the set that the normal texture uses.
+    The mesh is in its own space, and its UVs are the set that the normal texture uses. Parts
+    with one `owner` and matrix were cut from one OBJ object or USD mesh, and tangents that are
+    computed carry on from one to the next.
     """
 
     name: str
     mesh: Mesh
     matrix: Doubles = field(default_factory=lambda: np.eye(4))
     material: Material | None = None
+    owner: str | None = None
 
 
-def stated_green(parts: list[Part]) -> Green | None:
-    """The green of the parts' normal textures, if their materials all state the same."""
-    greens = {p.material.green for p in parts if p.material and p.material.normal_texture}
-    return greens.pop() if len(greens) == 1 else None
+def stored_green(material: Material | None, usual: Green) -> Green:
+    """Which way the green of a material's normal texture points: as it says, or else as `usual`."""
+    return (material.green if material else None) or usual
 
 
 def image_key(texture: Texture) -> Path | bytes | str:

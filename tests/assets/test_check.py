@@ -10,7 +10,7 @@ import pytest
 
 import nexttan as nt
 from nexttan.analysis import angular_error
-from nexttan.assets import check
+from nexttan.assets import check_asset
 from nexttan.assets._checking._findings import CODES
 from nexttan.cli import main
 from nexttan.io._images import write_image
@@ -75,11 +75,11 @@ def baked_cube(target="blender", **options):
 
 
 def codes(path, **options):
-    return [finding.code for finding in check(path, **options).findings]
+    return [finding.code for finding in check_asset(path, **options).findings]
 
 
 def only(path, code, severity, **options):
-    report = check(path, **options)
+    report = check_asset(path, **options)
     assert [(f.code, f.severity) for f in report.findings] == [(code, severity)]
     assert report.passed == (severity == "info")
     return report.findings[0]
@@ -178,14 +178,14 @@ def test_a_hard_edge_without_a_uv_split():
 @pytest.mark.parametrize("name", ["a.gltf", "a.glb", "-it's here.gltf"])
 def test_missing_tangents(name):
     path = asset(corners(SHEET) | {"TANGENT": None}, name=name)
-    only(path, "tangents-missing", "info", recomputes_tangents=True)
+    only(path, "tangents-missing", "info", tangents="mikktspace")
     finding = mend(path, "tangents-missing", "warning")
     assert (finding.count, finding.where) == (32, ("thing",))
 
 
 def test_missing_tangents_in_other_formats():
     run(only(obj(SHEET, BUMPS), "tangents-missing", "info").fix)
-    assert check("a.glb").maps and codes("a.glb") == []
+    assert check_asset("a.glb").maps and codes("a.glb") == []
     prims = usd_files.quads(usd_files.ST, usd_files.bound("M")), usd_files.material("M", "map.png")
     mend(usd_files.write(Path("a.usda"), *prims), "tangents-missing", "info", ignore="seam")
 
@@ -221,15 +221,27 @@ def turned_tangents(degrees):
     return attributes
 
 
-@pytest.mark.parametrize(("recomputes", "severity"), [(False, "info"), (True, "warning")])
-def test_tangents_that_are_not_mikktspaces(recomputes, severity):
-    assert codes(asset(turned_tangents(4)), recomputes_tangents=recomputes) == []
+@pytest.mark.parametrize(("tangents", "severity"), [("shipped", "info"), ("mikktspace", "warning")])
+def test_tangents_that_are_not_mikktspaces(tangents, severity):
+    assert codes(asset(turned_tangents(4)), tangents=tangents) == []
     path = asset(turned_tangents(30), np.tile([0.6, 0, 0.8], (16, 16, 1)) * (0.3, 1, 1.23))
     before = nt.read_normal_map("map.png")[0, 0]
-    finding = mend(path, "tangent-mismatch", severity, recomputes_tangents=recomputes)
+    finding = mend(path, "tangent-mismatch", severity, tangents=tangents)
     assert (finding.count, finding.degrees) == (8, 30)
     Path("new.png").write_bytes(File(path).image(0))
     assert map_error((before[0] * 0.75**0.5, before[0] / 2, before[2]), "new.png") < 0.7
+
+
+@pytest.mark.parametrize("degrees", [-23, 10, 23, 45, 90, 180])
+def test_a_map_that_was_baked_for_turned_tangents_is_not_green_inverted(degrees):
+    mesh, angle = SMOOTH_CUBE.with_tangents(), np.radians(degrees)
+    t = mesh.tangents.copy()
+    t[:, :3] = np.cos(angle) * t[:, :3] + np.sin(angle) * np.cross(
+        corners(mesh)["NORMAL"], t[:, :3]
+    )
+    turned = replace(mesh, tangents=t)
+    normals = nt.bake(turned, HARD_CUBE, (384, 256)).normals
+    only(asset(corners(turned), normals), "tangent-mismatch", "info")
 
 
 def test_a_tiling_map_is_not_rebased_for_new_tangents():
@@ -243,7 +255,7 @@ def test_a_tiling_map_is_not_rebased_for_new_tangents():
 
 def test_hemispheres_with_green_inverted_are_reported_as_green_down():
     write_image("map.png", stored(BUMPS * (1, -1, 1)))
-    assert check("map.png").maps[0].green == "down"
+    assert check_asset("map.png").maps[0].green == "down"
     assert codes("map.png", green="down") == codes("map.png", target="unreal") == []
     finding = mend("map.png", "green-inverted", "error")
     mean = np.degrees(2 * np.abs(np.arcsin(BUMPS[..., 1]))).mean()
@@ -261,7 +273,7 @@ def test_a_wrong_sign_and_inverted_green_are_said_to_cancel():
     attributes = corners(SHEET)
     attributes["TANGENT"][:, 3] *= -1
     path = asset(attributes, BUMPS * (1, -1, 1))
-    findings = check(path).findings
+    findings = check_asset(path).findings
     assert [finding.code for finding in findings] == ["tangent-sign", "green-inverted"]
     for finding in findings:
         assert "cancel on screen" in finding.message
@@ -274,7 +286,7 @@ def test_green_is_found_in_broad_smooth_relief():
     slopes = 0.4 * np.cos(x) * np.sin(y), -0.4 * np.sin(x) * np.cos(y), np.ones_like(x)
     for green in ("up", "down"):
         nt.write_normal_map("map.png", unit(np.dstack(slopes)), green=green)
-        assert check("map.png").maps[0].green == green
+        assert check_asset("map.png").maps[0].green == green
 
 
 def test_each_usd_material_states_its_own_green():
@@ -294,7 +306,7 @@ def test_green_is_undecided_where_the_map_cannot_tell():
     noise = unit(np.random.default_rng(0).normal((0, 0, 1), 0.1, (128, 128, 3)))
     for normals in (FLAT, FLAT[:1, :1], ridges, noise):
         write_image("map.png", stored(normals))
-        report = check("map.png")
+        report = check_asset("map.png")
         assert (report.maps[0].green, report.findings) == ("undecided", ())
 
 
@@ -305,7 +317,7 @@ def test_the_curl_of_a_meshs_own_frames_is_not_taken_for_inverted_green(target, 
     low = replace(SMOOTH_CUBE, uvs=(SMOOTH_CUBE.uvs - 0.5) @ [[cos, sin], [-sin, cos]] * 0.68 + 0.5)
     normals = nt.bake(low, HARD_CUBE, 256, target=target).normals
     assert codes(asset(corners(low), normals), target=target) == codes("map.png") == []
-    findings = check(asset(corners(low), normals * (1, -1, 1)), target=target).findings
+    findings = check_asset(asset(corners(low), normals * (1, -1, 1)), target=target).findings
     assert findings[0].code == "green-inverted"
     run(findings[0].fix)
     assert codes("a.gltf", target=target) == []
@@ -315,7 +327,7 @@ def test_only_the_texels_in_islands_vote():
     normals = np.tile(BUMPS * (1, -1, 1), (4, 4, 1))
     normals[-128:, :128] = BUMPS
     path = asset(corners(replace(SHEET, uvs=SHEET.uvs / 4)), normals)
-    assert [check(each).maps[0].green for each in (path, "map.png")] == ["up", "down"]
+    assert [check_asset(each).maps[0].green for each in (path, "map.png")] == ["up", "down"]
 
 
 def to_srgb(v):
@@ -447,12 +459,12 @@ def test_seams_from_tangents_that_the_map_was_not_baked_for():
     t[:] = np.cos(0.3) * t + np.sin(0.3) * np.cross(n, t)
     turned = replace(SMOOTH_CUBE, tangents=attributes["TANGENT"])
     for_turned = nt.bake(turned, HARD_CUBE, (384, 256)).normals
-    for normals, recomputes, command in (
-        (baked_cube(), False, "tangents"),
-        (for_turned, True, "rebase"),
+    for normals, tangents, command in (
+        (baked_cube(), "shipped", "tangents"),
+        (for_turned, "mikktspace", "rebase"),
     ):
         path = asset(attributes, normals)
-        options = {"recomputes_tangents": recomputes}
+        options = {"tangents": tangents}
         fix = only(path, "seam", "warning", ignore="tangent-mismatch", **options).fix
         assert fix.startswith(f"nexttan {command}")
         run(fix)
@@ -511,7 +523,7 @@ def test_a_file_without_faces_is_not_checked():
 
 def test_progress_reaches_its_total():
     steps = []
-    check(asset(), progress=lambda *step: steps.append(step))
+    check_asset(asset(), progress=lambda *step: steps.append(step))
     assert steps == [(1, 2), (2, 2)]
 
 
@@ -520,4 +532,4 @@ def test_progress_reaches_its_total():
 )
 def test_bad_options_are_named(options):
     with pytest.raises(nt.InputError, match=next(iter(options))):
-        check(asset(), **options)
+        check_asset(asset(), **options)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import nexttan as nt
-from nexttan.assets import check
+from nexttan.assets import check_asset
 from nexttan.cli import main
 
 
@@ -17,18 +17,18 @@ def padded(image, covered):
 
 
 def problems(path, **options):
-    return {f.code for f in check(path, **options).findings if f.severity != "info"}
+    return {f.code for f in check_asset(path, **options).findings if f.severity != "info"}
 
 
 @pytest.mark.parametrize("target", ["blender", "threejs", "godot"])
 def test_the_mirror_test_passes(shared, target):
     path = shared / "assets/gltf/NormalTangentMirrorTest/NormalTangentMirrorTest.gltf"
-    report = check(path, target=target)
+    report = check_asset(path, target=target)
     assert (report.findings, report.maps[0].green) == ((), "up")
 
 
 def test_the_cat_has_wrong_signs_that_its_green_hides(shared):
-    findings = check(shared / "assets/gltf/SketchfabCat/scene.gltf").findings
+    findings = check_asset(shared / "assets/gltf/SketchfabCat/scene.gltf").findings
     errors = [finding for finding in findings if finding.severity == "error"]
     assert [f.code for f in errors] == ["tangent-sign", "green-inverted", "green-inverted"]
     assert all("cancel on screen" in finding.message for finding in errors)
@@ -46,12 +46,12 @@ def test_the_cat_has_wrong_signs_that_its_green_hides(shared):
     ],
 )
 def test_tiling_maps_get_the_green_of_their_names(shared, name, green):
-    report = check(shared / "assets/maps" / name, green=green)
+    report = check_asset(shared / "assets/maps" / name, green=green)
     assert (report.maps[0].green, report.passed) == (green, True)
 
 
 def test_the_atlas_does_not_get_the_wrong_green(shared):
-    report = check(shared / "assets/maps/WoodenBookshelf/wooden_bookshelf_worn_nor_gl_1k.jpg")
+    report = check_asset(shared / "assets/maps/WoodenBookshelf/wooden_bookshelf_worn_nor_gl_1k.jpg")
     assert report.maps[0].green != "down" and report.passed
 
 

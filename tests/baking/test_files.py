@@ -236,3 +236,47 @@ def test_the_validator_accepts_it(shared, output):
         folder / "blub_control_mesh.obj", folder / "blub_quadrangulated.obj", output, size=64
     )
     assert validator.codes(validator.validate(output)) == set()
+
+
+@pytest.mark.parametrize(
+    ("name", "lost"),
+    [
+        ("Fox/Fox.gltf", "skins, animation"),
+        (
+            "MorphStressTest/MorphStressTest.gltf",
+            "morph targets, animation, other textures, other UV sets",
+        ),
+        ("PolyHavenWoodenStool/painted_wooden_stool_1k.gltf", "other textures"),
+    ],
+)
+def test_a_glb_tells_what_it_leaves_out(shared, name, lost):
+    low = shared / "assets/gltf" / name
+    for output, count in ("out.glb", 1), ("map.png", 0):
+        warnings = bake_asset(low, low, output, size=8).warnings
+        assert sum(f"without the mesh's {lost};" in warning for warning in warnings) == count
+
+
+def with_material(tmp_path, statements):
+    (tmp_path / "a.mtl").write_text(f"newmtl paint\n{statements}\nnewmtl unused\nmap_d a.png")
+    low = tmp_path / "low.obj"
+    low.write_text("mtllib a.mtl\nusemtl paint\n" + low.read_text())
+
+
+@pytest.mark.parametrize(("statement", "count"), [("map_Ks", 1), ("map_Kd", 0), ("norm", 0)])
+def test_a_glb_tells_of_an_objs_other_textures(tmp_path, statement, count):
+    assert run("-o a.png") == 0
+    with_material(tmp_path, f"{statement} a.png")
+    assert len(bake_asset("low.obj", "high.obj", "out.glb", size=4).warnings) == count
+
+
+def test_a_bake_replaces_the_normal_map_but_not_the_colours(tmp_path):
+    assert run("-o color.png") == run("-o normal.png") == 0
+    with_material(tmp_path, "map_Kd color.png\nnorm normal.png")
+    assert (run("-o color.png"), run("-o normal.png")) == (2, 0)
+
+
+def test_an_engine_that_computes_no_tangents_is_told_of():
+    (warning,) = bake_asset("low.obj", "high.obj", "m.png", size=4, target="threejs").warnings
+    assert "threejs computes none" in warning
+    assert bake_asset("low.obj", "high.obj", "out.glb", size=4, target="threejs").warnings == ()
+    assert bake_asset("out.glb", "high.obj", "m.png", size=4, target="threejs").warnings == ()

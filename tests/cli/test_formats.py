@@ -76,7 +76,7 @@ def test_tangents(model, capsys):
 
 def test_check(model):
     def codes(path):
-        return [finding.code for finding in nt.assets.check(path).findings]
+        return [finding.code for finding in nt.assets.check_asset(path).findings]
 
     assert codes(model) == codes("plain.glb") != []
     assert run(f"check {model} --ignore tangents-missing") == 0
@@ -128,9 +128,9 @@ def tile(*lines, texture=""):
 def test_the_fix_for_a_usd_files_tangents_works():
     nt.write_normal_map("normal.png", DOME)
     path = tile("float4[] primvars:tangents = [(0,0,0,1)]")
-    (finding,) = nt.assets.check(path).findings
+    (finding,) = nt.assets.check_asset(path).findings
     assert run(finding.fix.removeprefix("nexttan ")) == 0
-    assert nt.assets.check(path).findings == ()
+    assert nt.assets.check_asset(path).findings == ()
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_a_usd_material_states_its_green(green, texture):
     path = tile(texture=texture)
     for target in "blender", "unreal":
         assert "green-inverted" not in [
-            f.code for f in nt.assets.check(path, target=target).findings
+            f.code for f in nt.assets.check_asset(path, target=target).findings
         ]
 
     nt.write_normal_map("normal.png", np.tile(TILT, (8, 8, 1)), green=green)
@@ -172,3 +172,69 @@ def test_rebase_gives_usd_subsets_one_frame_and_prims_their_own():
         for name in "bare", "ready":
             assert run(f"rebase {name}.usda --map normal.png --space object -o {name}.png") == 0
         assert Path("bare.png").read_bytes() == Path("ready.png").read_bytes()
+
+
+def two_greens(normals, files=("up.png", "down.png")):
+    """A tile whose left half is green up and whose right half is green down."""
+    for green in "down", "up":
+        nt.write_normal_map(f"{green}.png", normals, green=green)
+    uvs = "texCoord2f[] primvars:st = [(0,0), (.5,0), (1,0), (0,1), (.5,1), (1,1)]"
+    subset = usd.subset("Right", [1], "Down")
+    mesh = usd.quads(f'{uvs} (interpolation = "vertex")', usd.bound("Up"), subset)
+    materials = usd.material("Up", files[0]), usd.material("Down", files[1], texture=GREEN_DOWN)
+    return usd.write(Path("a.usda"), mesh, *materials)
+
+
+def assert_shows(path, expected):
+    views = nt.assets.preview_asset(path, size=24)
+    assert_same_normals(views.shading[views.covered], expected)
+
+
+@pytest.mark.parametrize("only", ["", "--material Up", "--material Down"])
+def test_each_usd_material_has_its_own_green(only):
+    assert_shows(two_greens(np.tile(TILT, (8, 8, 1))), TILT)
+    assert run(f"rebase a.usda -o a.glb {only}") == 0
+    assert_shows("a.glb", TILT)
+
+
+def test_rebased_images_keep_their_materials_greens():
+    two_greens(np.tile(TILT, (8, 8, 1)))
+    assert run("rebase a.usda --tangents average -o n.png") == 0
+    assert run("rebase a.usda --to unreal -o u.png") == 0
+    for name, green in ("n_Up", "up"), ("n_Down", "down"), ("u_Up", "down"), ("u_Down", "down"):
+        assert_same_normals(nt.read_normal_map(f"{name}.png", green=green), TILT)
+
+
+def test_one_image_under_two_greens_is_read_both_ways():
+    path = two_greens(np.tile(TILT, (8, 8, 1)), files=["up.png"] * 2)
+    assert run("rebase a.usda -o a.glb") == 0
+    for each in path, "a.glb":
+        views = nt.assets.preview_asset(each, size=24)
+        y = np.where(views.position[views.covered][:, :1] < 1, TILT, TILT * (1, -1, 1))
+        assert_same_normals(views.shading[views.covered], y)
+    two_greens(DOME, files=["up.png"] * 2)
+    assert nt.assets.check_asset(path).findings[0].code == "green-inverted"
+    assert nt.assets.check_asset(two_greens(DOME)).passed
+
+
+def test_a_tiling_map_that_is_left_alone_is_still_green_up_in_gltf():
+    path = two_greens(np.tile(TILT, (8, 8, 1)))
+    path.write_text(
+        path.read_text().replace("(1,0), (0,1), (.5,1), (1,1)", "(4,0), (0,1), (.5,1), (4,1)")
+    )
+    assert run("rebase a.usda -o a.glb") == 1
+    assert_shows("a.glb", TILT)
+
+
+@pytest.mark.parametrize("line", ["bake a.usda a.usda --size 4 -o a.glb", "rebase a.usda -o a.glb"])
+def test_a_new_gltf_tells_what_the_usd_file_had(line, capsys):
+    nt.write_normal_map("normal.png", DOME)
+    path = tile()
+    assert run(line) == 0 and "without" not in "".join(capsys.readouterr())
+    tile("double3 xformOp:translate.timeSamples = {0: (0,0,0), 1: (1,0,0)}")
+    rough = "float inputs:roughness.connect = </M/Map.outputs:rgb>\nnormal3f inputs:normal"
+    path.write_text(
+        path.read_text().replace("normal3f inputs:normal", rough) + 'def Skeleton "S" {}'
+    )
+    assert run(line) == 0
+    assert "without the mesh's skins, animation, other textures;" in "".join(capsys.readouterr())

@@ -80,8 +80,8 @@ def test_a_batch_names_its_sheets_apart_from_textures(run):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("a.obj -o map.png --map map.png", "not replaced"),
-        ("a.obj -o map.png --detail map.png", "not replaced"),
+        ("a.obj -o map.png --map map.png", "is an input"),
+        ("a.obj -o map.png --detail map.png", "is an input"),
         ("a.obj -o s.png --map gone.png", "gone.png"),
         ("a.obj -o s.png --map map.png --no-map", "not allowed with"),
         ("a.obj -o s.png --views lit,depth", "'depth'"),
@@ -103,4 +103,4 @@ def test_bad_usage_is_one_line_and_writes_nothing(run, line, message):
 def test_the_assets_own_texture_is_not_replaced(run):
     Path("a.obj").write_text("mtllib a.mtl\nusemtl m\n" + Path("a.obj").read_text())
     Path("a.mtl").write_text("newmtl m\nnorm map.png\n")
-    assert "not replaced" in run("a.obj -o map.png", status=2)
+    assert "is an input" in run("a.obj -o map.png", status=2)

@@ -305,3 +305,22 @@ def test_a_public_asset_stays_valid_and_shades_the_same(tmp_path, shared, output
     a, b, c = np.moveaxis(prepare_surface(nt.read_mesh(source)).positions, 1, 0)
     areas = np.repeat(np.linalg.norm(np.cross(b - a, c - a), axis=1), PLACES)
     assert areas[errors >= 0.1].sum() < 0.01 * areas.sum()
+
+
+def test_one_format_keeps_its_layout(run):
+    nt.write_normal_map("two.png", MAP, channels=2)
+    nt.write_normal_map("packed.png", MAP, channels="dxt5nm")
+    nt.write_normal_map("signed.exr", MAP, signed=True)
+    nt.write_normal_map("signed.dds", MAP, signed=True)
+    run("cube.obj --map two.png --to unreal -o a.png")
+    assert not read_image("a.png")[..., 2].any()
+    run("cube.obj --map packed.png --to unreal -o a.png")
+    assert (read_image("a.png")[..., 0] == 255).all()
+    run("cube.obj --map signed.exr --input-range signed --to unreal -o a.exr")
+    np.testing.assert_allclose(read_image("a.exr"), MAP * (1, -1, 1), atol=1e-4)
+    run("cube.obj --map signed.exr --input-range signed --no-signed -o a.exr")
+    np.testing.assert_allclose(read_image("a.exr"), (MAP + 1) / 2, atol=1e-4)
+    assert "bc5-signed" in run("cube.obj --map signed.dds --to unreal -o a.dds")
+    for options in "-o a.tga", "--channels 3 -o a.png", "--space object -o a.png":
+        run(f"cube.obj --map two.png {options}")
+        assert read_image(options.split()[-1])[..., 2].any()

@@ -1,1 +1,1 @@
-"""The checks behind `nexttan.assets.check`. docs/checks.md tabulates them."""
+"""The checks behind `nexttan.assets.check_asset`. docs/checks.md tabulates them."""

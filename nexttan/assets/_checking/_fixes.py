@@ -4,11 +4,14 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from nexttan._mesh import QuadRule
+from nexttan._surface import TangentSource
 from nexttan._targets import Green
+from nexttan.assets._bake_plan import file_labels
 from nexttan.assets._rebase_outputs import GLTF_SUFFIXES
 from nexttan.io._files import command_line
 from nexttan.io._normal_maps import MAP_SUFFIXES
-from nexttan.io._scene import Texture
+from nexttan.io._scene import Material, Texture
 
 
 @dataclass(frozen=True)
@@ -18,10 +21,22 @@ class Subject:
     path: Path
     normal_map: Path | None
     target: str
+    tangents: TangentSource
+    quads: QuadRule
     green: Green
-    recomputes_tangents: bool
     allow_outside: bool
     max_bytes: int
+    #: The one material that `green` holds for, where the file's materials differ in theirs.
+    material: str | None = None
+
+    @property
+    def recomputes_tangents(self) -> bool:
+        return self.tangents != "shipped"
+
+    @property
+    def recomputed(self) -> TangentSource:
+        """The tangents that shipped ones are compared with."""
+        return self.tangents if self.recomputes_tangents else "mikktspace"
 
     @property
     def is_gltf(self) -> bool:
@@ -45,17 +60,24 @@ def redo_tangents(subject: Subject, *, overwrite: bool = True) -> str:
     return _on_asset(subject, ["tangents"], ["--overwrite"] * overwrite, output)
 
 
-def rebase(subject: Subject, *options: str, mikktspace: bool = False) -> str:
+def rebase(subject: Subject, *options: str, recompute: bool = False) -> str:
     """Into the subject's frame, from the one that `options` describe."""
     words = [*options, "--to", subject.target]
-    if mikktspace or subject.recomputes_tangents:
-        words += ["--tangents", "mikktspace"]
+    if recompute or subject.recomputes_tangents:
+        words += ["--tangents", subject.recomputed]
+    if subject.quads != "mikktspace":
+        words += ["--from-quads", subject.quads]
+    fits_gltf = subject.target != "derivative" and subject.tangents != "average"
     if subject.normal_map:
         words = ["--map", _argument(subject.normal_map), *words]
-    elif subject.is_gltf and subject.green == "up" and subject.target != "derivative":
+    elif subject.is_gltf and subject.green == "up" and fits_gltf:
         return _on_asset(subject, ["rebase"], words)
     beside = subject.normal_map or subject.path
-    image = beside.with_name(f"{beside.stem}_rebased.png")
+    label = ""
+    if subject.material is not None:
+        words.append(f"--material={subject.material}")
+        (label,) = file_labels([Material(subject.material)])
+    image = beside.with_name(f"{beside.stem}_rebased{label}.png")
     return _on_asset(subject, ["rebase"], [*words, "--green", subject.green], image)
 
 

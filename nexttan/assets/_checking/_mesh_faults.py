@@ -7,7 +7,6 @@ import numpy as np
 from nexttan._checks import Doubles, Floats, Mask
 from nexttan._edges import dots
 from nexttan._errors import InputError
-from nexttan._tangents import tangents as compute_tangents
 from nexttan._transform import Transform
 from nexttan.analysis._angles import angular_error
 from nexttan.assets._checking._findings import Severity
@@ -49,7 +48,7 @@ def mesh_faults(piece: Piece, whole_area: float) -> Iterator[Fault]:
     for fault in (*_winding(piece), *_uvs(piece)):
         yield fault._replace(severity="info") if is_scrap else fault
     if piece.part.mesh.tangents is not None:
-        yield from _shipped_tangents(piece, piece.part.mesh.tangents[piece.surface.corners])
+        yield from _shipped_tangents(piece, piece.tangents("shipped"))
     elif piece.texture and piece.has_uvs and piece.surface.basis != "derivative":
         yield _missing_tangents(piece)
 
@@ -115,7 +114,7 @@ def _shipped_tangents(piece: Piece, shipped: Floats) -> Iterator[Fault]:
     if not piece.has_uvs:
         return
 
-    fresh = compute_tangents(piece.part.mesh)[piece.surface.corners]
+    fresh = piece.tangents("mikktspace")
     # MikkTSpace's own signs leave a triangle's UVs in a folded quad, and beside collapsed ones.
     sound = valid & (piece.areas > 0) & (fresh[..., 3] == piece.uv_signs[:, None]).all(axis=1)
     wrong_signs = (shipped[..., 3] * fresh[..., 3] < 0).sum(axis=1)
@@ -127,7 +126,7 @@ def _shipped_tangents(piece: Piece, shipped: Floats) -> Iterator[Fault]:
         text = "whose corners differ in tangent sign, so that the bitangent vanishes between them"
         yield piece.fault("tangent-sign-mixed", "warning", mixed, text, fix)
 
-    degrees = np.zeros(len(sound))
+    degrees, fresh = np.zeros(len(sound)), piece.tangents(piece.subject.recomputed)
     degrees[sound] = angular_error(shipped[sound, :, :3], fresh[sound, :, :3]).max(axis=1)
     if piece.share(differing := degrees > _MISMATCH_DEGREES) > NOTICEABLE:
         yield _mismatch(piece, differing, degrees)
@@ -144,13 +143,14 @@ def _are_valid(tangents: Floats, normals: Floats) -> Mask:
 
 def _mismatch(piece: Piece, triangles: Mask, degrees: Doubles) -> Fault:
     subject = piece.subject
-    text = "whose tangents are up to {degrees} from MikkTSpace's"
+    others = "averaged ones" if subject.tangents == "average" else "MikkTSpace's"
+    text = f"whose tangents are up to {{degrees}} from {others}"
     if not subject.recomputes_tangents:
         text += ", which matters only in an engine that recomputes them"
     fix = redo_tangents(subject)
     if piece.texture and not tiles(piece.texture, piece.surface):  # it was baked for the old ones
         fix = rebase(
-            subject, "--from", subject.target, "--from-green", subject.green, mikktspace=True
+            subject, "--from", subject.target, "--from-green", subject.green, recompute=True
         )
     severity: Severity = "warning" if subject.recomputes_tangents else "info"
     return piece.fault("tangent-mismatch", severity, triangles, text, fix, degrees)

@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 
 from nexttan._checks import Doubles, Floats, Mask
 from nexttan._edges import area_vectors, directions_of, dots
-from nexttan._surface import Surface, prepare_surface
+from nexttan._mesh import Mesh
+from nexttan._surface import Surface, TangentSource, prepare_surface
 from nexttan.assets._checking._findings import SEVERITIES, Code, Finding, Severity
 from nexttan.assets._checking._fixes import Subject
 from nexttan.assets._checking._maps import uv_areas
+from nexttan.assets._framing import Framing
 from nexttan.io._scene import Part, Texture
 
 #: A triangle that is this much lower than it is long has no plane, or in UV no winding, to trust.
@@ -26,6 +28,7 @@ class Piece:
 
     subject: Subject
     part: Part
+    framing: Framing
 
     @property
     def texture(self) -> Texture | None:
@@ -35,14 +38,22 @@ class Piece:
     def has_uvs(self) -> bool:
         return self.part.mesh.uvs is not None
 
+    def mesh(self, tangents: TangentSource) -> Mesh:
+        """The triangles of `surface`, with those tangents."""
+        return self.framing.recomputed(self.part.mesh, tangents)
+
+    def tangents(self, source: TangentSource) -> Floats:
+        """(triangles, 3, 4). Shipped ones are as they are stored."""
+        tangents = self.mesh(source).tangents
+        assert tangents is not None
+        return tangents.reshape(-1, 3, 4)
+
     @cached_property
     def surface(self) -> Surface:
         """As the target shades it. A mesh without UVs is given zeros."""
-        mesh = self.part.mesh
+        mesh = self.mesh(self.subject.tangents)
         if not self.has_uvs:
             mesh = replace(mesh, uvs=np.zeros((mesh.vertex_count, 2), np.float32))
-        if self.subject.recomputes_tangents:
-            mesh = replace(mesh, tangents=None)
         return prepare_surface(mesh, self.subject.target)
 
     @cached_property

@@ -8,10 +8,7 @@ from typing import Any, get_args
 from nexttan._axes import SAME_AXES
 from nexttan._baking._settings import Space
 from nexttan._checks import image_size
-from nexttan._mesh import QuadRule
 from nexttan._raster import FIRST_TILE
-from nexttan._surface import TangentSource
-from nexttan._targets import TARGETS
 from nexttan.assets._bake import bake_asset
 from nexttan.assets._bake_outputs import BakedMap
 from nexttan.assets._bake_plan import Tiles
@@ -24,6 +21,7 @@ from nexttan.cli._options import (
 )
 from nexttan.cli._output import FINE, PROBLEMS, complain, progress_bar, say, say_json
 from nexttan.cli._shield import run_shielded
+from nexttan.cli.commands._frame_options import add_frame_options
 from nexttan.cli.commands._map_options import add_storage_options, one_or_two, real
 
 
@@ -52,30 +50,12 @@ def register(subparsers: Subparsers) -> None:
 
 
 def _add_frame_options(add: Any) -> None:
-    add(
-        "--target",
-        choices=TARGETS,
-        default="blender",
-        metavar="NAME",
-        help="the engine or basis that will decode the map: %(choices)s (default: blender)",
-    )
+    add_frame_options(add)
     add("--space", choices=get_args(Space), default="tangent", help="(default: tangent)")
     add(
         "--axes",
         default=SAME_AXES,
         help="in object space: red, green and blue, as in --axes=-x,z,y",
-    )
-    add(
-        "--quads",
-        choices=get_args(QuadRule),
-        default="mikktspace",
-        help="which diagonal cuts a quad (default: mikktspace)",
-    )
-    add(
-        "--tangents",
-        choices=get_args(TangentSource),
-        default="shipped",
-        help="shipped is the file's own, or else MikkTSpace (default: shipped)",
     )
 
 
@@ -129,7 +109,7 @@ def run(arguments: argparse.Namespace) -> int:
         say(*map(_describe, report.maps))
         for warning in report.warnings:
             complain(f"warning: {warning}")
-    return FINE if any(baked.covered > baked.missed for baked in report.maps) else PROBLEMS
+    return FINE if report.passed else PROBLEMS
 
 
 def _describe(baked: BakedMap) -> str:

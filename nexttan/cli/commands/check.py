@@ -8,9 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from nexttan._progress import Progress
-from nexttan._targets import TARGETS
 from nexttan.assets._batch import Outcome
-from nexttan.assets._check import IS_IMAGE, check
+from nexttan.assets._check import IS_IMAGE, check_asset
 from nexttan.assets._checking._findings import CODES, CheckReport, Finding
 from nexttan.cli._files import run_files
 from nexttan.cli._options import (
@@ -20,9 +19,10 @@ from nexttan.cli._options import (
     add_max_bytes_option,
 )
 from nexttan.cli._plan import Task
+from nexttan.cli.commands._frame_options import FRAME_OPTIONS, add_frame_options
 from nexttan.cli.commands._map_options import GREENS, picked
 
-_OPTIONS = ("normal_map", "target", "green", "recomputes_tangents", "allow_outside", "max_bytes")
+_OPTIONS = ("normal_map", *FRAME_OPTIONS, "green", "allow_outside", "max_bytes")
 _NAMES_SHOWN = 3
 #: How the last words of a normal map's name go: wall_n, wall_nor_gl_1k, Wall_NormalDX.
 _NORMAL_MAP_NAME = re.compile(
@@ -39,22 +39,11 @@ def register(subparsers: Subparsers) -> None:
     parser.add_argument(
         "--map", dest="normal_map", metavar="IMAGE", help="(default: the materials' own maps)"
     )
-    parser.add_argument(
-        "--target",
-        choices=TARGETS,
-        default="blender",
-        metavar="NAME",
-        help="the engine or basis to look for seams in: %(choices)s (default: blender)",
-    )
+    add_frame_options(parser.add_argument)
     parser.add_argument(
         "--green",
         choices=GREENS,
-        help="the direction to expect (default: the file's own, else the target's)",
-    )
-    parser.add_argument(
-        "--recomputes-tangents",
-        action="store_true",
-        help="the engine drops a file's tangents and computes MikkTSpace's",
+        help="the direction to expect (default: the material's, else the target's)",
     )
     parser.add_argument(
         "--ignore",
@@ -83,7 +72,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _check_file(
     arguments: argparse.Namespace, named: set[Path], path: Path, progress: Progress
 ) -> CheckReport:
-    report = check(path, **picked(arguments, *_OPTIONS), progress=progress)
+    report = check_asset(path, **picked(arguments, *_OPTIONS), progress=progress)
     if path not in named and _is_image(path) and not _NORMAL_MAP_NAME.search(path.stem[-64:]):
         report = _as_any_image(report)
     kept = (finding for finding in report.findings if finding.code not in arguments.ignore)

@@ -5,13 +5,11 @@ import math
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nexttan._checks import Doubles
-from nexttan._surface import TangentSource
-from nexttan._targets import TARGETS
 from nexttan.assets._preview import preview_asset
 from nexttan.cli._files import run_files
 from nexttan.cli._options import (
@@ -20,6 +18,7 @@ from nexttan.cli._options import (
     add_file_options,
     add_max_bytes_option,
 )
+from nexttan.cli.commands._frame_options import FRAME_OPTIONS, add_frame_options
 from nexttan.cli.commands._map_options import GREENS, one_or_two, picked, real
 from nexttan.io._formats import READERS
 from nexttan.preview import Camera
@@ -27,7 +26,7 @@ from nexttan.preview._sheet import PANELS
 from nexttan.preview._stage import LIGHT, ROUGHNESS, SIZE
 
 _PASSED_ON = (
-    *("name", "target", "tangents", "normal_map", "green", "strength", "mips"),
+    *("name", *FRAME_OPTIONS, "normal_map", "green", "strength", "mips"),
     *("detail", "detail_green", "detail_tile", "detail_strength"),
     *("light", "roughness", "size", "views", "allow_outside", "max_bytes"),
 )
@@ -67,21 +66,14 @@ def register(subparsers: Subparsers) -> None:
 def _add_shading(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("shading")
     add = group.add_argument
-    add(
-        "--target",
-        choices=TARGETS,
-        default="blender",
-        metavar="NAME",
-        help=f"one of {', '.join(TARGETS)} (default: blender)",
-    )
-    add("--tangents", choices=get_args(TangentSource), default="shipped", help="(default: shipped)")
+    add_frame_options(add)
     which = group.add_mutually_exclusive_group().add_argument
-    which("--map", dest="normal_map", metavar="FILE", help="in place of the asset's own maps")
+    which("--map", dest="normal_map", metavar="IMAGE", help="in place of the asset's own maps")
     which("--no-map", dest="normal_map", action="store_false", help="leave the asset's maps off")
-    add("--green", choices=GREENS, help="(default: up in glTF and USD, or else the target's)")
+    add("--green", choices=GREENS, help="(default: the material's, else the target's)")
     add("--strength", type=real, metavar="S", help="in place of each material's own")
     add("--no-mips", dest="mips", action="store_false", help="read maps at their full size")
-    add("--detail", metavar="FILE", help="a normal map to blend in")
+    add("--detail", metavar="IMAGE", help="a normal map to blend in")
     add("--detail-green", choices=GREENS, help="(default: as --green, or else the target's)")
     add("--detail-tile", type=one_or_two, default=1, metavar="N[xM]", help="repeat the detail")
     add("--detail-strength", type=real, default=1, metavar="S", help="scale the detail's slopes")

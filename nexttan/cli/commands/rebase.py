@@ -18,6 +18,7 @@ from nexttan.assets._rebase_report import RebasedMap, RebaseReport
 from nexttan.cli._files import run_files
 from nexttan.cli._options import Subparsers, add_allow_outside_option, add_file_options, positive
 from nexttan.cli._output import counted
+from nexttan.cli.commands._frame_options import TANGENTS_HELP
 from nexttan.cli.commands._map_options import (
     GREENS,
     add_input_options,
@@ -59,7 +60,7 @@ def register(subparsers: Subparsers) -> None:
         )
     )
     add_input_options(parser)
-    add_storage_options(parser)
+    add_storage_options(parser, like_input=True)
     parser.set_defaults(run=run)
 
 
@@ -80,14 +81,13 @@ def _add_frame_options(group: Any) -> None:
         group.add_argument(f"--{name}", choices=choices, default=new, help=meaning)
 
     add_pair("space", get_args(Space), "tangent", "tangent", "(default: tangent)")
-    shipped = "shipped is the file's own, or else MikkTSpace (default: shipped)"
-    add_pair("tangents", get_args(TangentSource), "shipped", "shipped", shipped)
+    add_pair("tangents", get_args(TangentSource), "shipped", "shipped", TANGENTS_HELP)
     cut = "which diagonal cuts a quad (default: as --from-quads, or mikktspace)"
     add_pair("quads", get_args(QuadRule), "mikktspace", None, cut)
     add_pair(
         "axes", None, SAME_AXES, SAME_AXES, "in object space: such as x,-z,y, or --axes=-x,z,y"
     )
-    add_pair("green", GREENS, None, None, "(default: each engine's own, but up in glTF and USD)")
+    add_pair("green", GREENS, None, None, "(default: the material's, else the engine's)")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -103,7 +103,7 @@ def run(arguments: argparse.Namespace) -> int:
         suffixes=READERS,
         describe=_describe,
         rename=partial(_output_name, arguments.format),
-        has_problems=lambda report: report.has_problems,
+        has_problems=lambda report: not report.passed,
     )
 
 

@@ -62,6 +62,7 @@ class MaterialReader:
             normal_texture=self._texture(normal_info, uv_set),
             normal_scale=normal_info.number("scale", 1),
             double_sided=material.flag("doubleSided"),
+            green="up",
         )
 
     def _texture(self, info: Entry, uv_set: int) -> Texture | None:
@@ -86,6 +87,16 @@ class MaterialReader:
 def has_other_tangent_textures(material: Entry) -> bool:
     """Whether any but the base normal map is read in tangent space."""
     return len(_tangent_textures(material)) > bool(material.child("normalTexture").data)
+
+
+def has_unread_textures(material: Entry) -> bool:
+    """Whether it has any that a `Material` does not hold."""
+    pbr, extensions = material.child("pbrMetallicRoughness"), material.child("extensions")
+    tables = [material.data, pbr.data, *(t for t in extensions.data.values() if type(t) is dict)]
+    keys = {key for table in tables for key in table if key.endswith("Texture")}
+    read = material.child("normalTexture"), pbr.child("baseColorTexture")
+    uv_sets = {_uv_set(info) for info in read if info.data}
+    return bool(keys - {"normalTexture", "baseColorTexture"}) or len(uv_sets) > 1
 
 
 def _normal_textures(material: Entry) -> list[Entry]:

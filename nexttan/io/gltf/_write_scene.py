@@ -22,7 +22,10 @@ from nexttan.io.gltf._write_materials import MaterialWriter
 
 
 def write_parts(path: PathLike, parts: Iterable[Part], *, add_tangents: bool = True) -> list[str]:
-    """Write one node for each part, and give notes on what could not be carried.
+    """Write the parts, and give notes on what could not be carried.
+
+    Each is a node, but those with one name, owner and matrix share theirs: an importer that
+    recomputes tangents then finds them on the whole object, as the baker did.
 
     A normal-mapped mesh without tangents gets them, so that no viewer has to guess, unless
     `add_tangents` is off because its map is in the derivative basis.
@@ -32,20 +35,34 @@ def write_parts(path: PathLike, parts: Iterable[Part], *, add_tangents: bool = T
     document = Document(root, folder_of(path))
     editor = Editor(document)
     materials = MaterialWriter(root, editor)
-    meshes: dict[tuple[Mesh, int | None], int] = {}
-    for part in parts:
-        with blaming(f"{path}: part {quoted(part.name)}"):
-            node, mesh = _node(part)
-            if mesh.face_count:
-                material = None if part.material is None else materials.write(part.material, mesh)
-                if (mesh, material) not in meshes:
-                    primitive = _primitive(editor, _drawable(mesh, part, add_tangents), material)
-                    entry = {"name": part.name, "primitives": [primitive]}
-                    meshes[mesh, material] = root.append("meshes", entry)
-                node["mesh"] = meshes[mesh, material]
+    meshes: dict[tuple[tuple[Mesh, int | None], ...], int] = {}
+    for members in _by_node(parts):
+        name = members[0].name
+        with blaming(f"{path}: part {quoted(name)}"):
+            node, drawn = _node(members[0])[0], {}
+            for part in members:
+                if (mesh := _node(part)[1]).face_count:
+                    index = materials.write(part.material, mesh) if part.material else None
+                    drawn[mesh, index] = part
+            if key := tuple(drawn):
+                if key not in meshes:
+                    primitives = [
+                        _primitive(editor, _drawable(mesh, part, add_tangents), material)
+                        for (mesh, material), part in drawn.items()
+                    ]
+                    meshes[key] = root.append("meshes", {"name": name, "primitives": primitives})
+                node["mesh"] = meshes[key]
         root.item("scenes", 0).append("nodes", root.append("nodes", node))
     editor.finish()
     return materials.notes + save(document, path)
+
+
+def _by_node(parts: Iterable[Part]) -> Iterable[list[Part]]:
+    nodes: dict[object, list[Part]] = {}
+    for place, part in enumerate(parts):
+        key = place if part.owner is None else (part.name, part.owner, part.matrix.tobytes())
+        nodes.setdefault(key, []).append(part)
+    return nodes.values()
 
 
 def _node(part: Part) -> tuple[Json, Mesh]:

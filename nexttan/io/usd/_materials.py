@@ -106,6 +106,15 @@ class LookReader:
         return self._images[found]
 
 
+def has_unread_textures(prim: Any) -> bool:
+    """Whether this is a preview surface with a texture that a `Material` does not hold."""
+    shader = UsdShade.Shader(prim)
+    if not shader or shader.GetShaderId() != "UsdPreviewSurface":
+        return False
+    others = {wire.GetBaseName() for wire in shader.GetInputs()} - {"normal", "diffuseColor"}
+    return any(_node(shader, name, "UsdUVTexture") for name in others)
+
+
 def shared_path(prim: Any) -> Any:
     """A prim's path, or the one path that it has in all instances."""
     return (prim.GetPrimInPrototype() if prim.IsInstanceProxy() else prim).GetPath()

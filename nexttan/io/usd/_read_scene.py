@@ -46,7 +46,8 @@ def scene_parts(asset: Asset) -> list[Part]:
                 material = look.material
                 if material and UsdGeom.Mesh(prim).GetDoubleSidedAttr().Get():
                     material = two_sided(material)
-                parts += [Part(str(prim.GetPath()), mesh, m.copy(), material) for m in matrices]
+                path = str(prim.GetPath())
+                parts += [Part(path, mesh, m.copy(), material, path) for m in matrices]
     return parts
 
 

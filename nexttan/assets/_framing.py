@@ -1,0 +1,103 @@
+"""The one way in which bake, rebase, check and preview find the triangles and tangents of a part.
+
+Bakers and engines compute tangents on whole objects. Material by material, they would differ along
+every border. In glTF each primitive stands alone, as it does for a viewer.
+"""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from nexttan._gpu_mesh import triangle_mesh
+from nexttan._mesh import Mesh, QuadRule
+from nexttan._normals import with_normals
+from nexttan._surface import TangentSource, corner_tangents, cuts_first
+from nexttan.io._pieces import join
+from nexttan.io._scene import Part
+
+Members = tuple[Mesh, ...]
+
+
+class Framing:
+    """The meshes of some parts as `target` draws them. Each object's work is done once."""
+
+    def __init__(self, parts: Sequence[Part], target: str, quads: QuadRule) -> None:
+        mapped = [part for part in parts if part.mesh.uvs is not None and part.mesh.face_count]
+        self._objects = _grouped(mapped, lambda part: part.owner)
+        self._nodes = _grouped(mapped, lambda part: owned(part).owner)
+        self._target, self._quads = target, quads
+        self._found: dict[tuple[Members, TangentSource], dict[Mesh, Mesh]] = {}
+
+    def triangles(self, mesh: Mesh, tangents: TangentSource) -> Mesh:
+        """A part's mesh with normals and, if it has UVs, the tangents that are asked for."""
+        if mesh not in self._objects or (tangents == "shipped" and mesh.tangents is not None):
+            return self._cut(mesh)
+        return self._framed(self._objects[mesh], tangents)[mesh]
+
+    def recomputed(self, mesh: Mesh, tangents: TangentSource) -> Mesh:
+        """`triangles`, for judging shipped tangents by. Blender and some engines join a glTF
+        node's primitives first, so this does too if that comes nearer to what is shipped."""
+        alone = self.triangles(mesh, tangents)
+        if tangents == "shipped" or mesh.tangents is None or mesh not in self._objects:
+            return alone
+        joined, shipped = self._framed(self._nodes[mesh], tangents)[mesh], self._cut(mesh)
+        return min(alone, joined, key=lambda other: _distance(other, shipped))
+
+    def _cut(self, mesh: Mesh) -> Mesh:
+        return triangle_mesh(with_normals(mesh), self._quads)
+
+    def _framed(self, members: Members, source: TangentSource) -> dict[Mesh, Mesh]:
+        key = members, "mikktspace" if source == "shipped" else source
+        if key not in self._found:
+            prepare = self._cut if cuts_first(self._target, self._quads) else with_normals
+            bare = [prepare(dataclasses.replace(mesh, tangents=None)) for mesh in members]
+            ends = np.cumsum([mesh.corner_count for mesh in bare])
+            shares = np.split(corner_tangents(join(bare), source), ends[:-1])
+            self._found[key] = {
+                member: self._cut(dataclasses.replace(mesh, tangents=share))
+                for member, mesh, share in zip(members, bare, shares, strict=True)
+            }
+        return self._found[key]
+
+
+def owned(part: Part) -> Part:
+    """With a glTF node taken for an object, as it is when it is written out again."""
+    return part if part.owner is not None else dataclasses.replace(part, owner=part.name)
+
+
+def as_nodes(parts: Sequence[Part]) -> list[Part]:
+    """For writing as glTF, where each name is a node, and Blender recomputes each node's tangents.
+
+    So the groups of an object keep their own names only if they do not touch.
+    """
+    objects: dict[str | None, list[Part]] = {}
+    for part in map(owned, parts):
+        objects.setdefault(part.owner, []).append(part)
+    names = {owner: owner or own[0].name for owner, own in objects.items() if _touch(own)}
+    return [dataclasses.replace(p, name=names.get(p.owner, p.name)) for p in map(owned, parts)]
+
+
+def _touch(parts: list[Part]) -> bool:
+    """Whether two that differ in name have a point in common."""
+    numbers = {name: k for k, name in enumerate(dict.fromkeys(part.name for part in parts))}
+    if len(numbers) == 1:
+        return False
+    points = np.concatenate([part.mesh.per_corner("positions") for part in parts])
+    owners = np.repeat([numbers[p.name] for p in parts], [p.mesh.corner_count for p in parts])
+    _, first, place = np.unique(points.view("V12")[:, 0], return_index=True, return_inverse=True)
+    return bool((owners != owners[first][place]).any())
+
+
+def _grouped(parts: Iterable[Part], name: Callable[[Part], str | None]) -> dict[Mesh, Members]:
+    """For each mesh, all that are placed with it under one name. Instances share the answer."""
+    groups: dict[object, dict[Mesh, None]] = {}
+    for part in parts:
+        key = part.mesh if name(part) is None else (name(part), part.matrix.tobytes())
+        groups.setdefault(key, {})[part.mesh] = None
+    return {mesh: members for members in map(tuple, groups.values()) for mesh in members}
+
+
+def _distance(a: Mesh, b: Mesh) -> float:
+    assert a.tangents is not None and b.tangents is not None
+    return float(np.nansum(np.abs(a.tangents - b.tangents).clip(max=2), dtype=np.float64))

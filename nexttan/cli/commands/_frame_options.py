@@ -1,0 +1,31 @@
+"""The options that say which frame a map is in, alike in bake, rebase, check and preview."""
+
+from collections.abc import Callable
+from typing import get_args
+
+from nexttan._mesh import QuadRule
+from nexttan._surface import TangentSource
+from nexttan._targets import TARGETS
+
+FRAME_OPTIONS = ("target", "tangents", "quads")
+TANGENTS_HELP = (
+    "shipped is the file's own, or else MikkTSpace's; mikktspace is for an engine that "
+    "recomputes them (default: shipped)"
+)
+
+
+def add_frame_options(add: Callable[..., object]) -> None:
+    add(
+        "--target",
+        choices=TARGETS,
+        default="blender",
+        metavar="NAME",
+        help="the engine or basis that decodes the map: %(choices)s (default: blender)",
+    )
+    add("--tangents", choices=get_args(TangentSource), default="shipped", help=TANGENTS_HELP)
+    add(
+        "--quads",
+        choices=get_args(QuadRule),
+        default="mikktspace",
+        help="which diagonal cuts a quad (default: mikktspace)",
+    )
