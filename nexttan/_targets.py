@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, get_args
 from nexttan._checks import choice
 
 Green = Literal["up", "down"]
+Space = Literal["tangent", "object"]
 Basis = Literal["mikktspace", "vertex", "normalized", "orthonormal", "derivative"]
 
 #: In the order of the core's nt_basis.

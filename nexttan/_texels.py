@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from nexttan import _core
-from nexttan._checks import Floats, element, number, real_array, reals, vectors
+from nexttan._checks import Floats, element, image_size, number, real_array, reals, vectors
 from nexttan._errors import InputError
 from nexttan._rows import broadcast_rows, map_rows, output
 from nexttan._targets import Green, is_green_down
@@ -128,6 +128,15 @@ def directions(name: str, value: ArrayLike) -> Floats:
     if array.dtype.name in ("uint8", "uint16") and array.max(initial=0) > 127:
         raise InputError(f"{name} holds {array.dtype} texels, not vectors; decode them first")
     return vectors(name, array)
+
+
+def normal_image(name: str, value: ArrayLike) -> Floats:
+    """`directions` that make a whole map, within the limit."""
+    image = directions(name, value)
+    if image.ndim != 3:
+        raise InputError(f"{name} has shape {image.shape}, but must be (height, width, 3)")
+    image_size(f"the size of {name}", image.shape[1::-1])
+    return image
 
 
 def texel_dtype(dtype: DTypeLike) -> np.dtype[Any]:

@@ -7,9 +7,10 @@ from nexttan.assets._batch import Outcome, run_batch
 from nexttan.assets._check import check_asset
 from nexttan.assets._checking._findings import CheckedMap, CheckReport, Finding
 from nexttan.assets._map_blend import blend_maps
+from nexttan.assets._map_convert import convert_map
 from nexttan.assets._map_error import EncodingCost, map_error
 from nexttan.assets._map_files import MapReport
-from nexttan.assets._maps import convert_map, map_from_height
+from nexttan.assets._map_from_height import map_from_height
 from nexttan.assets._preview import preview_asset
 from nexttan.assets._rebase import rebase_asset
 from nexttan.assets._rebase_report import RebasedMap, RebaseReport

@@ -3,18 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
-from nexttan._checks import whole_number
 from nexttan._errors import InputError
 from nexttan._limits import MAX_BYTES
 from nexttan._progress import Progress
 from nexttan.assets._gltf_tangents import add_gltf_tangents
 from nexttan.assets._obj_tangents import add_obj_tangents
 from nexttan.assets._tangent_report import TangentReport
-from nexttan.io import usd
-from nexttan.io._files import PathLike
+from nexttan.io import gltf, usd
+from nexttan.io._files import PathLike, checked_max_bytes
 from nexttan.io._formats import for_input, for_output
-
-_GLTF = (".gltf", ".glb")
 
 Route = Callable[..., TangentReport]
 
@@ -26,13 +23,13 @@ def _add_usd_tangents(source: PathLike, destination: PathLike, **options: Any) -
     return add_usd_tangents(source, destination, **options)
 
 
-_FROM_GLTF: dict[str, Route] = dict.fromkeys(_GLTF, add_gltf_tangents)
-_FROM_OBJ: dict[str, Route] = dict.fromkeys(_GLTF, add_obj_tangents)
+_FROM_GLTF: dict[str, Route] = dict.fromkeys(gltf.SUFFIXES, add_gltf_tangents)
+_FROM_OBJ: dict[str, Route] = dict.fromkeys(gltf.SUFFIXES, add_obj_tangents)
 _FROM_LAYER: dict[str, Route] = dict.fromkeys(usd.LAYER_SUFFIXES, _add_usd_tangents)
 
 #: For each suffix that is read, the function for each suffix that it can be written as.
 ROUTES: dict[str, dict[str, Route]] = {
-    **dict.fromkeys(_GLTF, _FROM_GLTF),
+    **dict.fromkeys(gltf.SUFFIXES, _FROM_GLTF),
     ".obj": _FROM_OBJ,
     **dict.fromkeys(usd.LAYER_SUFFIXES, _FROM_LAYER),
     usd.PACKAGE_SUFFIX: {usd.PACKAGE_SUFFIX: _add_usd_tangents},
@@ -96,7 +93,7 @@ def add_tangents(
         overwrite=overwrite,
         normal_mapped_only=normal_mapped_only,
         allow_outside=allow_outside,
-        max_bytes=whole_number("max_bytes", max_bytes, minimum=0),
+        max_bytes=checked_max_bytes(max_bytes),
         progress=progress,
         **(primvars if route is _add_usd_tangents else {}),
     )

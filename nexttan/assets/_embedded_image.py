@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nexttan._errors import FileError, InputError
+from nexttan.io import gltf
 from nexttan.io._files import PathLike
 from nexttan.io._formats import for_output
 from nexttan.io._textures import texture_bytes
@@ -23,7 +24,7 @@ def embedded_image(
 ) -> Iterator[tuple[Path, Path]]:
     """A file to read the image from, and a PNG to write. If the block succeeds, `destination`
     becomes `source` with that PNG in the image's place."""
-    for_output(source, dict.fromkeys((".gltf", ".glb")))
+    for_output(source, dict.fromkeys(gltf.SUFFIXES))
     to_glb = wants_glb(destination)
     with opened(source, max_bytes, allow_outside) as document, TemporaryDirectory() as folder:
         image = _find(document, name)

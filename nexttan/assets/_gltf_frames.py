@@ -11,8 +11,9 @@ from nexttan._mesh import Mesh
 from nexttan._normals import normals as compute_normals
 from nexttan._split import split_vertices
 from nexttan._tangents import tangents_and_repairs
+from nexttan._vectors import perpendicular, unit_rows
 from nexttan.io.gltf._json import Entry
-from nexttan.io.gltf._primitives import Primitive, unit_rows, used_vertices
+from nexttan.io.gltf._primitives import Primitive, used_vertices
 
 
 @dataclass(frozen=True)
@@ -149,8 +150,7 @@ def _fill_unused(
     if normals is None:
         normals = attributes[None, "NORMAL"]
         normals[unused] = 0, 0, 1
-    spare = normals[unused]
-    across = np.cross(np.eye(3, dtype=np.float32)[np.abs(spare).argmin(axis=1)], spare)
+    across = perpendicular(normals[unused])
     across[~np.any(across, axis=1)] = 1, 0, 0
     tangents[unused, :3] = unit_rows(across, tolerance=0)
     tangents[unused, 3] = 1

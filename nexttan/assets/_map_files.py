@@ -1,7 +1,6 @@
 """What the workflows on normal maps share: choosing a depth, writing, and reporting."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from nexttan._errors import InputError
 from nexttan._progress import Progress
 from nexttan._targets import Green
 from nexttan._texels import Channels
-from nexttan.io._files import PathLike, blaming
+from nexttan.io._files import PathLike, blaming, suffix_of, write_bytes
 from nexttan.io._images import (
     WRITTEN_TYPES,
     Texels,
@@ -18,7 +17,7 @@ from nexttan.io._images import (
     read_image,
 )
 from nexttan.io._map_layout import is_grey
-from nexttan.io._normal_maps import Storage, StoredMap, write_map_bytes
+from nexttan.io._normal_maps import Storage, StoredMap
 
 
 @dataclass(frozen=True)
@@ -39,10 +38,6 @@ def report_step(progress: Progress | None, done: int) -> None:
     """Each job has three steps: read, compute, write."""
     if progress is not None:
         progress(done, 3)
-
-
-def suffix_of(path: PathLike) -> str:
-    return Path(path).suffix.lower()
 
 
 def stored_like(
@@ -82,7 +77,7 @@ def write_map(
     storage: Storage,
     progress: Progress | None,
 ) -> MapReport:
-    write_map_bytes(destination, storage.file_bytes(normals, destination, alpha))
+    write_bytes(destination, storage.file_bytes(normals, destination, alpha))
     report_step(progress, 3)
     return describe_map(destination, normals, alpha, storage)
 

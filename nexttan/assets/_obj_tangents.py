@@ -11,13 +11,13 @@ from nexttan._gpu_mesh import indexed
 from nexttan._normals import with_normals
 from nexttan._progress import Progress
 from nexttan._tangents import tangents_and_repairs
+from nexttan._vectors import unit_rows
 from nexttan.assets._tangent_report import PrimitiveReport, TangentReport
 from nexttan.io._files import PathLike, blaming
 from nexttan.io._obj import ObjFile, cut_parts, read_file
 from nexttan.io._pieces import face_sizes, split_faces
 from nexttan.io._scene import Material, Part, Texture
 from nexttan.io.gltf import write_parts
-from nexttan.io.gltf._primitives import unit_rows
 
 
 def add_obj_tangents(

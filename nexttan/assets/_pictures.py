@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nexttan._errors import FileError, import_extra
-from nexttan.io._files import PathLike, replacing
+from nexttan.io._files import PathLike, suffix_of, write_bytes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -15,7 +15,7 @@ PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".svg", ".pdf")
 
 def check_picture_path(path: PathLike) -> None:
     """Refuse what `save_figure` cannot write, before the work of drawing."""
-    if Path(path).suffix.lower() not in PICTURE_SUFFIXES:
+    if suffix_of(path) not in PICTURE_SUFFIXES:
         raise FileError(f"{path}: the picture must be one of {', '.join(PICTURE_SUFFIXES)}")
     import_extra("matplotlib", "plots")
 
@@ -25,5 +25,4 @@ def save_figure(figure: "Figure", path: PathLike) -> None:
     data = io.BytesIO()  # given a file, Pillow does not notice when a JPEG's last write falls short
     kind = Path(path).suffix[1:].lower()
     figure.savefig(data, format=kind, dpi="figure", facecolor="auto", transparent=False)
-    with replacing(path) as temporary:
-        temporary.write_bytes(data.getbuffer())
+    write_bytes(path, data.getbuffer())

@@ -5,13 +5,12 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Any, TypeVar
 
 from nexttan._errors import FileError
 from nexttan._progress import Progress
 from nexttan.io import usd
-from nexttan.io._files import PathLike
+from nexttan.io._files import PathLike, suffix_of
 
 Report = TypeVar("Report")
 
@@ -22,7 +21,7 @@ def run_shielded(
     job: Callable[..., Report], inputs: Iterable[PathLike | None], progress: Progress
 ) -> Report:
     """``job(progress=progress)``. The job, its report and its errors must pickle."""
-    risky = [str(path) for path in inputs if path and Path(path).suffix.lower() in usd.SUFFIXES]
+    risky = [str(path) for path in inputs if path and suffix_of(path) in usd.SUFFIXES]
     if not risky:
         return job(progress=progress)
     context = multiprocessing.get_context("spawn")  # a batch's threads make fork unsafe

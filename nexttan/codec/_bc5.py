@@ -9,7 +9,7 @@ from nexttan._errors import InputError
 from nexttan._progress import Progress, steps
 from nexttan._rows import output
 from nexttan._targets import Green, is_green_down
-from nexttan._texels import directions
+from nexttan._texels import normal_image
 from nexttan.codec._domain import refusal
 
 Blocks = NDArray[np.uint8]
@@ -51,7 +51,7 @@ def encode_bc5(
     [0.0, 0.0]
     """
     green_down = is_green_down(green)
-    image = _normal_image(normals)
+    image = normal_image("normals", normals)
     height, width = image.shape[:2]
     down, across = block_grid(width, height)
     blocks = np.empty((down, across, BLOCK_BYTES), np.uint8)
@@ -113,11 +113,3 @@ def decode_blocks(
     with output(out, (height, width, CHANNELS[format]), np.float32, [blocks]) as texels:
         _core.decode_blocks(blocks, list(CHANNELS).index(format), width, height, texels)
     return texels if out is None else out
-
-
-def _normal_image(normals: ArrayLike) -> Floats:
-    given = directions("normals", normals)
-    if given.ndim != 3:
-        raise InputError(f"normals has shape {given.shape}, but must be (height, width, 3)")
-    image_size("a side of normals", given.shape[:2])
-    return given

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from nexttan._checks import whole_number
 from nexttan._errors import FileError, InputError
 from nexttan._limits import MAX_BYTES
 
@@ -26,6 +27,13 @@ def blaming(path: PathLike) -> Iterator[None]:
         raise FileError(f"{path}: {error}") from error
     except OSError as error:
         raise FileError(f"{path}: {error.strerror or error}") from error
+
+
+def suffix_of(path: PathLike) -> str:
+    """In lower case, as every table of formats has it."""
+    if not isinstance(path, (str, os.PathLike)) or "\0" in str(path):
+        raise InputError(f"path is {path!r:.60}, but must be a file's path")
+    return Path(path).suffix.lower()
 
 
 def folder_of(path: PathLike) -> Path:
@@ -55,6 +63,10 @@ def read_bytes(path: PathLike, max_bytes: int) -> bytes:
         if size > max_bytes:
             raise InputError(f"has {size:,} bytes, but max_bytes is {max_bytes:,}")
         return file.read_bytes()
+
+
+def checked_max_bytes(max_bytes: int) -> int:
+    return whole_number("max_bytes", max_bytes, minimum=0)
 
 
 def check_expansion(size: int, file_size: int, max_bytes: int, limit: tuple[int, int]) -> None:
@@ -95,6 +107,11 @@ def replacing(path: PathLike) -> Iterator[Path]:
             temporary.replace(final)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def write_bytes(path: PathLike, data: bytes | bytearray | memoryview) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(data)
 
 
 def command_line(words: list[str]) -> str:

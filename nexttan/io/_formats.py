@@ -1,14 +1,13 @@
 """Which reader and writer a file's suffix stands for."""
 
-import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from nexttan._errors import FileError, InputError
+from nexttan._errors import FileError
 from nexttan._mesh import Mesh
 from nexttan.io import _obj, gltf, usd
-from nexttan.io._files import PathLike, command_line
+from nexttan.io._files import PathLike, command_line, suffix_of
 from nexttan.io._obj_writer import write_obj
 from nexttan.io._scene import Part
 
@@ -28,14 +27,12 @@ def _write_gltf(path: PathLike, mesh: Mesh) -> None:
 
 
 READERS = {
-    ".gltf": Reader(gltf.read_parts),
-    ".glb": Reader(gltf.read_parts),
+    **dict.fromkeys(gltf.SUFFIXES, Reader(gltf.read_parts)),
     ".obj": Reader(_obj.read_parts, _obj.read_whole),
     **dict.fromkeys(usd.SUFFIXES, Reader(usd.read_parts)),
 }
 WRITERS: dict[str, Callable[[PathLike, Mesh], None]] = {
-    ".gltf": _write_gltf,
-    ".glb": _write_gltf,
+    **dict.fromkeys(gltf.SUFFIXES, _write_gltf),
     ".obj": write_obj,
 }
 
@@ -49,24 +46,18 @@ _FBX_SCRIPT = (
 
 def for_input(path: PathLike, table: Mapping[str, Entry]) -> Entry:
     """The entry for a file to read."""
-    if _suffix(path) == ".fbx":
+    if suffix_of(path) == ".fbx":
         raise FileError(f"{path}: FBX is not read; convert it with: {_fbx_conversion(Path(path))}")
     return for_output(path, table)
 
 
 def for_output(path: PathLike, table: Mapping[str, Entry]) -> Entry:
     """The entry for a file to write."""
-    if _suffix(path) not in table:
+    if suffix_of(path) not in table:
         *others, last = table
         endings = f"{', '.join(others)} or {last}" if others else last
         raise FileError(f"{path}: the name must end in {endings}")
-    return table[_suffix(path)]
-
-
-def _suffix(path: PathLike) -> str:
-    if not isinstance(path, (str, os.PathLike)) or "\0" in str(path):
-        raise InputError(f"path is {path!r:.60}, but must be a file's path")
-    return Path(path).suffix.lower()
+    return table[suffix_of(path)]
 
 
 def _fbx_conversion(path: Path) -> str:

@@ -14,10 +14,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from nexttan._checks import packed, whole_number
+from nexttan._checks import packed
 from nexttan._errors import InputError, import_extra
 from nexttan._limits import IMAGE_EXPANSION, MAX_BYTES, MAX_IMAGE_SIDE
-from nexttan.io._files import PathLike, blaming, check_expansion, read_bytes, replacing
+from nexttan.io._files import (
+    PathLike,
+    blaming,
+    check_expansion,
+    checked_max_bytes,
+    read_bytes,
+    suffix_of,
+    write_bytes,
+)
 
 Texels = NDArray[Any]
 
@@ -93,15 +101,13 @@ def parse_image(
 
 def write_image(path: PathLike, texels: Texels) -> None:
     """Store (height, width) or (height, width, 1 to 4) texels as they are, with no colour tag."""
-    data = image_bytes(texels, path)
-    with replacing(path) as temporary:
-        temporary.write_bytes(data)
+    write_bytes(path, image_bytes(texels, path))
 
 
 def image_bytes(texels: Texels, name: PathLike) -> bytes:
     """The file that `write_image` would write to `name`, whose suffix gives the format."""
     oiio = import_extra("OpenImageIO", "images")
-    suffix = Path(name).suffix.lower()
+    suffix = suffix_of(name)
     image = packed(texels[..., None] if texels.ndim == 2 else texels)
     height, width, channels = image.shape
     with blaming(name), _scratch_file(suffix) as file:
@@ -153,10 +159,6 @@ def rescaled(texels: Texels, dtype: DTypeLike) -> Texels:
             raise InputError(f"the image holds NaN, which {np.dtype(dtype)} cannot")
         np.rint(values, out=values).clip(0, full_scale(dtype), out=values)
     return values.astype(dtype, copy=False)
-
-
-def checked_max_bytes(max_bytes: int) -> int:
-    return whole_number("max_bytes", max_bytes, minimum=0)
 
 
 @contextmanager

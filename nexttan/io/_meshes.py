@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from nexttan._checks import whole_number
 from nexttan._errors import InputError
 from nexttan._limits import MAX_BYTES
 from nexttan._mesh import Mesh, checked_mesh
 from nexttan._transform import Transform
-from nexttan.io._files import PathLike, blaming
+from nexttan.io._files import PathLike, blaming, checked_max_bytes
 from nexttan.io._formats import READERS, WRITERS, for_input, for_output
 from nexttan.io._pieces import join
 from nexttan.io._scene import Part
@@ -31,7 +30,7 @@ def read_scene(
     >>> [(part.name, part.mesh.face_count) for part in nt.read_scene("sail.obj")]
     [('sail', 1)]
     """
-    max_bytes = whole_number("max_bytes", max_bytes, minimum=0)
+    max_bytes = checked_max_bytes(max_bytes)
     return for_input(path, READERS).parts(path, max_bytes=max_bytes, allow_outside=allow_outside)
 
 
@@ -48,7 +47,7 @@ def read_mesh(
     tangents, the rest get UVs of (0, 0) and computed normals and tangents. A whole OBJ file keeps
     its own numbering of vertices and faces.
     """
-    max_bytes = whole_number("max_bytes", max_bytes, minimum=0)
+    max_bytes = checked_max_bytes(max_bytes)
     whole = for_input(path, READERS).whole
     if whole is not None and name is None:
         return whole(path, max_bytes=max_bytes)

@@ -1,6 +1,5 @@
 """Normal maps in image files and DDS."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -8,16 +7,23 @@ from numpy.typing import ArrayLike
 
 from nexttan._checks import Floats
 from nexttan._errors import InputError
-from nexttan._limits import MAX_BYTES, MAX_IMAGE_SIDE
+from nexttan._limits import MAX_BYTES
 from nexttan._targets import Green, is_green_down
-from nexttan._texels import Channels, check_channels, decode, directions, encode
+from nexttan._texels import Channels, check_channels, decode, encode, normal_image
 from nexttan.io import _dds
-from nexttan.io._files import PathLike, blaming, check_decoded_size, read_bytes, replacing
+from nexttan.io._files import (
+    PathLike,
+    blaming,
+    check_decoded_size,
+    checked_max_bytes,
+    read_bytes,
+    suffix_of,
+    write_bytes,
+)
 from nexttan.io._images import (
     WITHOUT_ALPHA,
     WRITTEN_TYPES,
     Texels,
-    checked_max_bytes,
     image_bytes,
     parse_image,
     rescaled,
@@ -114,7 +120,7 @@ def write_normal_map(
         Whether a DDS file gets its mip chain, filtered as vectors.
     """
     storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)
-    write_map_bytes(path, storage.file_bytes(normals, path))
+    write_bytes(path, storage.file_bytes(normals, path))
 
 
 def read_stored_map(
@@ -151,11 +157,6 @@ def parse_stored_map(
     return stored
 
 
-def write_map_bytes(path: PathLike, data: bytes) -> None:
-    with replacing(path) as temporary:
-        temporary.write_bytes(data)
-
-
 class Storage(NamedTuple):
     """How to store a map: the options of `write_normal_map`."""
 
@@ -169,12 +170,7 @@ class Storage(NamedTuple):
 
     def file_bytes(self, normals: ArrayLike, name: PathLike, alpha: Texels | None = None) -> bytes:
         """The file for `name`'s suffix. `alpha` goes along if there is a channel to spare."""
-        image, suffix = directions("normals", normals), Path(name).suffix.lower()
-        if image.ndim != 3 or not image.size or max(image.shape) > MAX_IMAGE_SIDE:
-            raise InputError(
-                f"normals has shape {image.shape}, but must be (height, width, 3), "
-                f"with sides from 1 to {MAX_IMAGE_SIDE:,}"
-            )
+        image, suffix = normal_image("normals", normals), suffix_of(name)
         with blaming(name):
             if suffix == ".dds":
                 return self._dds_bytes(image)

@@ -10,6 +10,7 @@ from nexttan import _core
 from nexttan._checks import Floats, Indices
 from nexttan._errors import InputError
 from nexttan._limits import MAX_CORNERS, MAX_POLYGON_CORNERS
+from nexttan.io._files import check_decoded_size
 
 #: The index of a corner that names no UV, or no normal.
 ABSENT = 2**32 - 1
@@ -120,9 +121,7 @@ def _check_counts(counts: list[int], max_bytes: int) -> None:
         raise InputError(f"has {max(counts):,} values or corners, but the limit is {MAX_CORNERS:,}")
     fields = 1 + bool(uvs) + bool(normals)
     size = 4 * (3 * positions + 2 * uvs + 3 * normals + faces + fields * corners)
-    size += _LABEL_BYTES * labels
-    if size > max_bytes:
-        raise InputError(f"decodes to {size:,} bytes, but max_bytes is {max_bytes:,}")
+    check_decoded_size(size + _LABEL_BYTES * labels, max_bytes)
 
 
 def _fault(text: bytes, fault: int, offset: int, counts: list[int]) -> InputError:

@@ -8,7 +8,6 @@ from nexttan._errors import FileError
 from nexttan._limits import MAX_BYTES
 from nexttan._mesh import UVOrigin
 from nexttan.io._files import PathLike, read_bytes
-from nexttan.io._images import Texels, parse_image
 from nexttan.io._normal_maps import StoredMap, parse_stored_map
 from nexttan.io._scene import Texture
 from nexttan.texture import sample
@@ -39,12 +38,6 @@ def texture_bytes(texture: Texture, *, max_bytes: int = MAX_BYTES) -> bytes:
             "use the image that it was made from, or unpack it with `ktx extract`"
         )
     return data
-
-
-def texture_texels(texture: Texture, *, max_bytes: int = MAX_BYTES) -> Texels:
-    """Any image as it is stored: (height, width, 1 to 4 channels)."""
-    data = texture_bytes(texture, max_bytes=max_bytes)
-    return parse_image(data, texture_label(texture), max_bytes=max_bytes)
 
 
 def texture_map(texture: Texture, *, max_bytes: int = MAX_BYTES) -> StoredMap:

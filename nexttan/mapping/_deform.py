@@ -8,7 +8,8 @@ import numpy as np
 
 from nexttan._checks import Doubles
 from nexttan._mesh import Mesh, checked_mesh
-from nexttan.mapping._functions import STEP, evaluate, unit_or
+from nexttan._vectors import perpendicular, unit
+from nexttan.mapping._functions import STEP, evaluate
 
 
 def deform(mesh: Mesh, function: Callable[[Doubles], Any]) -> Mesh:
@@ -45,7 +46,7 @@ def deform(mesh: Mesh, function: Callable[[Doubles], Any]) -> Mesh:
     if mesh.normal_indices is not None:  # one normal may serve places that now turn apart
         points, normals = points[mesh.indices], mesh.per_corner("normals")
         indices = np.arange(mesh.corner_count, dtype=np.uint32)
-    turned = _follow(function, points, unit_or(normals.astype(np.float64), 0.0), step)
+    turned = _follow(function, points, unit(normals.astype(np.float64)), step)
     return dataclasses.replace(moved, normals=turned, normal_indices=indices)  # type: ignore[arg-type]
 
 
@@ -53,11 +54,10 @@ def _follow(
     function: Callable[[Doubles], Any], points: Doubles, normals: Doubles, step: float
 ) -> Doubles:
     """The normal of the plane that two perpendicular tangents are carried to."""
-    least = np.eye(3)[np.abs(normals).argmin(axis=1)]
-    across = unit_or(np.cross(least, normals), 0.0)
+    across = unit(perpendicular(normals))
     carried = []
     for tangent in (across, np.cross(normals, across)):
         probes = np.concatenate([points + step * tangent, points - step * tangent])
         ahead, behind = np.split(evaluate(function, probes), 2)
         carried.append(ahead - behind)
-    return unit_or(np.cross(carried[0], carried[1]), normals)
+    return unit(np.cross(carried[0], carried[1]), normals)

@@ -47,9 +47,3 @@ def _as_points(result: Any, count: int) -> Doubles:
             )
         points[:, axis] = part
     return points
-
-
-def unit_or(vectors: Doubles, fallback: Any) -> Doubles:
-    """Each vector's direction, or `fallback` where it is zero."""
-    length = np.sqrt(np.einsum("...k,...k", vectors, vectors))[..., None]
-    return np.where(length > 0, vectors / np.where(length > 0, length, 1), fallback)

@@ -11,7 +11,8 @@ from nexttan._checks import Doubles, Indices, finite, reals, whole_number
 from nexttan._errors import InputError
 from nexttan._limits import MAX_CORNERS
 from nexttan._mesh import Mesh
-from nexttan.mapping._functions import STEP, evaluate, unit_or
+from nexttan._vectors import unit
+from nexttan.mapping._functions import STEP, evaluate
 
 #: Borders this close, as a share of the mesh's size, are one seam or one pole.
 _SAME_PLACE = 1e-6
@@ -136,7 +137,7 @@ def _normals(
     vs = np.clip(vs, v_step * (_BOTTOM in poles), 1 - v_step * (_TOP in poles))
     along_u = _derivative(lambda ticks: surface(ticks, vs).swapaxes(0, 1), us, u_step)
     along_v = _derivative(lambda ticks: surface(us, ticks), vs, v_step)
-    normals = unit_or(np.cross(along_u.swapaxes(0, 1), along_v), 0.0)
+    normals = unit(np.cross(along_u.swapaxes(0, 1), along_v))
     pinched = ~normals.any(axis=-1)
     if pinched.any():
         normals[pinched] = _cell_normals(positions)[pinched]
@@ -155,7 +156,7 @@ def _derivative(lines: Callable[[Doubles], Doubles], ticks: Doubles, step: float
 def _cell_normals(grid: Doubles) -> Doubles:
     """For each vertex, the normal of a cell that touches it, or +z if that has no area."""
     normals = np.cross(grid[1:, 1:] - grid[:-1, :-1], grid[1:, :-1] - grid[:-1, 1:])
-    return np.pad(unit_or(normals, (0, 0, 1)), ((0, 1), (0, 1), (0, 0)), mode="edge")
+    return np.pad(unit(normals, (0, 0, 1)), ((0, 1), (0, 1), (0, 0)), mode="edge")
 
 
 def _share_normals(
@@ -163,10 +164,10 @@ def _share_normals(
 ) -> None:
     for first, last in seams:
         smooth = (normals[first] * normals[last]).sum(axis=-1) >= _SMOOTH
-        shared = unit_or(normals[first] + normals[last], 0.0)[smooth]
+        shared = unit(normals[first] + normals[last])[smooth]
         normals[first][smooth] = normals[last][smooth] = shared
     for pole in poles:
-        shared = unit_or(normals[pole][1:].sum(axis=0), 0.0)  # on a seam, the first is the last
+        shared = unit(normals[pole][1:].sum(axis=0))  # on a seam, the first is the last
         if (normals[pole] * shared).sum(axis=-1).min() >= _SMOOTH:
             normals[pole] = shared
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from nexttan._checks import Doubles
 from nexttan._mesh import Mesh
+from nexttan._vectors import unit
 from nexttan._winding import face_ranges
-from nexttan.mapping._functions import unit_or
 from nexttan.mapping._placement import Placement
 
 Numbers = NDArray[np.intp]
@@ -45,7 +45,7 @@ def fan_pierced_faces(
     if mesh.normals is not None:
         rows = mesh.indices if mesh.normal_indices is None else mesh.normal_indices
         blended = np.add.reduceat(weights[:, None] * mesh.normals[rows[corners]], firsts)
-        blended = unit_or(blended[cut], placement.axis)
+        blended = unit(blended[cut], placement.axis)
         if mesh.normal_indices is None:
             blended = blended[np.unique(hub_vertex, return_index=True)[1]]
         else:

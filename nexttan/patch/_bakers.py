@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,12 +11,12 @@ from nexttan import _core
 from nexttan._checks import Doubles, choice, number, packed, real_array, reals
 from nexttan._errors import InputError
 from nexttan._rows import Array
+from nexttan._targets import Space
 from nexttan.patch import _texels
 from nexttan.patch._texels import Patch
 
 #: From (n, 3) float64 unit directions to an array with n rows.
 DirectionFunction = Callable[[Doubles], ArrayLike]
-Space = Literal["tangent", "object"]
 
 #: Distances from the centre within these square without leaving float64, slopes included.
 _NEAREST, _FURTHEST = 1e-100, 1e100

@@ -2,7 +2,8 @@
 
 from nexttan._checks import Doubles
 from nexttan._progress import Progress
-from nexttan.patch._bakers import DirectionFunction, Space
+from nexttan._targets import Space
+from nexttan.patch._bakers import DirectionFunction
 from nexttan.patch._frame import Frame
 from nexttan.patch._window import Window
 

@@ -14,7 +14,8 @@ from nexttan._errors import InputError
 from nexttan._limits import MAX_IMAGE_SIDE, MAX_WINDOW_ORIGIN
 from nexttan._progress import Progress
 from nexttan._rows import Array, broadcast_rows
-from nexttan.patch._bakers import DirectionFunction, NormalBaker, Space, TexelBaker
+from nexttan._targets import Space
+from nexttan.patch._bakers import DirectionFunction, NormalBaker, TexelBaker
 from nexttan.patch._frame import Frame
 from nexttan.patch._ring import Pair, Region, uncovered
 from nexttan.patch._texels import checked_patch

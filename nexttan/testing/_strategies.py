@@ -12,6 +12,7 @@ import numpy as np
 from nexttan._checks import Doubles, Floats, number, whole_number
 from nexttan._errors import import_extra
 from nexttan._transform import Transform
+from nexttan._vectors import perpendicular, unit
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -112,13 +113,13 @@ def _directions(
     z = random.uniform(np.cos(max_tilt), 1, shape)[..., None]
     special = random.random((*shape, 1)) < awkward
     heading = random.normal(size=(*shape, 2))
-    even = np.concatenate([_unit(heading) * np.sqrt(1 - z * z), z], -1)
+    even = np.concatenate([unit(heading) * np.sqrt(1 - z * z), z], -1)
 
     lattice = random.choice([0.0, 0, 1, -1], (*shape, 3))
     lattice[..., 2] += ~lattice.any(axis=-1)
     nudges = random.choice([0, 0, 1e-7, 1e-3], (*shape, 1)) * random.normal(size=(*shape, 3))
-    near_axis = _unit(lattice + nudges)
-    rim = np.concatenate([_unit(heading) * np.sin(max_tilt), 0 * z + np.cos(max_tilt)], -1)
+    near_axis = unit(lattice + nudges)
+    rim = np.concatenate([unit(heading) * np.sin(max_tilt), 0 * z + np.cos(max_tilt)], -1)
     return np.where(special, np.where(near_axis[..., 2:] < np.cos(max_tilt), rim, near_axis), even)
 
 
@@ -126,9 +127,5 @@ def _rotations(random: np.random.Generator, shape: tuple[int, ...], awkward: flo
     z = _directions(random, shape, awkward)
     x = np.cross(_directions(random, shape, awkward), z)
     parallel = np.linalg.norm(x, axis=-1, keepdims=True) < 1e-2
-    x = _unit(np.where(parallel, np.cross(np.eye(3)[np.abs(z).argmin(axis=-1)], z), x))
+    x = unit(np.where(parallel, perpendicular(z), x))
     return np.stack([x, np.cross(z, x), z], -1)
-
-
-def _unit(vectors: Doubles) -> Doubles:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))

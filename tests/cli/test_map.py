@@ -101,9 +101,8 @@ def test_a_batch_goes_on_past_a_bad_file(run, tmp_path):
 def test_blend_tiles_and_scales_the_detail(run):
     detail = random_normals((8, 8), max_tilt=40)
     nt.write_normal_map("detail.exr", detail, green="down")
-    run(
-        "blend base.png --detail detail.exr --detail-green down --detail-tile 4x2 --detail-strength 0.5 -o b.png"
-    )
+    flags = "--detail detail.exr --detail-green down --detail-tile 4x2 --detail-strength 0.5"
+    run(f"blend base.png {flags} -o b.png")
     assert worst("b.png", nt.rnm(NORMALS, np.tile(unit(detail * [0.5, 0.5, 1]), (2, 4, 1)))) < 0.005
 
 

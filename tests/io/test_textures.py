@@ -6,7 +6,7 @@ import pytest
 import nexttan as nt
 from nexttan.io._images import image_bytes
 from nexttan.io._scene import Texture
-from nexttan.io._textures import sample_texture, texture_map, texture_texels
+from nexttan.io._textures import sample_texture, texture_map
 
 TEXELS = np.uint8([[[128, 128, 255], [128, 204, 230]], [[204, 128, 230], [51, 128, 230]]])
 
@@ -15,7 +15,7 @@ def test_a_file_and_embedded_bytes_read_alike(tmp_path):
     data = image_bytes(TEXELS, "map.png")
     (tmp_path / "map.png").write_bytes(data)
     for texture in (Texture("a", tmp_path / "map.png"), Texture("images[0]", data=data)):
-        assert np.array_equal(texture_texels(texture), TEXELS)
+        assert np.array_equal(texture_map(texture).texels, TEXELS)
         assert texture_map(texture).normals("down")[0, 1] == pytest.approx([0, -0.6, 0.8], abs=0.01)
 
 

@@ -11,9 +11,10 @@ from nexttan._checks import image_size, number
 from nexttan._errors import InputError
 from nexttan._miscoding import MISCODINGS
 from nexttan.assets._map_blend import blend_maps
+from nexttan.assets._map_convert import convert_map
 from nexttan.assets._map_error import EncodingCost, map_error
 from nexttan.assets._map_files import MapReport
-from nexttan.assets._maps import convert_map, map_from_height
+from nexttan.assets._map_from_height import map_from_height
 from nexttan.cli._files import run_files
 from nexttan.cli._options import (
     Subparsers,

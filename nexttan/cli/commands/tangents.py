@@ -15,6 +15,7 @@ from nexttan.cli._options import (
     add_max_bytes_option,
 )
 from nexttan.cli._output import counted
+from nexttan.io._files import suffix_of
 
 _NAMES_SHOWN = 8
 
@@ -58,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _output_name(path: Path) -> Path:
-    return path.with_suffix(".glb") if path.suffix.lower() == ".obj" else path
+    return path.with_suffix(".glb") if suffix_of(path) == ".obj" else path
 
 
 def _describe(report: TangentReport) -> Iterator[str]:

@@ -2,3 +2,5 @@
 
 from nexttan.io.gltf._read_scene import read_parts as read_parts
 from nexttan.io.gltf._write_scene import write_parts as write_parts
+
+SUFFIXES = (".gltf", ".glb")

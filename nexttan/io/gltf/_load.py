@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from nexttan._checks import whole_number
 from nexttan._errors import FileError, InputError
-from nexttan.io._files import PathLike, blaming, folder_of, is_inside, read_bytes
+from nexttan.io._files import PathLike, blaming, checked_max_bytes, folder_of, is_inside, read_bytes
 from nexttan.io.gltf import _uris
 from nexttan.io.gltf._accessors import check_accessors
 from nexttan.io.gltf._compression import decompress
@@ -20,7 +19,7 @@ from nexttan.io.gltf._nodes import check_hierarchy
 @contextmanager
 def opened(path: PathLike, max_bytes: int, allow_outside: bool) -> Iterator[Document]:
     """The document at `path`. What goes wrong in the block is blamed on that file."""
-    max_bytes = whole_number("max_bytes", max_bytes, minimum=0)
+    max_bytes = checked_max_bytes(max_bytes)
     with blaming(path):
         try:
             yield _load(path, max_bytes, allow_outside)

@@ -6,6 +6,7 @@ import numpy as np
 
 from nexttan._checks import Doubles
 from nexttan._errors import InputError
+from nexttan._matrices import product
 from nexttan.io.gltf._accessors import read_floats
 from nexttan.io.gltf._document import Document
 from nexttan.io.gltf._json import Entry
@@ -38,7 +39,7 @@ def placed_nodes(root: Entry) -> Iterator[tuple[Entry, Doubles]]:
             raise InputError(f"nodes[{index}] is in the scene twice, but nodes must form trees")
         seen.add(index)
         node = root.item("nodes", index)
-        world = _product(parent, _local_matrix(node))
+        world = product(parent, _local_matrix(node))
         yield node, world
         pending += [(child, world) for child in reversed(node.indices("children", root, "nodes"))]
 
@@ -63,7 +64,7 @@ def instance_matrices(document: Document, node: Entry, world: Doubles) -> list[D
         else np.tile(np.array(default, np.float64), (count, 1))
         for name, default in _TRANSFORMS.items()
     ]
-    return list(_product(world, _compose(*transforms)))
+    return list(product(world, _compose(*transforms)))
 
 
 def _instancing(root: Entry, node: Entry) -> dict[str, Entry]:
@@ -99,13 +100,6 @@ def _local_matrix(node: Entry) -> Doubles:
 
 
 @np.errstate(all="ignore")  # invalid transforms are passed on, to be reported
-def _product(first: Doubles, second: Doubles) -> Doubles:
-    """The matrix product without BLAS, whose rounding differs between machines."""
-    product: Doubles = (first[..., :, :, None] * second[..., None, :, :]).sum(axis=-2)
-    return product
-
-
-@np.errstate(all="ignore")
 def _compose(translation: Doubles, rotation: Doubles, scale: Doubles) -> Doubles:
     x, y, z, w = rotation.T
     matrix = np.zeros((*translation.shape[:-1], 4, 4))

@@ -11,7 +11,7 @@ from nexttan.io.gltf._accessors import ALL, Selection, read_floats, read_indices
 from nexttan.io.gltf._document import Document
 from nexttan.io.gltf._json import Entry
 
-POINTS, TRIANGLES, STRIP, FAN = 0, 4, 5, 6
+POINTS, TRIANGLES, STRIP = 0, 4, 5  # and a fan is 6
 
 _WIDTHS = {"POSITION": 3, "NORMAL": 3}
 
@@ -107,12 +107,3 @@ def used_vertices(corners: Indices, vertex_count: int) -> tuple[Selection, Indic
         return ALL, corners
     used, renumbered = np.unique(corners, return_inverse=True)
     return used, renumbered.astype(np.uint32)
-
-
-def unit_rows(vectors: Floats, tolerance: float = 1e-4) -> Floats:
-    """Vectors at unit length. Zeros, and those within `tolerance` of it, keep their bits."""
-    x, y, z = vectors.astype(np.float64).T
-    lengths = np.sqrt(x * x + y * y + z * z)
-    lengths[(lengths == 0) | (np.abs(lengths - 1) <= tolerance)] = 1
-    unit: Floats = (vectors / lengths[:, None]).astype(np.float32)
-    return unit

@@ -5,7 +5,15 @@ import os
 from pathlib import Path
 
 from nexttan._errors import FileError
-from nexttan.io._files import PathLike, blaming, folder_of, is_inside, replacing
+from nexttan.io._files import (
+    PathLike,
+    blaming,
+    folder_of,
+    is_inside,
+    replacing,
+    suffix_of,
+    write_bytes,
+)
 from nexttan.io.gltf import _uris
 from nexttan.io.gltf._container import BINARY_CHUNK, JSON_CHUNK, Bytes, Chunk, glb_pieces
 from nexttan.io.gltf._document import Document
@@ -14,7 +22,7 @@ from nexttan.io.gltf._json import Entry, json_bytes, nested_in
 
 def wants_glb(path: PathLike) -> bool:
     """Whether a destination is GLB rather than glTF."""
-    suffix = Path(path).suffix.lower()
+    suffix = suffix_of(path)
     if suffix not in (".glb", ".gltf"):
         raise FileError(f"{path}: must end in .glb or .gltf")
     return suffix == ".glb"
@@ -53,8 +61,7 @@ def _write(path: PathLike, pieces: list[Bytes], side_files: dict[Path, Bytes]) -
                 file.writelines(pieces)
             written = temporary.stat()
             for side_path, data in side_files.items():
-                with replacing(side_path) as side_temporary:
-                    side_temporary.write_bytes(data)
+                write_bytes(side_path, data)
     except BaseException:
         # Ctrl-C may come just after the rename, when the side files are already needed.
         if written and not (Path(path).exists() and os.path.samestat(written, Path(path).stat())):

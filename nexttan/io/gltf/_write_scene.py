@@ -11,12 +11,12 @@ from nexttan._gpu_mesh import indexed
 from nexttan._mesh import Mesh, as_mesh
 from nexttan._normals import with_unit_normals
 from nexttan._transform import Transform
+from nexttan._vectors import unit_rows
 from nexttan.io._files import PathLike, blaming, folder_of
 from nexttan.io._scene import Part
 from nexttan.io.gltf._document import Document
 from nexttan.io.gltf._editor import Editor, Json
 from nexttan.io.gltf._json import Entry, quoted
-from nexttan.io.gltf._primitives import unit_rows
 from nexttan.io.gltf._save import save, wants_glb
 from nexttan.io.gltf._write_materials import MaterialWriter
 

@@ -10,7 +10,7 @@ from typing import Any
 from pxr import Tf, UsdUtils
 
 from nexttan._errors import InputError
-from nexttan.io._files import PathLike, folder_of, is_inside, replacing
+from nexttan.io._files import PathLike, folder_of, is_inside, replacing, suffix_of
 from nexttan.io.usd import PACKAGE_SUFFIX
 from nexttan.io.usd._stage import Asset, is_plain_path, outer_file, usd_error
 
@@ -25,7 +25,7 @@ def save(asset: Asset, path: PathLike) -> list[str]:
     """Write the asset, which is used up, and give notes on what a user would not expect."""
     layer = asset.stage.GetRootLayer()
     asset.stage = None  # or it would be composed again for each link that changes
-    if asset.path.suffix.lower() == PACKAGE_SUFFIX:
+    if suffix_of(asset.path) == PACKAGE_SUFFIX:
         _write_package(asset, layer, path)
         return []
     notes = _relink(layer, asset.path.parent, folder_of(path))
@@ -39,7 +39,7 @@ def save(asset: Asset, path: PathLike) -> list[str]:
 def _export(layer: Any, path: Path, start: bytes) -> None:
     """A .usd may be text or binary. It stays what the file that began with `start` was."""
     is_text = start.startswith(_TEXT_MAGIC)
-    arguments = {"format": "usda" if is_text else "usdc"} if path.suffix.lower() == ".usd" else {}
+    arguments = {"format": "usda" if is_text else "usdc"} if suffix_of(path) == ".usd" else {}
     try:
         written = layer.Export(str(path), args=arguments)
     except Tf.ErrorException as error:

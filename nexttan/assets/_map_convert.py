@@ -1,4 +1,4 @@
-"""Normal maps, file in and file out: converting one, and making one from heights."""
+"""Converting a normal map, file in and file out."""
 
 import math
 from contextlib import ExitStack
@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import numpy as np
 
 from nexttan import texture
-from nexttan._bump import Edge, from_height
+from nexttan._bump import Edge
 from nexttan._checks import Floats, image_size
 from nexttan._errors import InputError
 from nexttan._limits import MAX_BYTES
@@ -18,21 +18,19 @@ from nexttan.assets._embedded_image import embedded_image
 from nexttan.assets._map_files import (
     MapReport,
     describe_map,
-    read_grey,
     report_step,
     stored_like,
-    suffix_of,
     with_depth,
     write_map,
 )
-from nexttan.io._files import PathLike, blaming
+from nexttan.io._files import PathLike, blaming, suffix_of, write_bytes
 from nexttan.io._images import (
     Texels,
     full_scale,
     image_bytes,
     rescaled,
 )
-from nexttan.io._normal_maps import Storage, StoredMap, read_stored_map, write_map_bytes
+from nexttan.io._normal_maps import Storage, StoredMap, read_stored_map
 
 Size = int | tuple[int, int]
 
@@ -115,36 +113,6 @@ def convert_map(
         return write_map(destination, normals, alpha, storage, progress)
 
 
-def map_from_height(
-    source: PathLike,
-    destination: PathLike,
-    *,
-    depth: float,
-    extent: float | tuple[float, float] | None = None,
-    wrap: Edge = "repeat",
-    green: Green = "up",
-    bits: int | None = None,
-    channels: Channels | None = None,
-    signed: bool = False,
-    dither: bool = False,
-    max_tilt: float | None = None,
-    mips: bool = True,
-    max_bytes: int = MAX_BYTES,
-    progress: Progress | None = None,
-) -> MapReport:
-    """Write the normal map of a grey height image.
-
-    `depth`, `extent` and `wrap` are those of `from_height`, and the rest of `write_normal_map`.
-    """
-    heights = read_grey(source, "a height map", max_bytes, decoded_texel_bytes=12)
-    report_step(progress, 1)
-    with blaming(source):
-        normals = from_height(heights, depth=depth, extent=extent, wrap=wrap)
-    report_step(progress, 2)
-    storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)
-    return write_map(destination, normals, None, storage, progress)
-
-
 def _mended(stored: StoredMap, miscoding: Miscoding) -> StoredMap:
     if stored.signed or (miscoding == "unsigned-z" and stored.channels != 3):
         kind = "is signed" if stored.signed else "has no z"
@@ -163,7 +131,7 @@ def _copy_texels(
         if flips:
             texels[..., 1] = full_scale(texels.dtype) - texels[..., 1]
         data = image_bytes(rescaled(texels, storage.dtype(suffix)), destination)
-    write_map_bytes(destination, data)
+    write_bytes(destination, data)
     return describe_map(destination, texels, stored.alpha, storage)
 
 
