@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from nexttan import _core
 from nexttan._checks import Doubles, Floats, Mask
 from nexttan._mesh import Mesh, core_mesh
+from nexttan._vectors import dots
 
 Corners = NDArray[np.intp]
 
@@ -77,16 +78,3 @@ def area_vectors(positions: Floats) -> Doubles:
     sides = np.subtract(positions[:, 1:], positions[:, :1], dtype=np.float64)
     vectors: Doubles = np.cross(sides[:, 0], sides[:, 1])
     return vectors
-
-
-def dots(a: NDArray[np.floating], b: NDArray[np.floating]) -> NDArray[np.floating]:
-    products: NDArray[np.floating] = np.einsum("...i,...i->...", a, b)
-    return products
-
-
-def directions_of(vectors: NDArray[np.floating]) -> Doubles:
-    """Unit vectors, or zeros."""
-    wide = vectors.astype(np.float64, copy=False)
-    lengths = np.sqrt(dots(wide, wide))[..., None]
-    units: Doubles = wide / np.where(lengths > 0, lengths, 1)
-    return units

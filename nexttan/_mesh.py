@@ -203,3 +203,15 @@ def core_mesh(mesh: Mesh) -> tuple[object, ...]:
         mesh.corner_count,
         mesh.uv_origin == "top-left",
     )
+
+
+def face_sizes(mesh: Mesh) -> Indices:
+    """`Mesh.face_sizes`, also for triangles."""
+    return np.full(mesh.face_count, 3, np.uint32) if mesh.face_sizes is None else mesh.face_sizes
+
+
+def with_uvs(mesh: Mesh) -> Mesh:
+    """The mesh itself, or if it has no UVs a copy in which all are (0, 0)."""
+    if mesh.uvs is not None:
+        return mesh
+    return dataclasses.replace(mesh, uvs=np.zeros((mesh.vertex_count, 2), np.float32))

@@ -13,21 +13,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan._checks import Doubles, Floats, Mask
-from nexttan._edges import (
-    HARD_GAP,
-    UV_GAP,
-    Corners,
-    SharedEdges,
-    area_vectors,
-    directions_of,
-    dots,
-    shared_edges,
-)
-from nexttan._errors import InputError
+from nexttan._edges import HARD_GAP, UV_GAP, Corners, SharedEdges, area_vectors, shared_edges
 from nexttan._mesh import Mesh
 from nexttan._progress import steps
 from nexttan._surface import Surface, TangentSource, prepare_surface
-from nexttan._texels import directions
+from nexttan._texels import normal_image
+from nexttan._vectors import dots, unit
 from nexttan.analysis._angles import angular_error
 from nexttan.texture import sample
 
@@ -74,9 +65,7 @@ def measure_seams(
     mesh: Mesh, normals: ArrayLike, target: str, *, tangents: TangentSource = "shipped"
 ) -> Seams:
     """The seams of a mesh under a repeating (height, width, 3) map of decoded normals, y up."""
-    image = directions("normals", normals)
-    if image.ndim != 3 or not image.size:
-        raise InputError(f"normals has shape {image.shape}, but must be (height, width, 3)")
+    image = normal_image("normals", normals)
     mapped = MappedSurface(
         prepare_surface(mesh, target, tangents=tangents),
         lambda uvs: sample(image, uvs, uv_origin=mesh.uv_origin),
@@ -111,8 +100,8 @@ def measure_edges(mapped: Sequence[MappedSurface], edges: SharedEdges) -> Seams:
         near, far = (
             _read_sides(mapped, edges.starts[some, k], edges.ends[some, k]) for k in (0, 1)
         )
-        facing = (directions_of(area_vectors(positions[triangles[some, k]])) for k in (0, 1))
-        jumps = _jumps(near, far, directions_of(end[some] - start[some]), *facing)
+        facing = (unit(area_vectors(positions[triangles[some, k]])) for k in (0, 1))
+        jumps = _jumps(near, far, unit(end[some] - start[some]), *facing)
         degrees[some] = np.median(jumps, axis=1)
         excess[some] = np.median(jumps - near.detail - far.detail, axis=1).clip(0)
     faces = np.concatenate([surface.faces for surface in surfaces]).astype(np.intp)[triangles]
@@ -168,7 +157,7 @@ def _read_side(mapped: MappedSurface, triangles: Corners, start: Corners, end: C
 
 def _texel_steps(to_texels: Doubles, edge: Floats, to_third: Floats) -> tuple[Doubles, Doubles]:
     """The steps in UV, (edges, 1, 2), that go one texel along each edge and into its triangle."""
-    along = directions_of(edge @ to_texels.T)
+    along = unit(edge @ to_texels.T)
     across = along[:, ::-1] * (-1, 1)
     across *= np.sign(dots(across, to_third @ to_texels.T))[:, None]
     to_uvs = np.linalg.pinv(to_texels).T

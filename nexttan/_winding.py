@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nexttan._checks import Mask
-from nexttan._mesh import Mesh
+from nexttan._mesh import Mesh, face_sizes
 
 
 def face_ranges(mesh: Mesh) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Each face's first corner, and its size."""
-    given = np.full(mesh.face_count, 3) if mesh.face_sizes is None else mesh.face_sizes
-    sizes = given.astype(np.intp)
+    sizes = face_sizes(mesh).astype(np.intp)
     return np.cumsum(sizes) - sizes, sizes
 
 

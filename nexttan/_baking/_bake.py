@@ -10,13 +10,14 @@ from nexttan._baking._low import Low, prepare_piece
 from nexttan._baking._pair import Pair
 from nexttan._baking._render import Share, render
 from nexttan._baking._result import Bake
-from nexttan._baking._settings import Settings, Space
+from nexttan._baking._settings import Settings
 from nexttan._baking._warnings import about_cut, about_layout, about_reach, about_texels
 from nexttan._errors import InputError
 from nexttan._mesh import Mesh, QuadRule, checked_mesh
 from nexttan._progress import Progress
 from nexttan._raster import FIRST_TILE, checked_tile
 from nexttan._surface import TangentSource
+from nexttan._targets import Space
 
 
 def bake(

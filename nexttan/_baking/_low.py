@@ -8,13 +8,12 @@ import numpy as np
 from nexttan import _core
 from nexttan._checks import Doubles, Floats, Indices, packed
 from nexttan._errors import InputError
-from nexttan._mesh import Mesh, QuadRule
+from nexttan._mesh import Mesh, QuadRule, face_sizes
 from nexttan._normals import normals
 from nexttan._rays import check_reach
 from nexttan._surface import Surface, TangentSource, prepare_surface
 from nexttan._tangents import tangents as mikktspace
 from nexttan._triangulate import triangulate
-from nexttan.io._pieces import face_sizes
 
 #: Normals at one position that are nearer than this, a tenth of a degree, are one normal.
 _SAME_NORMAL = 2e-3

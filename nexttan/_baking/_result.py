@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from nexttan._baking._settings import Space
 from nexttan._checks import Floats, Mask
-from nexttan._targets import Green, find_target
+from nexttan._targets import Green, Space, find_target
 from nexttan._texels import Channels
 from nexttan.io._files import PathLike
 from nexttan.io._normal_maps import write_normal_map

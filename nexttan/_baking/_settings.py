@@ -1,7 +1,7 @@
 """A bake's options, checked once before any work is done."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 from nexttan._axes import SAME_AXES, axes_matrix
 from nexttan._checks import choice, image_size, number, whole_number
@@ -9,9 +9,7 @@ from nexttan._errors import InputError
 from nexttan._limits import MAX_DISTANCE, MAX_IMAGE_SIDE, MAX_SAMPLES
 from nexttan._mesh import QuadRule
 from nexttan._surface import TangentSource
-from nexttan._targets import find_target
-
-Space = Literal["tangent", "object"]
+from nexttan._targets import Space, find_target
 
 
 @dataclass

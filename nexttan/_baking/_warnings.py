@@ -11,6 +11,7 @@ from nexttan._baking._tiles import brought_home, reaches_outside, tiles_of
 from nexttan._checks import Floats
 from nexttan._mesh import Mesh, QuadRule, UVOrigin
 from nexttan._targets import DERIVING
+from nexttan._wording import some_of
 
 #: A few rays pass the open edges of any high mesh; more than this share is a wrong setting.
 _MANY_MISSES = 0.01
@@ -25,7 +26,7 @@ def about_layout(uvs: Floats, uv_origin: UVOrigin, tile: int) -> Iterator[str]:
     outside = reaches_outside(uvs, uv_origin, tile)
     if outside.any():
         others = sorted(set(tiles_of(uvs[outside], uv_origin).tolist()) - {0, tile})
-        listed = ", ".join(map(str, others[:10])) + ", ..." * (len(others) > 10)
+        listed = some_of(map(str, others))
         yield (
             f"{outside.sum():,} of {len(uvs):,} triangles have UVs outside tile {tile}, "
             "which are not baked" + (f"; other tiles in use: {listed}" if others else "")

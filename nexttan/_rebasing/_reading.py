@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan._axes import SAME_AXES, axes_matrix
-from nexttan._baking._settings import Space
 from nexttan._blend import strength
 from nexttan._checks import Floats, choice
 from nexttan._errors import InputError
@@ -15,7 +14,7 @@ from nexttan._mesh import Mesh, QuadRule
 from nexttan._rebasing._layout import Layout
 from nexttan._rebasing._pairs import Places
 from nexttan._surface import Surface, TangentSource, prepare_surface, shade_at
-from nexttan._targets import TARGETS, Green
+from nexttan._targets import TARGETS, Green, Space
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,7 @@
 from numpy.typing import ArrayLike
 
 from nexttan._axes import SAME_AXES
-from nexttan._baking._settings import Space
 from nexttan._blend import strength
-from nexttan._checks import image_size
 from nexttan._errors import InputError
 from nexttan._mesh import Mesh, QuadRule
 from nexttan._progress import Progress
@@ -13,7 +11,8 @@ from nexttan._rebasing._layout import lay_out
 from nexttan._rebasing._reading import Reading
 from nexttan._rebasing._rewrite import Change, Rebased, rewrite
 from nexttan._surface import TangentSource
-from nexttan._texels import directions
+from nexttan._targets import Space
+from nexttan._texels import normal_image
 
 
 def rebase(
@@ -76,10 +75,7 @@ def rebase(
     before = Reading(from_space, from_target, from_tangents, from_quads, from_axes, "from_")
     after = Reading(space, target or from_target, tangents, quads or from_quads, axes)
     change = Change(before, after, onto is not None, tile, padding, tolerance)
-    image = directions("normals", normals)
-    if image.ndim != 3:
-        raise InputError(f"normals has shape {image.shape}, but must be (height, width, 3)")
-    image_size("the size of normals", image.shape[1::-1])
+    image = normal_image("normals", normals)
     if onto is not None and (not isinstance(onto, Mesh) or onto.uvs is None):
         raise InputError(f"onto is {onto!r:.60}, but must be an nt.Mesh with UVs")
 

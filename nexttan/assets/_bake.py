@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nexttan._axes import SAME_AXES
 from nexttan._baking._render import render
-from nexttan._baking._settings import Settings, Space
+from nexttan._baking._settings import Settings
 from nexttan._baking._warnings import (
     about_cut,
     about_order,
@@ -19,6 +19,7 @@ from nexttan._mesh import QuadRule
 from nexttan._progress import Progress, part_of
 from nexttan._raster import FIRST_TILE, checked_tile
 from nexttan._surface import TangentSource
+from nexttan._targets import Space
 from nexttan._texels import Channels
 from nexttan.assets._bake_gltf import mapped_parts
 from nexttan.assets._bake_outputs import BakedMap, Outputs

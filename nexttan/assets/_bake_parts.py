@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from nexttan._wording import some_of
 from nexttan.io._scene import Part
 
 Role = Literal["low", "high"]
@@ -48,6 +49,4 @@ def match_parts(
 
 
 def listed(parts: Iterable[Part]) -> str:
-    names = list(dict.fromkeys(part.name for part in parts))
-    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-    return ", ".join(map(repr, names[:_NAMES_SHOWN])) + more
+    return some_of((repr(part.name) for part in parts), _NAMES_SHOWN)

@@ -21,9 +21,8 @@ from nexttan.assets._checking._pieces import Piece, summed
 from nexttan.assets._checking._seam_faults import seam_faults
 from nexttan.assets._checking._shading_faults import Shaded, shading_faults
 from nexttan.assets._framing import Framing
-from nexttan.io._files import PathLike, blaming
+from nexttan.io._files import PathLike, blaming, checked_max_bytes
 from nexttan.io._formats import READERS, for_input
-from nexttan.io._images import checked_max_bytes
 from nexttan.io._meshes import read_scene
 from nexttan.io._normal_maps import MAP_SUFFIXES
 from nexttan.io._scene import Material, Part, Texture, image_key, stored_green

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nexttan._errors import FileError, InputError
+from nexttan._wording import some_of
 from nexttan.io import gltf
 from nexttan.io._files import PathLike
 from nexttan.io._formats import for_output
@@ -47,7 +48,7 @@ def _find(document: Document, name: str) -> Entry:
     images = document.root.items("images")
     found = [image for image in images if name in (image.path, image.text("name", ""))]
     if len(found) != 1:
-        listed = ", ".join(f"{i.path} {quoted(i.text('name', ''))}" for i in (found or images)[:10])
+        listed = some_of(f"{i.path} {quoted(i.text('name', ''))}" for i in found or images)
         raise InputError(
             f"has {len(found)} images named {quoted(name)}; name one of: {listed or 'none'}"
         )

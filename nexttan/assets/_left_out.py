@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from nexttan.assets._map_files import suffix_of
 from nexttan.io import usd
-from nexttan.io._files import PathLike
+from nexttan.io._files import PathLike, suffix_of
 from nexttan.io._obj import read_file
 from nexttan.io._obj_materials import has_other_textures
 from nexttan.io.gltf._load import opened

@@ -8,6 +8,7 @@ import numpy as np
 from nexttan._checks import Mask
 from nexttan._errors import InputError
 from nexttan._gpu_mesh import indexed
+from nexttan._mesh import face_sizes
 from nexttan._normals import with_normals
 from nexttan._progress import Progress
 from nexttan._tangents import tangents_and_repairs
@@ -15,8 +16,8 @@ from nexttan._vectors import unit_rows
 from nexttan.assets._tangent_report import PrimitiveReport, TangentReport
 from nexttan.io._files import PathLike, blaming
 from nexttan.io._obj import ObjFile, cut_parts, read_file
-from nexttan.io._pieces import face_sizes, split_faces
-from nexttan.io._scene import Material, Part, Texture
+from nexttan.io._pieces import split_faces
+from nexttan.io._scene import Material, Part, Texture, normal_texture
 from nexttan.io.gltf import write_parts
 
 
@@ -78,7 +79,7 @@ def _finish(part: Part, repaired: int, normal_mapped_only: bool) -> tuple[Part, 
     reason = ""
     if part.mesh.uvs is None:
         reason = "no UVs"
-    elif normal_mapped_only and not (part.material and part.material.normal_texture):
+    elif normal_mapped_only and not normal_texture(part):
         reason = "no normal map"
     if reason:
         mesh = dataclasses.replace(part.mesh, tangents=None)

@@ -17,7 +17,7 @@ from nexttan._targets import DERIVING, Green, find_target
 from nexttan._transform import Transform
 from nexttan.assets._framing import Framing
 from nexttan.io._files import blaming
-from nexttan.io._scene import Material, Part, Texture, image_key, stored_green
+from nexttan.io._scene import Material, Part, Texture, image_key, normal_texture, stored_green
 from nexttan.io._textures import image_uvs, texture_label, texture_map
 from nexttan.preview._stage import NormalMap, Subject, as_normal_map, placed_surface
 
@@ -89,7 +89,7 @@ class Casting:
 
     def _texture(self, part: Part) -> Texture | None:
         if self.maps is True:
-            return part.material.normal_texture if part.material else None
+            return normal_texture(part)
         return self.maps or None
 
     def _key(self, texture: Texture, material: Material | None) -> MapKey:

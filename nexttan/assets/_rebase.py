@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nexttan._axes import SAME_AXES
-from nexttan._baking._settings import Space
 from nexttan._checks import Floats
 from nexttan._errors import FileError, InputError
 from nexttan._limits import MAX_BYTES
@@ -16,12 +15,11 @@ from nexttan._rebasing._layout import TilingError
 from nexttan._rebasing._reading import Reading
 from nexttan._rebasing._rewrite import Change, Rebased, rewrite
 from nexttan._surface import TangentSource
-from nexttan._targets import TARGETS, Green, is_green_down
+from nexttan._targets import TARGETS, Green, Space, is_green_down
 from nexttan._texels import Channels
 from nexttan.assets._left_out import about_left_out
-from nexttan.assets._map_files import describe_map, stored_like, suffix_of, with_depth
+from nexttan.assets._map_files import describe_map, stored_like, with_depth
 from nexttan.assets._rebase_outputs import (
-    GLTF_SUFFIXES,
     EditedGltf,
     ImageOutput,
     NewGltf,
@@ -30,14 +28,15 @@ from nexttan.assets._rebase_outputs import (
 )
 from nexttan.assets._rebase_plan import Job, Model
 from nexttan.assets._rebase_report import RebasedMap, RebaseReport, measured
-from nexttan.io._files import PathLike, blaming
+from nexttan.io import gltf
+from nexttan.io._files import PathLike, blaming, suffix_of
 from nexttan.io._formats import for_output
 from nexttan.io._meshes import read_scene
 from nexttan.io._normal_maps import MAP_SUFFIXES, Storage, StoredMap, parse_stored_map
 from nexttan.io._scene import Material, Texture, stored_green
 from nexttan.io._textures import texture_bytes, texture_label, texture_map
 
-_WRITES_GLTF = dict.fromkeys(MAP_SUFFIXES, False) | dict.fromkeys(GLTF_SUFFIXES, True)
+_WRITES_GLTF = dict.fromkeys(MAP_SUFFIXES, False) | dict.fromkeys(gltf.SUFFIXES, True)
 
 #: If more than this share of a map points into its surface, the map is not what it was taken for.
 #: Bakes have well under 1%, and a map read in the wrong space has about half.
@@ -131,7 +130,7 @@ def rebase_asset(
         output: Output
         if not into_gltf:
             output = ImageOutput(stack, Path(destination), jobs, after, old, new)
-        elif suffix_of(source) in GLTF_SUFFIXES:
+        elif suffix_of(source) in gltf.SUFFIXES:
             output = EditedGltf(stack, Path(source), Path(destination), jobs, after, **limits)
         else:
             output = NewGltf(Path(destination), jobs, after, old, decoding.green_up)
@@ -200,7 +199,7 @@ class _Encoding(NamedTuple):
         storage = self.storage
         if self.keeps_green and job.green:  # it goes back into the same material
             storage = storage._replace(green=job.green)
-        if suffix_of(path) in GLTF_SUFFIXES:
+        if suffix_of(path) in gltf.SUFFIXES:
             return with_depth(storage, stored, "map.png")
         channels, signed = stored_like(
             stored,
@@ -234,7 +233,7 @@ class _Run(NamedTuple):
         _check_outward(job.texture, image, result, change)
 
         path = self.output.paths[number]
-        name = path.with_suffix(".png") if suffix_of(path) in GLTF_SUFFIXES else path
+        name = path.with_suffix(".png") if suffix_of(path) in gltf.SUFFIXES else path
         storage = self.encoding.storage_for(job, stored, path, change.after.space)
         self.output.add(number, storage.file_bytes(result.normals, name, stored.alpha))
         written = describe_map(name, result.normals, stored.alpha, storage)

@@ -13,17 +13,15 @@ from nexttan.assets._add_tangents import add_tangents
 from nexttan.assets._bake_plan import file_labels
 from nexttan.assets._framing import as_nodes
 from nexttan.assets._inputs import refuse_input, texture_paths
-from nexttan.assets._rebase_plan import Job, Model, normal_texture
+from nexttan.assets._rebase_plan import Job, Model
 from nexttan.io._files import PathLike, blaming, replacing
-from nexttan.io._scene import Material, Part, Texture, image_key
+from nexttan.io._scene import Material, Part, Texture, image_key, normal_texture
 from nexttan.io.gltf import read_parts, write_parts
 from nexttan.io.gltf._editor import Editor
 from nexttan.io.gltf._images import read_image, replace_image
 from nexttan.io.gltf._load import opened
 from nexttan.io.gltf._materials import has_other_tangent_textures
 from nexttan.io.gltf._save import save
-
-GLTF_SUFFIXES = (".gltf", ".glb")
 
 
 class ImageOutput:

@@ -12,11 +12,11 @@ from nexttan._rebasing._reading import Reading
 from nexttan._surface import Surface, prepare_surface
 from nexttan._targets import Green
 from nexttan._transform import Transform
+from nexttan._wording import some_of
 from nexttan.assets._framing import Framing
-from nexttan.io._scene import Part, Texture, image_key
+from nexttan.io._scene import Part, Texture, image_key, normal_texture
 from nexttan.io._textures import image_uvs
 
-_NAMES_SHOWN = 10
 _WEAKEST, _STRONGEST = 1e-6, 1e6
 
 
@@ -47,10 +47,7 @@ class Model:
         """The map that is `given`, or else the asset's own; for one `material`, or for all."""
         wanted = self.mapped if material is None else self._with_materials([material])
         if not wanted:
-            names = self._materials(self.mapped)
-            listed = ", ".join(map(repr, names[:_NAMES_SHOWN])) + ", ..." * (
-                len(names) > _NAMES_SHOWN
-            )
+            listed = some_of(map(repr, self._materials(self.mapped)))
             raise InputError(f"has no material named {material!r}; it has {listed or 'none'}")
         if given is not None:
             return [Job(Texture(given.name, given), wanted, self._materials(wanted))]
@@ -88,10 +85,6 @@ class Model:
 
     def _materials(self, places: Iterable[int]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(m.name for p in places if (m := self.parts[p].material)))
-
-
-def normal_texture(part: Part) -> Texture | None:
-    return part.material.normal_texture if part.material else None
 
 
 def _is_visible(part: Part) -> bool:

@@ -10,8 +10,9 @@ from typing import TypeVar
 
 from nexttan._errors import InputError
 from nexttan._progress import Progress
+from nexttan._wording import counted
 from nexttan.assets._batch import Outcome, run_batch
-from nexttan.cli._output import FINE, PROBLEMS, complain, counted, progress_bar, say, say_json
+from nexttan.cli._output import FINE, PROBLEMS, complain, progress_bar, say, say_json
 from nexttan.cli._plan import Task, plan_files
 from nexttan.cli._shield import run_shielded
 from nexttan.io._files import blaming

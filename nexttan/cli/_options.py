@@ -1,8 +1,9 @@
 """Options that several commands share, so that they are spelled and explained alike."""
 
 import argparse
+import math
 import re
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from nexttan._limits import MAX_BYTES
 
@@ -62,3 +63,27 @@ def _byte_count(text: str) -> int:
     if not match:
         raise argparse.ArgumentTypeError(f"{text!r} is not a size such as 4096, 500M or 8G")
     return int(match[1]) << 10 * " KMGT".index(match[2] or " ")
+
+
+def picked(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """The options of those names, as keyword arguments."""
+    return {name: getattr(arguments, name) for name in names}
+
+
+def real(text: str) -> float:
+    """An argument type: a finite number."""
+    try:
+        if math.isfinite(value := float(text)):
+            return value
+    except ValueError:
+        pass
+    hint = "; write 1.5 for a fraction, and 4x2 for a pair" if "," in text else ""
+    raise argparse.ArgumentTypeError(f"{text!r} is not a finite number{hint}")
+
+
+def one_or_two(text: str) -> float | tuple[float, float]:
+    """An argument type: ``4``, or ``4x2`` for across and up. Both are above 0."""
+    values = [real(part) for part in text.lower().split("x")]
+    if len(values) > 2 or min(values) <= 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not like 4 or 4x2, with both above 0")
+    return values[0] if len(values) == 1 else (values[0], values[1])

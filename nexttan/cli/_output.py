@@ -39,11 +39,6 @@ def say_json(report: object) -> None:
     print(json.dumps(_plain(report), indent=2, allow_nan=False))
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """``1 file``, ``2,000 files``."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
     """A ``progress=`` callback. It draws only if stderr is a terminal and the work takes time."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nexttan._errors import InputError
+from nexttan.io._files import suffix_of
 
 
 class Task(NamedTuple):
@@ -45,8 +46,8 @@ def plan_files(
     into_folder = Path(output).is_dir() or output.endswith(("/", os.sep))
     rename = rename or Path
     if is_batch and not into_folder:
-        written = {rename(relative).suffix.lower() for _, relative in found.values()} - {""}
-        if Path(output).exists() or Path(output).suffix.lower() in {*suffixes, *written}:
+        written = {suffix_of(rename(relative)) for _, relative in found.values()} - {""}
+        if Path(output).exists() or suffix_of(output) in {*suffixes, *written}:
             raise InputError(f"-o {output} names a file, but several inputs need a folder")
         into_folder = True
     tasks = [
@@ -68,7 +69,7 @@ def _expand(text: str, suffixes: Collection[str], output: str | None) -> list[tu
     else:
         return [(path, Path(path.name))]
 
-    files = {file for match in matches for file in _walk(match) if file.suffix.lower() in suffixes}
+    files = {file for match in matches for file in _walk(match) if suffix_of(file) in suffixes}
     if output is not None:  # what an earlier run wrote below `root` is not input
         results = Path(os.path.realpath(output))
         if Path(os.path.realpath(root)) in results.parents:

@@ -24,7 +24,6 @@ from nexttan.io._files import (
     checked_max_bytes,
     read_bytes,
     suffix_of,
-    write_bytes,
 )
 
 Texels = NDArray[Any]
@@ -99,13 +98,8 @@ def parse_image(
             _reason(reader, file)  # an error that nobody has asked for is printed
 
 
-def write_image(path: PathLike, texels: Texels) -> None:
-    """Store (height, width) or (height, width, 1 to 4) texels as they are, with no colour tag."""
-    write_bytes(path, image_bytes(texels, path))
-
-
 def image_bytes(texels: Texels, name: PathLike) -> bytes:
-    """The file that `write_image` would write to `name`, whose suffix gives the format."""
+    """(height, width[, 1 to 4]) texels as they are, with no colour tag, in the format of `name`."""
     oiio = import_extra("OpenImageIO", "images")
     suffix = suffix_of(name)
     image = packed(texels[..., None] if texels.ndim == 2 else texels)

@@ -6,6 +6,7 @@ from nexttan._errors import InputError
 from nexttan._limits import MAX_BYTES
 from nexttan._mesh import Mesh, checked_mesh
 from nexttan._transform import Transform
+from nexttan._wording import some_of
 from nexttan.io._files import PathLike, blaming, checked_max_bytes
 from nexttan.io._formats import READERS, WRITERS, for_input, for_output
 from nexttan.io._pieces import join
@@ -76,9 +77,8 @@ def named_parts(parts: list[Part], name: str | None) -> list[Part]:
         return parts
     if found := [part for part in parts if f"{part.name}/".startswith(f"{name}/")]:
         return found
-    names = list(dict.fromkeys(part.name for part in parts))
-    more = f" and {len(names) - 10:,} more" if len(names) > 10 else ""
-    raise InputError(f"has no part named {name!r}; it has {', '.join(map(repr, names[:10]))}{more}")
+    names = some_of(repr(part.name) for part in parts)
+    raise InputError(f"has no part named {name!r}; it has {names}")
 
 
 def world_mesh(parts: list[Part]) -> Mesh:

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from nexttan._checks import Floats
-from nexttan._mesh import Mesh
+from nexttan._mesh import Mesh, face_sizes
 from nexttan._progress import steps
 from nexttan.io._files import PathLike, replacing
-from nexttan.io._pieces import face_sizes
 
 _LINES_AT_ONCE = 1 << 14
 

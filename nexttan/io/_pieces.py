@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nexttan._checks import Floats, Indices
-from nexttan._mesh import Mesh
+from nexttan._mesh import Mesh, face_sizes, with_uvs
 from nexttan._normals import with_normals
 from nexttan._tangents import tangents as compute_tangents
 
@@ -52,10 +52,6 @@ def join(meshes: Sequence[Mesh]) -> Mesh:
         normal_indices=normal_indices,
         uv_origin=meshes[0].uv_origin,
     )
-
-
-def face_sizes(mesh: Mesh) -> Indices:
-    return np.full(mesh.face_count, 3, np.uint32) if mesh.face_sizes is None else mesh.face_sizes
 
 
 def _members(pieces: Indices) -> list[NDArray[np.intp]]:
@@ -102,13 +98,10 @@ def _renumbered(indices: Indices, row_count: int) -> tuple[Indices, Indices]:
 def _completed(mesh: Mesh, wanted: set[str]) -> Mesh:
     if "normals" in wanted:
         mesh = with_normals(mesh)
-    mapped = mesh
-    if mesh.uvs is None:
-        mapped = dataclasses.replace(mesh, uvs=np.zeros((mesh.vertex_count, 2), np.float32))
     if "uvs" in wanted:
-        mesh = mapped
+        mesh = with_uvs(mesh)
     if mesh.tangents is None and "tangents" in wanted:
-        mesh = dataclasses.replace(mesh, tangents=compute_tangents(mapped))
+        mesh = dataclasses.replace(mesh, tangents=compute_tangents(with_uvs(mesh)))
     return mesh
 
 

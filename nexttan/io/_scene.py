@@ -68,3 +68,7 @@ def stored_green(material: Material | None, usual: Green) -> Green:
 def image_key(texture: Texture) -> Path | bytes | str:
     """Equal for textures that show one image, however they place it."""
     return texture.data or texture.path or texture.name
+
+
+def normal_texture(part: Part) -> Texture | None:
+    return part.material.normal_texture if part.material else None

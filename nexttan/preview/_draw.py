@@ -13,9 +13,10 @@ from nexttan._progress import Progress, steps
 from nexttan._rays import RayCaster
 from nexttan._rows import Array
 from nexttan._surface import Surface
+from nexttan._vectors import unit
 from nexttan.analysis import angular_error
 from nexttan.preview._camera import Lens, aim
-from nexttan.preview._lighting import lit, unit
+from nexttan.preview._lighting import lit
 from nexttan.preview._stage import NormalMap, Stage, Subject
 from nexttan.texture import sample
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from nexttan._checks import Doubles
 from nexttan._rows import Array
+from nexttan._vectors import unit
 from nexttan.mapping import reflect
 
 _ALBEDO = np.array([0.25, 0.26, 0.29])
@@ -20,12 +21,6 @@ def lit(normals: Doubles, rays: Doubles, lamp: Doubles, roughness: float) -> Arr
     sky = 0.5 + 0.5 * np.tanh(reflect(rays, normals)[:, 1:2] / (1.5 * roughness**2))
     linear = _ALBEDO * (0.06 + facing_lamp[:, None]) + (gloss * facing_lamp)[:, None] + _SKY * sky
     return np.asarray(np.tanh(linear) ** (1 / 2.2))
-
-
-def unit(vectors: Array) -> Array:
-    """Unit vectors in float64, where zero stays zero."""
-    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))[..., None]
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1))
 
 
 def _ggx(cosines: Array, roughness: float) -> Array:

@@ -1,9 +1,8 @@
 """What is to be drawn, and the options that hold for all of it, checked."""
 
-import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,10 +10,10 @@ from numpy.typing import ArrayLike
 from nexttan._checks import Doubles, Floats, finite, image_size, number, tile_counts
 from nexttan._errors import InputError
 from nexttan._limits import MAX_PREVIEW_SIDE
-from nexttan._mesh import Mesh
+from nexttan._mesh import Mesh, checked_mesh, with_uvs
 from nexttan._surface import Surface, TangentSource, prepare_surface
 from nexttan._targets import find_target
-from nexttan._texels import directions
+from nexttan._texels import normal_image
 from nexttan._transform import Transform
 from nexttan.preview._camera import Camera, numbers, orbit
 from nexttan.texture import mip_chain
@@ -86,17 +85,13 @@ def set_stage(
 
 def as_normal_map(name: str, normals: ArrayLike, wrap: Wraps, mips: bool) -> NormalMap:
     """Decoded normals as a GPU holds them: its mip levels are plain means."""
-    image = finite(name, directions(name, normals))
-    if image.ndim != 3 or not image.size:
-        raise InputError(f"{name} has shape {image.shape}, but must be (height, width, 3)")
+    image = finite(name, normal_image(name, normals))
     return NormalMap(mip_chain(image) if mips else [image], wrap)
 
 
 def placed_surface(mesh: Mesh, target: str, tangents: TangentSource, matrix: Doubles) -> Surface:
     """`prepare_surface`, but a mesh without UVs is given some, since it has normals to show."""
-    if isinstance(mesh, Mesh) and mesh.uvs is None:
-        blank: dict[str, Any] = {"uvs": np.zeros((mesh.vertex_count, 2), np.float32)}
-        mesh = dataclasses.replace(mesh, **blank)
+    mesh = with_uvs(checked_mesh(mesh))
     return prepare_surface(mesh, target, matrix=matrix, tangents=tangents)
 
 

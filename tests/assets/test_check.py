@@ -2,6 +2,7 @@
 
 import functools
 import shlex
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,9 +14,9 @@ from nexttan.analysis import angular_error
 from nexttan.assets import check_asset
 from nexttan.assets._checking._findings import CODES
 from nexttan.cli import main
-from nexttan.io._images import write_image
 from tests import shapes, usd_files
 from tests.gltf_files import Builder, File
+from tests.image_files import write_image
 from tests.normal_models import hemispheres, unit
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
@@ -421,6 +422,13 @@ def test_an_object_space_map(axes):
 def test_a_picture_is_not_a_normal_map(colour):
     shades = np.random.default_rng(0).uniform(0.5, 1, (32, 32, 1))
     assert only(asset(normals=np.uint8(shades * colour)), "not-a-normal-map", "error").count == 1024
+
+
+def test_an_asset_does_not_pass_for_want_of_an_extra(monkeypatch):
+    path = asset()
+    monkeypatch.setitem(sys.modules, "OpenImageIO", None)
+    with pytest.raises(ImportError, match=r"\[images\]"):
+        codes(path)
 
 
 def test_a_height_map_is_not_a_normal_map():

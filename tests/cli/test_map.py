@@ -9,8 +9,9 @@ from PIL import Image
 import nexttan as nt
 from nexttan.analysis import angular_error
 from nexttan.cli import main
-from nexttan.io._images import read_image, write_image
+from nexttan.io._images import read_image
 from nexttan.io._normal_maps import read_stored_map
+from tests.image_files import write_image
 from tests.normal_models import random_normals, rolling_normals, unit
 
 NORMALS = rolling_normals(16, 32)

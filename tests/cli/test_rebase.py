@@ -13,12 +13,13 @@ from nexttan._raster import Raster, tile_coordinates
 from nexttan._surface import prepare_surface
 from nexttan.analysis import angular_error
 from nexttan.cli import main
-from nexttan.io._images import read_image, write_image
+from nexttan.io._images import read_image
 from nexttan.io._textures import sample_texture, texture_map
 from nexttan.io.gltf import write_parts
 from nexttan.testing import assert_mikktspace, assert_valid_frames, assert_within_angle
 from tests import shapes
 from tests.gltf_files import File
+from tests.image_files import write_image
 from tests.matrices import MIRROR_X
 from tests.normal_models import rolling_normals
 from tests.validator import codes, validate

@@ -8,8 +8,9 @@ from PIL import Image
 
 import nexttan as nt
 from nexttan.analysis import angular_error
-from nexttan.io._images import image_bytes, parse_image, read_image, write_image
+from nexttan.io._images import image_bytes, parse_image, read_image
 from nexttan.testing import assert_within_angle
+from tests.image_files import write_image
 from tests.normal_models import random_normals, rolling_normals, unit
 
 NORMALS = rolling_normals(24, 40)

@@ -3,9 +3,10 @@
 import numpy as np
 
 from nexttan._checks import Doubles
-from nexttan._edges import area_vectors, directions_of
+from nexttan._edges import area_vectors
 from nexttan._green import GreenVote, vote_on_green
 from nexttan._surface import Surface
+from nexttan._vectors import unit
 from nexttan.assets._checking._maps import LoadedMap, scatter, uv_areas
 from nexttan.io._scene import Texture
 
@@ -36,7 +37,7 @@ def _moments(loaded: LoadedMap, texture: Texture, surface: Surface) -> Doubles:
     if not areas.any():
         return np.zeros((4, 2))
     triangles, weights = scatter(np.abs(areas), min(16 * len(areas), 1 << 12))
-    facing = directions_of(area_vectors(surface.positions[triangles]))
+    facing = unit(area_vectors(surface.positions[triangles]))
     lean = surface.to_tangent(facing, triangles, weights)[:, :2].astype(np.float64)
     # Green is judged against the UVs, even where the shipped sign is not theirs.
     up = 1 if origin == "bottom-left" else -1

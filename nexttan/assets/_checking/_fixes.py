@@ -8,8 +8,8 @@ from nexttan._mesh import QuadRule
 from nexttan._surface import TangentSource
 from nexttan._targets import Green
 from nexttan.assets._bake_plan import file_labels
-from nexttan.assets._rebase_outputs import GLTF_SUFFIXES
-from nexttan.io._files import command_line
+from nexttan.io import gltf
+from nexttan.io._files import command_line, suffix_of
 from nexttan.io._normal_maps import MAP_SUFFIXES
 from nexttan.io._scene import Material, Texture
 
@@ -40,7 +40,7 @@ class Subject:
 
     @property
     def is_gltf(self) -> bool:
-        return self.path.suffix.lower() in GLTF_SUFFIXES
+        return suffix_of(self.path) in gltf.SUFFIXES
 
     def is_named(self, texture: Texture) -> bool:
         """Whether the owner named this image, and not a material."""
@@ -55,7 +55,7 @@ class Subject:
 
 
 def redo_tangents(subject: Subject, *, overwrite: bool = True) -> str:
-    is_obj = subject.path.suffix.lower() == ".obj"  # which cannot hold tangents
+    is_obj = suffix_of(subject.path) == ".obj"  # which cannot hold tangents
     output = subject.path.with_suffix(".glb") if is_obj else None
     return _on_asset(subject, ["tangents"], ["--overwrite"] * overwrite, output)
 
@@ -96,7 +96,7 @@ def convert(subject: Subject, texture: Texture, *options: str, signed: bool = Fa
     if path is None:
         command = _command("map", "convert", "IMAGE", "--in-place", *words)
         return f"unpack the image, then: {command}"
-    suffix = path.suffix.lower()
+    suffix = suffix_of(path)
     if suffix not in MAP_SUFFIXES or (suffix == ".dds" and "--channels" in options):
         output = _argument(path.with_suffix(".png"))
         return _command("map", "convert", _argument(path), "-o", output, *options)

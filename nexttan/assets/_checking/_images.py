@@ -35,12 +35,14 @@ def check_image(
     name = str(texture_label(texture))
     try:
         stored = _read(texture, max_bytes)
-    except (FileError, ImportError) as error:
+    except FileError as error:
         is_ktx = name.lower().endswith(".ktx2") and Path(name).is_file()
         if subject.is_named(texture) and not is_ktx:  # bad input, rather than a fault of an asset
             raise
-        message = f"was not checked: {str(error).removeprefix(f'{name}: ')}"
+        message = f"the image {str(error).removeprefix(f'{name}: ')}"
         fix = "make the image readable, or give `nexttan check` the image that it was made from"
+        if texture.path is None and texture.data is None and not subject.allow_outside:
+            fix = "restore the image, or if it lies outside the folder, pass --allow-outside"
         return CheckedImage([Finding("not-checked", "info", message, fix, (name,), 1)])
     if not isinstance(stored, StoredMap):
         count = stored[..., 0].size

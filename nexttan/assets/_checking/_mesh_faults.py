@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from nexttan._checks import Doubles, Floats, Mask
-from nexttan._edges import dots
 from nexttan._errors import InputError
 from nexttan._transform import Transform
+from nexttan._vectors import dots
 from nexttan.analysis._angles import angular_error
 from nexttan.assets._checking._findings import Severity
 from nexttan.assets._checking._fixes import rebase, redo_tangents

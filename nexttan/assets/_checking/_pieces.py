@@ -1,7 +1,7 @@
 """A part made ready for the checks, and the sum of one kind of fault over many parts."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,14 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nexttan._checks import Doubles, Floats, Mask
-from nexttan._edges import area_vectors, directions_of, dots
-from nexttan._mesh import Mesh
+from nexttan._edges import area_vectors
+from nexttan._mesh import Mesh, with_uvs
 from nexttan._surface import Surface, TangentSource, prepare_surface
+from nexttan._vectors import dots, unit
 from nexttan.assets._checking._findings import SEVERITIES, Code, Finding, Severity
 from nexttan.assets._checking._fixes import Subject
 from nexttan.assets._checking._maps import uv_areas
 from nexttan.assets._framing import Framing
-from nexttan.io._scene import Part, Texture
+from nexttan.io._scene import Part, Texture, normal_texture
 
 #: A triangle that is this much lower than it is long has no plane, or in UV no winding, to trust.
 _SLIVER = 1e-4
@@ -32,7 +33,7 @@ class Piece:
 
     @property
     def texture(self) -> Texture | None:
-        return self.part.material.normal_texture if self.part.material else None
+        return normal_texture(self.part)
 
     @property
     def has_uvs(self) -> bool:
@@ -51,9 +52,7 @@ class Piece:
     @cached_property
     def surface(self) -> Surface:
         """As the target shades it. A mesh without UVs is given zeros."""
-        mesh = self.mesh(self.subject.tangents)
-        if not self.has_uvs:
-            mesh = replace(mesh, uvs=np.zeros((mesh.vertex_count, 2), np.float32))
+        mesh = with_uvs(self.mesh(self.subject.tangents))
         return prepare_surface(mesh, self.subject.target)
 
     @cached_property
@@ -68,7 +67,7 @@ class Piece:
 
     @cached_property
     def facing(self) -> Doubles:
-        return directions_of(self._area_vectors)
+        return unit(self._area_vectors)
 
     @cached_property
     def against_winding(self) -> Mask:

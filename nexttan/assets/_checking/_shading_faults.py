@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from nexttan._checks import Floats
-from nexttan._edges import HARD_GAP, UV_GAP, dots, shared_edges
+from nexttan._edges import HARD_GAP, UV_GAP, shared_edges
 from nexttan._green import Verdict
 from nexttan._seams import MappedSurface, map_jumps
 from nexttan._targets import Green
 from nexttan._texels import encode
+from nexttan._vectors import dots
 from nexttan.assets._checking._findings import Severity
 from nexttan.assets._checking._fixes import convert
 from nexttan.assets._checking._maps import LoadedMap, scatter, tiles

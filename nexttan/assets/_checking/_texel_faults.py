@@ -11,15 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nexttan._checks import Floats, Mask
-from nexttan._edges import dots
 from nexttan._green import GreenVote
 from nexttan._miscoding import MISCODINGS, Miscoding, undo_miscoding
 from nexttan._progress import steps
 from nexttan._texels import decode
+from nexttan._vectors import dots
 from nexttan.analysis._angles import angular_error
 from nexttan.assets._checking._findings import Code, Finding, Severity
 from nexttan.assets._checking._fixes import Subject, convert, rebase, rebase_lone_map
 from nexttan.assets._checking._maps import LoadedMap
+from nexttan.io._files import suffix_of
 from nexttan.io._images import rescaled
 from nexttan.io._scene import Texture
 
@@ -154,7 +155,7 @@ def _not_a_map(image: _Map) -> Finding:
 
 def _two_channels(image: _Map) -> Finding:
     is_packed = image.loaded.stored.channels == "dxt5nm"
-    is_dds = image.texture.path is not None and image.texture.path.suffix.lower() == ".dds"
+    is_dds = image.texture.path is not None and suffix_of(image.texture.path) == ".dds"
     text = "hold x in alpha and y in green" if is_packed else "hold only x and y"
     text += ", so the shader must rebuild z"
     severity: Severity = "info" if is_dds else "warning"

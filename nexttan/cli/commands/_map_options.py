@@ -1,12 +1,11 @@
-"""The options that the `map` commands share."""
+"""The options of the commands that read or write normal maps."""
 
 import argparse
-import math
 from typing import Any, get_args
 
 from nexttan._bump import Edge
 from nexttan._texels import Channels
-from nexttan.cli._options import add_max_bytes_option
+from nexttan.cli._options import add_max_bytes_option, picked, real
 from nexttan.io._normal_maps import MAP_SUFFIXES
 
 GREENS = ("up", "down")
@@ -71,32 +70,8 @@ def add_wrap_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def picked(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
-    """The options of those names, as keyword arguments."""
-    return {name: getattr(arguments, name) for name in names}
-
-
 def storage_options(arguments: argparse.Namespace) -> dict[str, Any]:
     return picked(arguments, "bits", "channels", "signed", "dither", "max_tilt", "mips")
-
-
-def real(text: str) -> float:
-    """An argument type: a finite number."""
-    try:
-        if math.isfinite(value := float(text)):
-            return value
-    except ValueError:
-        pass
-    hint = "; write 1.5 for a fraction, and 4x2 for a pair" if "," in text else ""
-    raise argparse.ArgumentTypeError(f"{text!r} is not a finite number{hint}")
-
-
-def one_or_two(text: str) -> float | tuple[float, float]:
-    """An argument type: ``4``, or ``4x2`` for across and up. Both are above 0."""
-    values = [real(part) for part in text.lower().split("x")]
-    if len(values) > 2 or min(values) <= 0:
-        raise argparse.ArgumentTypeError(f"{text!r} is not like 4 or 4x2, with both above 0")
-    return values[0] if len(values) == 1 else (values[0], values[1])
 
 
 def _channels(text: str) -> Channels:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, get_args
 
 from nexttan._axes import SAME_AXES
-from nexttan._baking._settings import Space
 from nexttan._checks import image_size
 from nexttan._raster import FIRST_TILE
+from nexttan._targets import Space
 from nexttan.assets._bake import bake_asset
 from nexttan.assets._bake_outputs import BakedMap
 from nexttan.assets._bake_plan import Tiles
@@ -17,12 +17,14 @@ from nexttan.cli._options import (
     add_allow_outside_option,
     add_json_option,
     add_max_bytes_option,
+    one_or_two,
     positive,
+    real,
 )
 from nexttan.cli._output import FINE, PROBLEMS, complain, progress_bar, say, say_json
 from nexttan.cli._shield import run_shielded
 from nexttan.cli.commands._frame_options import add_frame_options
-from nexttan.cli.commands._map_options import add_storage_options, one_or_two, real
+from nexttan.cli.commands._map_options import add_storage_options
 
 
 def register(subparsers: Subparsers) -> None:

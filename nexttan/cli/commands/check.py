@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from nexttan._progress import Progress
+from nexttan._wording import some_of
 from nexttan.assets._batch import Outcome
 from nexttan.assets._check import IS_IMAGE, check_asset
 from nexttan.assets._checking._findings import CODES, CheckReport, Finding
@@ -17,10 +18,12 @@ from nexttan.cli._options import (
     add_allow_outside_option,
     add_file_options,
     add_max_bytes_option,
+    picked,
 )
 from nexttan.cli._plan import Task
 from nexttan.cli.commands._frame_options import FRAME_OPTIONS, add_frame_options
-from nexttan.cli.commands._map_options import GREENS, picked
+from nexttan.cli.commands._map_options import GREENS
+from nexttan.io._files import suffix_of
 
 _OPTIONS = ("normal_map", *FRAME_OPTIONS, "green", "allow_outside", "max_bytes")
 _NAMES_SHOWN = 3
@@ -80,7 +83,7 @@ def _check_file(
 
 
 def _is_image(path: Path) -> bool:
-    return IS_IMAGE[path.suffix.lower()]
+    return IS_IMAGE[suffix_of(path)]
 
 
 def _as_any_image(report: CheckReport) -> CheckReport:
@@ -113,9 +116,7 @@ def _describe(report: CheckReport) -> Iterator[str]:
 
 
 def _place(finding: Finding) -> str:
-    place = ", ".join(finding.where[:_NAMES_SHOWN])
-    if len(finding.where) > _NAMES_SHOWN:
-        place += f" and {len(finding.where) - _NAMES_SHOWN:,} more"
+    place = some_of(finding.where, _NAMES_SHOWN)
     if finding.position and len(finding.position) == 2:
         place += "; first at column {}, row {}".format(*finding.position)
     elif finding.position:

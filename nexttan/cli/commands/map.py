@@ -21,6 +21,9 @@ from nexttan.cli._options import (
     add_allow_outside_option,
     add_file_options,
     add_max_bytes_option,
+    one_or_two,
+    picked,
+    real,
 )
 from nexttan.cli.commands._map_options import (
     GREENS,
@@ -28,11 +31,9 @@ from nexttan.cli.commands._map_options import (
     add_storage_options,
     add_wrap_option,
     input_options,
-    one_or_two,
-    picked,
-    real,
     storage_options,
 )
+from nexttan.io._files import suffix_of
 from nexttan.io._normal_maps import MAP_SUFFIXES
 
 
@@ -169,7 +170,7 @@ def _write_maps(arguments: argparse.Namespace, function: Callable[..., MapReport
     suffix = arguments.format and f".{arguments.format}"
     if suffix and arguments.in_place:
         raise InputError("--format changes a file's name, so it cannot go with --in-place")
-    named = Path(arguments.output or "").suffix.lower()
+    named = suffix_of(arguments.output or "")
     if suffix and named in MAP_SUFFIXES and named != suffix:
         raise InputError(f"-o names a {named} file, but --format is {arguments.format}")
     return run_files(

@@ -17,9 +17,12 @@ from nexttan.cli._options import (
     add_allow_outside_option,
     add_file_options,
     add_max_bytes_option,
+    one_or_two,
+    picked,
+    real,
 )
 from nexttan.cli.commands._frame_options import FRAME_OPTIONS, add_frame_options
-from nexttan.cli.commands._map_options import GREENS, one_or_two, picked, real
+from nexttan.cli.commands._map_options import GREENS
 from nexttan.io._formats import READERS
 from nexttan.preview import Camera
 from nexttan.preview._sheet import PANELS

@@ -7,27 +7,32 @@ from pathlib import Path
 from typing import Any, get_args
 
 from nexttan._axes import SAME_AXES
-from nexttan._baking._settings import Space
 from nexttan._limits import MAX_REBASE_LAYERS
 from nexttan._mesh import QuadRule
 from nexttan._surface import TangentSource
-from nexttan._targets import TARGETS
+from nexttan._targets import TARGETS, Space
+from nexttan._wording import counted
 from nexttan.assets._rebase import rebase_asset, refuse_image
-from nexttan.assets._rebase_outputs import GLTF_SUFFIXES
 from nexttan.assets._rebase_report import RebasedMap, RebaseReport
 from nexttan.cli._files import run_files
-from nexttan.cli._options import Subparsers, add_allow_outside_option, add_file_options, positive
-from nexttan.cli._output import counted
+from nexttan.cli._options import (
+    Subparsers,
+    add_allow_outside_option,
+    add_file_options,
+    picked,
+    positive,
+    real,
+)
 from nexttan.cli.commands._frame_options import TANGENTS_HELP
 from nexttan.cli.commands._map_options import (
     GREENS,
     add_input_options,
     add_storage_options,
     input_options,
-    picked,
-    real,
     storage_options,
 )
+from nexttan.io import gltf
+from nexttan.io._files import suffix_of
 from nexttan.io._formats import READERS
 
 _PAIRED = ("target", "space", "tangents", "quads", "axes", "green")
@@ -108,7 +113,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _output_name(image_format: str | None, path: Path) -> Path:
-    stays = image_format is None and path.suffix.lower() in GLTF_SUFFIXES
+    stays = image_format is None and suffix_of(path) in gltf.SUFFIXES
     return path if stays else path.with_suffix(f".{image_format or 'png'}")
 
 

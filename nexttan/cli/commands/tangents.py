@@ -5,6 +5,7 @@ import functools
 from collections.abc import Iterator
 from pathlib import Path
 
+from nexttan._wording import counted
 from nexttan.assets._add_tangents import ROUTES, add_tangents
 from nexttan.assets._tangent_report import TangentReport
 from nexttan.cli._files import run_files
@@ -13,8 +14,8 @@ from nexttan.cli._options import (
     add_allow_outside_option,
     add_file_options,
     add_max_bytes_option,
+    picked,
 )
-from nexttan.cli._output import counted
 from nexttan.io._files import suffix_of
 
 _NAMES_SHOWN = 8
@@ -46,15 +47,9 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    function = functools.partial(
-        add_tangents,
-        overwrite=arguments.overwrite,
-        normal_mapped_only=arguments.normal_mapped_only,
-        tangent_primvar=arguments.tangent_primvar,
-        binormal_primvar=arguments.binormal_primvar,
-        allow_outside=arguments.allow_outside,
-        max_bytes=arguments.max_bytes,
-    )
+    options = picked(arguments, "overwrite", "normal_mapped_only", "allow_outside", "max_bytes")
+    options |= picked(arguments, "tangent_primvar", "binormal_primvar")
+    function = functools.partial(add_tangents, **options)
     return run_files(arguments, function, suffixes=ROUTES, describe=_describe, rename=_output_name)
 
 

@@ -9,12 +9,11 @@ from pxr import UsdGeom
 
 from nexttan._checks import Floats, Indices, finite
 from nexttan._errors import InputError
-from nexttan._mesh import Mesh
+from nexttan._mesh import Mesh, face_sizes
 from nexttan._normals import normals as compute_normals
 from nexttan._tangents import tangents as compute_tangents
 from nexttan._winding import reversed_order
 from nexttan.io._budget import DECODED_BYTES, Budget
-from nexttan.io._pieces import face_sizes
 from nexttan.io.usd._stage import START
 
 Places = NDArray[np.intp]
