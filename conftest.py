@@ -12,6 +12,9 @@ from nexttan import _runtime
 
 SHARED = Path(__file__).resolve().parent.parent / "shared"
 
+# Blender runs these, and only Blender can import them.
+collect_ignore_glob = ["*in_blender.py"]
+
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 

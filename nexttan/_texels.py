@@ -173,5 +173,5 @@ def _refusal(normal: Floats, dtype: np.dtype[Any]) -> str:
         return f"is {normal.tolist()}, which {dtype} cannot hold"
     return (
         f"has z = {normal[2]:.3g}, but two channels cannot hold z < 0; "
-        "limit the tilt with max_tilt=90 or less, or keep three channels"
+        "limit the tilt with max_tilt=90 (--max-tilt 90) or less, or keep three channels"
     )
