@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 
 from nexttan._checks import Floats, Mask
+from nexttan._errors import FileError
 from nexttan._targets import Green, Space, find_target
 from nexttan._texels import Channels
-from nexttan.io._files import PathLike
-from nexttan.io._normal_maps import write_normal_map
+from nexttan.io._files import PathLike, suffix_of, write_bytes
+from nexttan.io._normal_maps import Storage
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,14 +48,15 @@ class Bake:
         mips: bool = True,
     ) -> None:
         """Write the normals as the target expects them. The options are `write_normal_map`'s."""
-        write_normal_map(
-            path,
-            self.normals,
-            bits=bits,
-            channels=channels,
-            green=self.green,
-            signed=signed,
-            dither=dither,
-            max_tilt=max_tilt,
-            mips=mips,
+        storage = Storage(bits, channels, self.green, signed, dither, max_tilt, mips)
+        check_room(path, self.space, storage)
+        write_bytes(path, storage.file_bytes(self.normals, path))
+
+
+def check_room(path: PathLike, space: Space, storage: Storage) -> None:
+    keeps_z = storage.channels in (None, 3) and suffix_of(path) != ".dds"
+    if space == "object" and not (keeps_z and storage.max_tilt is None):
+        raise FileError(
+            f"{path}: an object-space map points every way, so it needs three channels "
+            "(BC5 in .dds has two) and no max_tilt"
         )

@@ -25,7 +25,7 @@ from nexttan.assets._bake_gltf import mapped_parts
 from nexttan.assets._bake_outputs import BakedMap, Outputs
 from nexttan.assets._bake_parts import listed, match_parts, stem_of
 from nexttan.assets._bake_plan import Tiles, labelled, pair_parts, plan_maps, prepare_pieces
-from nexttan.assets._framing import as_nodes
+from nexttan.assets._framing import as_nodes, scales_unevenly
 from nexttan.assets._inputs import texture_paths
 from nexttan.assets._left_out import about_left_out
 from nexttan.io._files import PathLike, blaming
@@ -131,6 +131,7 @@ def bake_asset(
     else:
         warnings += about_cut((part.mesh for part in parts), quads)
         warnings += about_tangents((part.mesh for part in parts), settings)
+        warnings += _about_scale(parts, settings)
 
     maps = []
     with files.written:
@@ -144,6 +145,16 @@ def bake_asset(
             drawn = [*mapped_parts(lows, files.embedded), *bare]
             warnings += write_parts(destination, as_nodes(drawn), add_tangents=False)
     return BakeReport(tuple(maps), tuple(warnings))
+
+
+def _about_scale(parts: list[Part], settings: Settings) -> list[str]:
+    uneven = [part for part in parts if scales_unevenly(part.matrix)]
+    if settings.space == "object" or not uneven:
+        return []
+    return [
+        "low parts are scaled unevenly, and Blender applies a map before such a scale while this "
+        f"one is for after it; apply the scale first, or bake to GLB: {listed(uneven)}"
+    ]
 
 
 def _read(

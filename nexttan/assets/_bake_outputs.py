@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nexttan._baking._result import Bake
+from nexttan._baking._result import Bake, check_room
 from nexttan._baking._settings import Settings
 from nexttan._errors import FileError, InputError
 from nexttan._targets import Green
@@ -59,6 +59,7 @@ class Outputs:
             self._destination.with_suffix(".png") if self.is_asset else self._destination
         )
         # Wrong options and missing folders are better found before the bake than after it.
+        check_room(destination, settings.space, storage)
         storage.file_bytes([[[0.0, 0.0, 1.0]]], self._image_name)
         for path in filter(None, (destination, height)):
             if not Path(path).parent.is_dir():

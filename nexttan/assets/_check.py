@@ -11,16 +11,17 @@ from nexttan._errors import FileError
 from nexttan._limits import MAX_BYTES
 from nexttan._mesh import QuadRule
 from nexttan._progress import Progress
+from nexttan._raster import checked_tile
 from nexttan._surface import TangentSource
 from nexttan._targets import Green, find_target, is_green_down
 from nexttan.assets._checking._findings import CODES, SEVERITIES, CheckedMap, CheckReport, Finding
 from nexttan.assets._checking._fixes import Subject
 from nexttan.assets._checking._images import CheckedImage, check_image
 from nexttan.assets._checking._mesh_faults import mesh_faults, transform_faults
-from nexttan.assets._checking._pieces import Piece, summed
+from nexttan.assets._checking._pieces import Fault, Piece, summed
 from nexttan.assets._checking._seam_faults import seam_faults
 from nexttan.assets._checking._shading_faults import Shaded, shading_faults
-from nexttan.assets._framing import Framing
+from nexttan.assets._framing import Framing, in_tile, scales_unevenly
 from nexttan.io._files import PathLike, blaming, checked_max_bytes
 from nexttan.io._formats import READERS, for_input
 from nexttan.io._meshes import read_scene
@@ -45,6 +46,7 @@ def check_asset(
     target: str = "blender",
     tangents: TangentSource = "shipped",
     quads: QuadRule = "mikktspace",
+    tile: int | None = None,
     green: Green | None = None,
     ignore: Iterable[str] = (),
     allow_outside: bool = False,
@@ -63,6 +65,8 @@ def check_asset(
         "mikktspace" is for an engine that drops the file's tangents and computes them again.
     quads : {"mikktspace", "fixed", "shortest"}
         How the engine cuts quads; see `triangulate`.
+    tile : int, optional
+        Only the faces in this UDIM tile. Without it, UVs wrap.
     green : {"up", "down"}, optional
         The direction that maps should have. The default is what each material says, as in glTF
         and USD, or else the target's.
@@ -91,6 +95,7 @@ def check_asset(
         choice("ignore", code, CODES)
     choice("tangents", tangents, get_args(TangentSource))
     choice("quads", quads, get_args(QuadRule))
+    tile = None if tile is None else checked_tile(tile)
     is_image = for_input(source, IS_IMAGE)
     if is_image and normal_map is not None:
         raise FileError(f"{source}: is an image, but normal_map (--map) needs a mesh to lie on")
@@ -100,7 +105,7 @@ def check_asset(
     is_green_down(expected)
     max_bytes = checked_max_bytes(max_bytes)
     subject = Subject(
-        Path(source), given, target, tangents, quads, expected, allow_outside, max_bytes
+        Path(source), given, target, tangents, quads, tile, expected, allow_outside, max_bytes
     )
 
     if is_image:
@@ -112,7 +117,7 @@ def check_asset(
             material = Material("", normal_texture=Texture(given.name, given))
             parts = [dataclasses.replace(part, material=material) for part in parts]
         with blaming(source):
-            findings, maps = _check_parts(subject, parts, green, progress)
+            findings, maps = _check_parts(subject, in_tile(parts, tile), green, progress)
     kept = [finding for finding in findings if finding.code not in ignored]
     kept.sort(key=lambda f: (SEVERITIES.index(f.severity), CODES.index(f.code)))
     return CheckReport(subject.path, tuple(kept), tuple(maps))
@@ -150,16 +155,32 @@ def _check_parts(
         shaded = [_shaded(piece, images.get(_image_of(piece))) for piece in group]
         whole_area = sum(piece.areas.sum() for piece in group)
         for each in shaded:
-            faults += [*mesh_faults(each.piece, whole_area), *shading_faults(each)]
+            faults += mesh_faults(each.piece, whole_area)
             advance()
-        if mapped := [each for each in shaded if each.loaded]:
-            faults += seam_faults(mapped)
+        faults += _faults_of_shading(shaded)
 
     findings = summed(faults)
     for key, image in images.items():
         findings = _joined(findings, image.findings, {piece.part.name for piece in users[key]})
     summaries = (image.summary for image in images.values() if image.summary)
     return list(dict.fromkeys(findings)), list(summaries)
+
+
+def _faults_of_shading(group: list[Shaded]) -> list[Fault]:
+    """Engines differ on whether a map is applied before an uneven scale or after it, so a fault
+    must show both ways."""
+
+    def found(shaded: list[Shaded]) -> list[Fault]:
+        faults = [fault for each in shaded for fault in shading_faults(each)]
+        mapped = [each for each in shaded if each.loaded]
+        return [*faults, *seam_faults(mapped)] if mapped else faults
+
+    faults = found(group)
+    if faults and scales_unevenly(group[0].piece.part.matrix):
+        placed = found([each._replace(piece=each.piece.placed()) for each in group])
+        codes = {fault.code for fault in placed}
+        return [fault for fault in faults if fault.code in codes]
+    return faults
 
 
 def _as_stated(subject: Subject, parts: list[Part]) -> list[Subject]:

@@ -9,14 +9,21 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from nexttan._baking._tiles import tiles_of
+from nexttan._checks import Doubles
+from nexttan._errors import InputError
 from nexttan._gpu_mesh import triangle_mesh
 from nexttan._mesh import Mesh, QuadRule
 from nexttan._normals import with_normals
+from nexttan._raster import checked_tile
 from nexttan._surface import TangentSource, corner_tangents, cuts_first
-from nexttan.io._pieces import join
+from nexttan.io._pieces import face_sizes, join, split_faces
 from nexttan.io._scene import Part
 
 Members = tuple[Mesh, ...]
+
+#: Ratios of a matrix's greatest scale to its least.
+_EVEN, _FLATTENED = 1.02, 1e4
 
 
 class Framing:
@@ -59,6 +66,31 @@ class Framing:
                 for member, mesh, share in zip(members, bare, shares, strict=True)
             }
         return self._found[key]
+
+
+def in_tile(parts: list[Part], tile: int | None) -> list[Part]:
+    """Only the faces whose centres lie in a UDIM tile, if one is given."""
+    if tile is None:
+        return parts
+    tile, kept = checked_tile(tile), {}
+    for mesh in {part.mesh for part in parts if part.mesh.uvs is not None and part.mesh.face_count}:
+        sizes = face_sizes(mesh)
+        sums = np.add.reduceat(mesh.per_corner("uvs"), np.cumsum(sizes, dtype=np.intp) - sizes)
+        centres = (sums / sizes[:, None]).astype(np.float32)
+        outside = tiles_of(centres[:, None], mesh.uv_origin) != tile
+        if not outside.all():
+            kept[mesh] = next(split_faces(with_normals(mesh), outside.astype(np.uint32)))[0]
+    if not kept:
+        raise InputError(f"has no UVs in tile {tile}")
+    return [dataclasses.replace(part, mesh=kept[part.mesh]) for part in parts if part.mesh in kept]
+
+
+def scales_unevenly(matrix: Doubles) -> bool:
+    """Whether it changes angles, and yet is sound."""
+    if not np.isfinite(matrix).all():
+        return False
+    most, _, least = np.linalg.svd(matrix[:3, :3], compute_uv=False)
+    return bool(_EVEN * least < most < _FLATTENED * least)
 
 
 def owned(part: Part) -> Part:

@@ -16,7 +16,7 @@ from nexttan._progress import Progress
 from nexttan._surface import TangentSource
 from nexttan._targets import Green, find_target, is_green_down
 from nexttan._transform import Transform
-from nexttan.assets._framing import Framing
+from nexttan.assets._framing import Framing, in_tile
 from nexttan.assets._inputs import refuse_input, texture_paths
 from nexttan.assets._pictures import check_picture_path, save_figure
 from nexttan.assets._preview_parts import Casting
@@ -40,6 +40,7 @@ def preview_asset(
     tangents: TangentSource = "shipped",
     quads: QuadRule = "mikktspace",
     normal_map: PathLike | bool = True,
+    tile: int | None = None,
     green: Green | None = None,
     strength: float | None = None,
     mips: bool = True,
@@ -69,6 +70,8 @@ def preview_asset(
         How quads are cut; see `triangulate`.
     normal_map : bool or path
         True for the asset's own maps, False for none, or an image to use on every part.
+    tile : int, optional
+        Only the faces in this UDIM tile. Without it, UVs wrap.
     green, detail_green : {"up", "down"}, optional
         The default is what each material says, as in glTF and USD, or else the target's.
     strength : float, optional
@@ -113,6 +116,8 @@ def preview_asset(
         given = maps.path if isinstance(maps, Texture) else None
         refuse_input(destination, [given, detail, *texture_paths(parts)])
 
+    with blaming(source):
+        parts = in_tile(parts, tile)
     framing = Framing(parts, target, quads)
     casting = Casting(framing, target, tangents, maps, green, strength, mips, max_bytes)
     with blaming(source):

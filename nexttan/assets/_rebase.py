@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nexttan._axes import SAME_AXES
+from nexttan._baking._result import check_room
 from nexttan._checks import Floats
 from nexttan._errors import FileError, InputError
 from nexttan._limits import MAX_BYTES
@@ -114,9 +115,10 @@ def rebase_asset(
     storage = Storage(bits, channels, green or after.green, bool(signed), dither, max_tilt, mips)
     decoding = _Decoding(from_green, before, input_channels, input_signed, max_bytes)
     is_green_down(from_green or "up"), is_green_down(storage.green)
-    _check_room(destination, after, storage)
+    check_room(destination, space, storage)
     if into_gltf := for_output(destination, _WRITES_GLTF):
         unfit = {"onto": onto, "channels": channels, "signed": signed, "32 bits": bits == 32}
+        unfit["a UDIM tile"] = tile is not None
         unfit["green down"] = green == "down"
         unfit["new tangents for one material"] = material is not None and tangents != "shipped"
         check_gltf_output(destination, after, unfit)
@@ -239,15 +241,6 @@ class _Run(NamedTuple):
         written = describe_map(name, result.normals, stored.alpha, storage)
         figures = measured(image, result, change)
         return RebasedMap(job.texture.name, job.materials, "", path, written, **figures)
-
-
-def _check_room(destination: PathLike, after: Reading, storage: Storage) -> None:
-    keeps_z = storage.channels in (None, 3) and suffix_of(destination) != ".dds"
-    if after.space == "object" and not (keeps_z and storage.max_tilt is None):
-        raise FileError(
-            f"{destination}: an object-space map points every way, so it needs three channels "
-            "(BC5 in .dds has two) and no max_tilt"
-        )
 
 
 def _check_outward(texture: Texture, image: Floats, result: Rebased, change: Change) -> None:

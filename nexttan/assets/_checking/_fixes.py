@@ -23,6 +23,7 @@ class Subject:
     target: str
     tangents: TangentSource
     quads: QuadRule
+    tile: int | None
     green: Green
     allow_outside: bool
     max_bytes: int
@@ -67,7 +68,11 @@ def rebase(subject: Subject, *options: str, recompute: bool = False) -> str:
         words += ["--tangents", subject.recomputed]
     if subject.quads != "mikktspace":
         words += ["--from-quads", subject.quads]
-    fits_gltf = subject.target != "derivative" and subject.tangents != "average"
+    if subject.tile is not None:
+        words += ["--tile", str(subject.tile)]
+    fits_gltf = not (
+        subject.target == "derivative" or subject.tangents == "average" or subject.tile
+    )
     if subject.normal_map:
         words = ["--map", _argument(subject.normal_map), *words]
     elif subject.is_gltf and subject.green == "up" and fits_gltf:

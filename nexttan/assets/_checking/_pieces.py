@@ -1,7 +1,7 @@
 """A part made ready for the checks, and the sum of one kind of fault over many parts."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ class Piece:
     subject: Subject
     part: Part
     framing: Framing
+    is_placed: bool = False
 
     @property
     def texture(self) -> Texture | None:
@@ -53,7 +54,13 @@ class Piece:
     def surface(self) -> Surface:
         """As the target shades it. A mesh without UVs is given zeros."""
         mesh = with_uvs(self.mesh(self.subject.tangents))
-        return prepare_surface(mesh, self.subject.target)
+        linear = self.part.matrix[:3, :3]
+        matrix = linear / np.abs(linear).max() / 4 if self.is_placed else None  # cannot overflow
+        return prepare_surface(mesh, self.subject.target, matrix=matrix)
+
+    def placed(self) -> "Piece":
+        """With the shape that it has in the world."""
+        return replace(self, is_placed=True)
 
     @cached_property
     def _area_vectors(self) -> Doubles:

@@ -6,12 +6,19 @@ from typing import get_args
 from nexttan._mesh import QuadRule
 from nexttan._surface import TangentSource
 from nexttan._targets import TARGETS
+from nexttan.cli._options import positive
 
 FRAME_OPTIONS = ("target", "tangents", "quads")
 TANGENTS_HELP = (
     "shipped is the file's own, or else MikkTSpace's; mikktspace is for an engine that "
     "recomputes them (default: shipped)"
 )
+
+
+def add_tile_option(add: Callable[..., object]) -> None:
+    add(
+        "--tile", type=positive, metavar="UDIM", help="the tile that the map is (default: UVs wrap)"
+    )
 
 
 def add_frame_options(add: Callable[..., object]) -> None:

@@ -21,11 +21,11 @@ from nexttan.cli._options import (
     picked,
 )
 from nexttan.cli._plan import Task
-from nexttan.cli.commands._frame_options import FRAME_OPTIONS, add_frame_options
+from nexttan.cli.commands._frame_options import FRAME_OPTIONS, add_frame_options, add_tile_option
 from nexttan.cli.commands._map_options import GREENS
 from nexttan.io._files import suffix_of
 
-_OPTIONS = ("normal_map", *FRAME_OPTIONS, "green", "allow_outside", "max_bytes")
+_OPTIONS = ("normal_map", "tile", *FRAME_OPTIONS, "green", "allow_outside", "max_bytes")
 _NAMES_SHOWN = 3
 #: How the last words of a normal map's name go: wall_n, wall_nor_gl_1k, Wall_NormalDX.
 _NORMAL_MAP_NAME = re.compile(
@@ -42,6 +42,7 @@ def register(subparsers: Subparsers) -> None:
     parser.add_argument(
         "--map", dest="normal_map", metavar="IMAGE", help="(default: the materials' own maps)"
     )
+    add_tile_option(parser.add_argument)
     add_frame_options(parser.add_argument)
     parser.add_argument(
         "--green",

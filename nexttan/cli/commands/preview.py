@@ -21,7 +21,7 @@ from nexttan.cli._options import (
     picked,
     real,
 )
-from nexttan.cli.commands._frame_options import FRAME_OPTIONS, add_frame_options
+from nexttan.cli.commands._frame_options import FRAME_OPTIONS, add_frame_options, add_tile_option
 from nexttan.cli.commands._map_options import GREENS
 from nexttan.io._formats import READERS
 from nexttan.preview import Camera
@@ -29,7 +29,7 @@ from nexttan.preview._sheet import PANELS
 from nexttan.preview._stage import LIGHT, ROUGHNESS, SIZE
 
 _PASSED_ON = (
-    *("name", *FRAME_OPTIONS, "normal_map", "green", "strength", "mips"),
+    *("name", *FRAME_OPTIONS, "normal_map", "tile", "green", "strength", "mips"),
     *("detail", "detail_green", "detail_tile", "detail_strength"),
     *("light", "roughness", "size", "views", "allow_outside", "max_bytes"),
 )
@@ -73,6 +73,7 @@ def _add_shading(parser: argparse.ArgumentParser) -> None:
     which = group.add_mutually_exclusive_group().add_argument
     which("--map", dest="normal_map", metavar="IMAGE", help="in place of the asset's own maps")
     which("--no-map", dest="normal_map", action="store_false", help="leave the asset's maps off")
+    add_tile_option(add)
     add("--green", choices=GREENS, help="(default: the material's, else the target's)")
     add("--strength", type=real, metavar="S", help="in place of each material's own")
     add("--no-mips", dest="mips", action="store_false", help="read maps at their full size")

@@ -20,10 +20,9 @@ from nexttan.cli._options import (
     add_allow_outside_option,
     add_file_options,
     picked,
-    positive,
     real,
 )
-from nexttan.cli.commands._frame_options import TANGENTS_HELP
+from nexttan.cli.commands._frame_options import TANGENTS_HELP, add_tile_option
 from nexttan.cli.commands._map_options import (
     GREENS,
     add_input_options,
@@ -47,9 +46,7 @@ def register(subparsers: Subparsers) -> None:
     add("--map", dest="normal_map", metavar="IMAGE", help="(default: the materials' own maps)")
     add("--material", metavar="NAME", help="only this material's map")
     add("--onto", metavar="MESH", help="the same model and UVs, with other normals or tangents")
-    add(
-        "--tile", type=positive, metavar="UDIM", help="the tile that the map is (default: UVs wrap)"
-    )
+    add_tile_option(add)
     add("--padding", type=int, default=16, metavar="N", help="texels around islands (default: 16)")
     add(
         "--tolerance",
