@@ -13,11 +13,11 @@ from nexttan._baking._tiles import tiles_of
 from nexttan._checks import Doubles
 from nexttan._errors import InputError
 from nexttan._gpu_mesh import triangle_mesh
-from nexttan._mesh import Mesh, QuadRule
+from nexttan._mesh import Mesh, QuadRule, face_sizes
 from nexttan._normals import with_normals
 from nexttan._raster import checked_tile
 from nexttan._surface import TangentSource, corner_tangents, cuts_first
-from nexttan.io._pieces import face_sizes, join, split_faces
+from nexttan.io._pieces import join, split_faces
 from nexttan.io._scene import Part
 
 Members = tuple[Mesh, ...]
@@ -34,7 +34,7 @@ class Framing:
         self._objects = _grouped(mapped, lambda part: part.owner)
         self._nodes = _grouped(mapped, lambda part: owned(part).owner)
         self._target, self._quads = target, quads
-        self._found: dict[tuple[Members, TangentSource], dict[Mesh, Mesh]] = {}
+        self._found: dict[tuple[int, TangentSource], dict[Mesh, Mesh]] = {}
 
     def triangles(self, mesh: Mesh, tangents: TangentSource) -> Mesh:
         """A part's mesh with normals and, if it has UVs, the tangents that are asked for."""
@@ -48,6 +48,8 @@ class Framing:
         alone = self.triangles(mesh, tangents)
         if tangents == "shipped" or mesh.tangents is None or mesh not in self._objects:
             return alone
+        if len(self._nodes[mesh]) == len(self._objects[mesh]):
+            return alone
         joined, shipped = self._framed(self._nodes[mesh], tangents)[mesh], self._cut(mesh)
         return min(alone, joined, key=lambda other: _distance(other, shipped))
 
@@ -55,7 +57,8 @@ class Framing:
         return triangle_mesh(with_normals(mesh), self._quads)
 
     def _framed(self, members: Members, source: TangentSource) -> dict[Mesh, Mesh]:
-        key = members, "mikktspace" if source == "shipped" else source
+        # Not the tuple itself, whose hash would walk all the members for each of them.
+        key = id(members), "mikktspace" if source == "shipped" else source
         if key not in self._found:
             prepare = self._cut if cuts_first(self._target, self._quads) else with_normals
             bare = [prepare(dataclasses.replace(mesh, tangents=None)) for mesh in members]
