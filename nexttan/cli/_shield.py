@@ -1,11 +1,12 @@
 """Gives a job on USD files a process of its own, since a damaged one can make USD abort."""
 
-import multiprocessing
 import os
+import pickle
+import subprocess
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from multiprocessing.connection import Connection
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from nexttan._errors import FileError
 from nexttan._progress import Progress
@@ -16,6 +17,9 @@ Report = TypeVar("Report")
 
 _GRACE_SECONDS = 5
 
+# Not multiprocessing: its fork is unsafe beside a batch's threads, and its spawn reruns __main__.
+_WORKER = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as shield; shield.serve()"
+
 
 def run_shielded(
     job: Callable[..., Report], inputs: Iterable[PathLike | None], progress: Progress
@@ -24,28 +28,30 @@ def run_shielded(
     risky = [str(path) for path in inputs if path and suffix_of(path) in usd.SUFFIXES]
     if not risky:
         return job(progress=progress)
-    context = multiprocessing.get_context("spawn")  # a batch's threads make fork unsafe
-    receiver, sender = context.Pipe(duplex=False)
-    process = context.Process(target=_work, args=(job, sender))
-    with sender:
-        process.start()
+    command, pipe = [sys.executable, "-c", _WORKER, *sys.path], subprocess.PIPE
+    # USD's crash report is pages long.
+    worker = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+    assert worker.stdin and worker.stdout
     try:
-        with receiver, suppress(EOFError):
-            report: Report = _follow(receiver, progress)
+        with worker.stdout, suppress(EOFError):
+            with worker.stdin:
+                pickle.dump(job, worker.stdin)
+            report: Report = _follow(worker.stdout, progress)
             return report
     finally:
-        process.join(_GRACE_SECONDS)  # with the pipe closed, its next message makes it tidy up
-        process.kill()
-        process.join()
+        with suppress(subprocess.TimeoutExpired):
+            worker.wait(_GRACE_SECONDS)  # with the pipe closed, its next message makes it tidy up
+        worker.kill()
+        worker.wait()
     raise FileError(
-        f"{' or '.join(risky)}: USD crashed on it (status {process.exitcode}); "
+        f"{' or '.join(risky)}: USD crashed on it (status {worker.returncode}); "
         "it or one of its layers is probably damaged"
     )
 
 
-def _follow(receiver: Connection, progress: Progress) -> Any:
+def _follow(messages: IO[bytes], progress: Progress) -> Any:
     while True:
-        match receiver.recv():
+        match pickle.load(messages):
             case "progress", done, total:
                 progress(done, total)
             case "error", error:
@@ -54,9 +60,17 @@ def _follow(receiver: Connection, progress: Progress) -> Any:
                 return report
 
 
-def _work(job: Callable[..., object], sender: Connection) -> None:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # USD's crash report is pages long
-    try:
-        sender.send(("report", job(progress=lambda *counts: sender.send(("progress", *counts)))))
-    except Exception as error:
-        sender.send(("error", error))
+def serve() -> None:
+    """The worker's side: the job comes on stdin, and messages go to stdout."""
+    with os.fdopen(os.dup(1), "wb") as messages:
+        os.dup2(2, 1)  # so that nothing that a library prints gets among them
+
+        def send(*message: object) -> None:
+            messages.write(pickle.dumps(message))
+            messages.flush()
+
+        try:
+            job = pickle.load(sys.stdin.buffer)
+            send("report", job(progress=lambda *counts: send("progress", *counts)))
+        except Exception as error:
+            send("error", error)

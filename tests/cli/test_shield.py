@@ -3,6 +3,7 @@
 import argparse
 import os
 import signal
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +12,8 @@ import pytest
 import nexttan as nt
 from nexttan.cli._files import run_files
 from nexttan.cli._shield import run_shielded
+from tests.toolchain import run
+from tests.usd_files import quads, write
 
 
 def job(path, progress):
@@ -44,3 +47,14 @@ def test_only_usd_gets_a_process_and_its_progress_comes_back(name, apart):
     process = run_shielded(partial(job, Path(name)), [name], lambda *counts: heard.append(counts))
     assert (process != os.getpid()) == apart
     assert heard == [(1, 2)]
+
+
+def test_a_script_without_a_main_guard_runs_once(tmp_path):
+    write(tmp_path / "a.usda", quads())
+    script = tmp_path / "script.py"
+    script.write_text("from nexttan.cli import main\nprint('ran', main(['check', 'a.usda']))")
+    assert run(sys.executable, script, cwd=tmp_path).splitlines() == [
+        "a.usda",
+        "  no findings",
+        "ran 0",
+    ]
