@@ -1,6 +1,7 @@
 """Calls from many Python threads, and from the child of a fork."""
 
 import multiprocessing
+import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -57,6 +58,8 @@ def assert_same_in_forked_children(function, busy_with):
     """Fork while another thread is inside `busy_with`, which is when a lock would be held."""
     if "fork" not in multiprocessing.get_all_start_methods():
         pytest.skip("needs fork")
+    if "libasan" in os.environ.get("LD_PRELOAD", ""):
+        pytest.skip("the child would inherit the locks of ASan's own allocator, held")
     expected, done = fingerprint(function()), threading.Event()
 
     def keep_busy():
