@@ -212,6 +212,15 @@ class Transform:
         return result if out is None else out, first
 
 
+def is_sound(matrix: ArrayLike) -> bool:
+    """Whether `Transform` takes it."""
+    try:
+        Transform(matrix)
+    except InputError:
+        return False
+    return True
+
+
 def _opposed(normals: Floats, directions: ArrayLike) -> Mask:
     rays = finite("directions", unrounded_vectors("directions", directions))
     common_shape({"normals": normals.shape[:-1], "directions": rays.shape[:-1]})

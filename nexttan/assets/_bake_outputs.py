@@ -12,7 +12,7 @@ from nexttan._errors import FileError, InputError
 from nexttan._targets import Green
 from nexttan.assets._bake_plan import PlannedMap
 from nexttan.assets._inputs import refuse_input
-from nexttan.io._files import PathLike, blaming, replacing
+from nexttan.io._files import PathLike, blaming, replacing, require_folder
 from nexttan.io._formats import for_output
 from nexttan.io._images import image_bytes
 from nexttan.io._normal_maps import MAP_SUFFIXES, Storage
@@ -62,8 +62,7 @@ class Outputs:
         check_room(destination, settings.space, storage)
         storage.file_bytes([[[0.0, 0.0, 1.0]]], self._image_name)
         for path in filter(None, (destination, height)):
-            if not Path(path).parent.is_dir():
-                raise FileError(f"{path}: the folder {Path(path).parent} does not exist")
+            require_folder(path)
 
     def refuse_clashes(self, plan: list[PlannedMap], inputs: list[PathLike | None]) -> None:
         if self._height is not None and Path(self._height).resolve() == self._destination.resolve():

@@ -13,10 +13,11 @@ from nexttan._baking._tiles import tiles_of
 from nexttan._checks import Doubles
 from nexttan._errors import InputError
 from nexttan._gpu_mesh import triangle_mesh
-from nexttan._mesh import Mesh, QuadRule, face_sizes
+from nexttan._mesh import Mesh, QuadRule
 from nexttan._normals import with_normals
 from nexttan._raster import checked_tile
 from nexttan._surface import TangentSource, corner_tangents, cuts_first
+from nexttan._winding import face_ranges
 from nexttan.io._pieces import join, split_faces
 from nexttan.io._scene import Part
 
@@ -77,8 +78,8 @@ def in_tile(parts: list[Part], tile: int | None) -> list[Part]:
         return parts
     tile, kept = checked_tile(tile), {}
     for mesh in {part.mesh for part in parts if part.mesh.uvs is not None and part.mesh.face_count}:
-        sizes = face_sizes(mesh)
-        sums = np.add.reduceat(mesh.per_corner("uvs"), np.cumsum(sizes, dtype=np.intp) - sizes)
+        starts, sizes = face_ranges(mesh)
+        sums = np.add.reduceat(mesh.per_corner("uvs"), starts)
         centres = (sums / sizes[:, None]).astype(np.float32)
         outside = tiles_of(centres[:, None], mesh.uv_origin) != tile
         if not outside.all():

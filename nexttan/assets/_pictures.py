@@ -1,7 +1,6 @@
 """Figures as files."""
 
 import io
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nexttan._errors import FileError, import_extra
@@ -23,6 +22,6 @@ def check_picture_path(path: PathLike) -> None:
 def save_figure(figure: "Figure", path: PathLike) -> None:
     """At the figure's own resolution and colour, whatever the user's Matplotlib settings."""
     data = io.BytesIO()  # given a file, Pillow does not notice when a JPEG's last write falls short
-    kind = Path(path).suffix[1:].lower()
+    kind = suffix_of(path)[1:]
     figure.savefig(data, format=kind, dpi="figure", facecolor="auto", transparent=False)
     write_bytes(path, data.getbuffer())

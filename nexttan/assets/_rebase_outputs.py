@@ -14,7 +14,7 @@ from nexttan.assets._bake_plan import file_labels
 from nexttan.assets._framing import as_nodes
 from nexttan.assets._inputs import refuse_input, texture_paths
 from nexttan.assets._rebase_plan import Job, Model
-from nexttan.io._files import PathLike, blaming, replacing
+from nexttan.io._files import PathLike, blaming, replacing, require_folder
 from nexttan.io._scene import Material, Part, Texture, image_key, normal_texture
 from nexttan.io.gltf import read_parts, write_parts
 from nexttan.io.gltf._editor import Editor
@@ -78,8 +78,7 @@ class EditedGltf:
         self._jobs, self._max_bytes = jobs, max_bytes
         self._images: dict[object, bytes] = {}
         with blaming(destination):
-            if not destination.parent.is_dir():
-                raise InputError(f"the folder {destination.parent} does not exist")
+            require_folder(destination)
             folder = stack.enter_context(TemporaryDirectory(".nexttan", ".", destination.parent))
         self._draft = Path(folder, destination.name)
         report = add_tangents(

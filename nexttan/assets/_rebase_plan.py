@@ -11,7 +11,7 @@ from nexttan._rebasing._layout import Layout, joined, lay_out
 from nexttan._rebasing._reading import Reading
 from nexttan._surface import Surface, prepare_surface
 from nexttan._targets import Green
-from nexttan._transform import Transform
+from nexttan._transform import is_sound
 from nexttan._wording import some_of
 from nexttan.assets._framing import Framing
 from nexttan.io._scene import Part, Texture, image_key, normal_texture
@@ -30,14 +30,17 @@ class Job(NamedTuple):
 
 
 class Model:
-    """An asset's parts, of which `mapped` are the places of those that can show a map."""
+    """An asset's parts, of which `mapped` are the places of those that can show a map.
+
+    A scale of 0 is how files hide things.
+    """
 
     def __init__(self, parts: list[Part]) -> None:
         self.parts = parts
         self.mapped = [
             place
             for place, part in enumerate(parts)
-            if part.mesh.uvs is not None and part.mesh.face_count and _is_visible(part)
+            if part.mesh.uvs is not None and part.mesh.face_count and is_sound(part.matrix)
         ]
         self._framings: dict[Reading, Framing] = {}
         if not self.mapped:
@@ -85,15 +88,6 @@ class Model:
 
     def _materials(self, places: Iterable[int]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(m.name for p in places if (m := self.parts[p].material)))
-
-
-def _is_visible(part: Part) -> bool:
-    """A scale of 0 is how files hide things."""
-    try:
-        Transform(part.matrix)
-    except InputError:
-        return False
-    return True
 
 
 def _layout(part: Part, surface: Surface, tile: int | None) -> Layout:

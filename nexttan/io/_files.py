@@ -55,6 +55,12 @@ def require_file(path: PathLike) -> int:
     return size
 
 
+def require_folder(path: PathLike) -> None:
+    """Refuse an output that has no folder to go into, before the work of making it."""
+    if not Path(path).parent.is_dir():
+        raise FileError(f"{path}: the folder {Path(path).parent} does not exist")
+
+
 def read_bytes(path: PathLike, max_bytes: int) -> bytes:
     """The whole of a regular file of at most `max_bytes`."""
     file = Path(path)

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nexttan._checks import Doubles, Floats, Mask
-from nexttan._errors import InputError
-from nexttan._transform import Transform
+from nexttan._transform import is_sound
 from nexttan._vectors import dots
 from nexttan.analysis._angles import angular_error
 from nexttan.assets._checking._findings import Severity
@@ -26,9 +25,7 @@ _MISMATCH_DEGREES = 5
 
 
 def transform_faults(part: Part) -> Iterator[Fault]:
-    try:
-        Transform(part.matrix)
-    except InputError:
+    if not is_sound(part.matrix):
         is_finite = np.isfinite(part.matrix).all()
         yield Fault(
             "transform-singular",

@@ -13,6 +13,7 @@ from nexttan._edges import area_vectors
 from nexttan._mesh import Mesh, with_uvs
 from nexttan._surface import Surface, TangentSource, prepare_surface
 from nexttan._vectors import dots, unit
+from nexttan._wording import counted
 from nexttan.assets._checking._findings import SEVERITIES, Code, Finding, Severity
 from nexttan.assets._checking._fixes import Subject
 from nexttan.assets._checking._maps import uv_areas
@@ -143,7 +144,7 @@ def _finding(faults: list[Fault]) -> Finding:
     worst, count = faults[0], sum(fault.amount for fault in faults)
     degrees = None if worst.degrees is None else round(worst.degrees, 1)
     text = worst.text.replace("{degrees}", f"{degrees} degrees")
-    message = f"{count:,} {worst.noun}{'s' * (count != 1)} {text}"
+    message = f"{counted(count, worst.noun)} {text}"
     where = tuple(dict.fromkeys(fault.part for fault in faults))
     return Finding(
         worst.code, worst.severity, message, worst.fix, where, count, degrees, worst.position
