@@ -106,16 +106,15 @@ def _below_surface(shaded: Shaded) -> Iterator[Fault]:
         degrees: Floats = np.degrees(np.arcsin(np.nan_to_num(-heights).clip(-1, 1)))
         return degrees
 
-    def is_clear(m: Floats, share: float) -> bool:
-        return bool(np.mean(depths(m) > _BELOW_DEGREES) <= share)
-
-    if is_clear(texels, NOTICEABLE):
+    sampled = depths(texels)
+    share = np.mean(sampled > _BELOW_DEGREES)
+    if share <= NOTICEABLE:
         return
     fix = "harden those edges or add geometry, so that normals lean less, and bake again"
     if piece.part.material and piece.part.material.normal_scale == 1 and shaded.loaded:
         for tilt in _TILTS:
             limited = encode(texels, dtype=np.float32, signed=True, max_tilt=tilt)
-            if is_clear(limited, NOTICEABLE / 2):
+            if np.mean(depths(limited) > _BELOW_DEGREES) <= NOTICEABLE / 2:
                 fix = convert(
                     piece.subject,
                     piece.texture,
@@ -125,9 +124,9 @@ def _below_surface(shaded: Shaded) -> Iterator[Fault]:
                 )
                 break
     degrees = np.zeros(len(areas))
-    np.maximum.at(degrees, triangles, depths(texels))
+    np.maximum.at(degrees, triangles, sampled)
     text = "where the shading normal points up to {degrees} behind the surface, which leaks light"
-    severity: Severity = "info" if is_clear(texels, 5 * NOTICEABLE) else "warning"
+    severity: Severity = "info" if share <= 5 * NOTICEABLE else "warning"
     yield piece.fault(
         "normal-below-surface", severity, degrees > _BELOW_DEGREES, text, fix, degrees
     )

@@ -104,11 +104,11 @@ def _miscoded(image: _Map) -> Finding | None:
             is_so = not _is_centred(stored) and _is_plainly_a_map(meant)
         if is_so:
             code, text = _MISCODED[miscoding]
-            fix = image.conversion("--undo", miscoding)
+            fix, turns = image.conversion("--undo", miscoding), _turns(stored, meant)
             severity: Severity = "error"
             if code == "z-unsigned":  # it leaves gentle slopes nearly as they are
-                severity = "warning" if np.percentile(_turns(stored, meant), 99) > 2 else "info"
-            return image.finding(code, severity, text, fix, _turns(stored, meant))
+                severity = "warning" if np.percentile(turns, 99) > 2 else "info"
+            return image.finding(code, severity, text, fix, turns)
     return None
 
 

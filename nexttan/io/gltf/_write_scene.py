@@ -39,9 +39,10 @@ def write_parts(path: PathLike, parts: Iterable[Part], *, add_tangents: bool = T
     for members in _by_node(parts):
         name = members[0].name
         with blaming(f"{path}: part {quoted(name)}"):
-            node, drawn = _node(members[0])[0], {}
+            drawn = {}
             for part in members:
-                if (mesh := _node(part)[1]).face_count:
+                node, mesh = _node(part)  # the node is alike for all members
+                if mesh.face_count:
                     index = materials.write(part.material, mesh) if part.material else None
                     drawn[mesh, index] = part
             if key := tuple(drawn):
