@@ -37,6 +37,11 @@ def shared():
 
 
 @pytest.fixture
+def in_tmp_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
 def every_runtime():
     """Call it with a function to get its result on each instruction set and thread count."""
     before = nt.info()

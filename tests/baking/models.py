@@ -87,3 +87,15 @@ def side_of(points):
 
 
 PLANE = shapes.plane()
+
+
+def monkey_low(saved):
+    """The low mesh of Blender's bake, from the arrays of monkey.npz."""
+    return nt.Mesh(
+        saved["low_positions"],
+        saved["low_indices"],
+        uvs=saved["low_uvs"],
+        normals=saved["low_normals"],
+        uv_indices="corner",
+        normal_indices="corner",
+    )

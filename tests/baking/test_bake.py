@@ -10,7 +10,7 @@ from nexttan import _raster
 from nexttan.analysis import angular_error
 from nexttan.testing import assert_within_angle
 from tests import shapes
-from tests.baking.models import PLANE, centres, changed, ramp, shaded, side_of, together
+from tests.baking.models import PLANE, centres, changed, monkey_low, ramp, shaded, side_of, together
 
 BASES = ["mikktspace", "vertex", "normalized", "orthonormal", "derivative"]
 
@@ -18,14 +18,7 @@ BASES = ["mikktspace", "vertex", "normalized", "orthonormal", "derivative"]
 @pytest.mark.parametrize("space", ["tangent", "object"])
 def test_the_monkey_agrees_with_blender(shared, space):
     saved = np.load(shared / "vectors/bake/monkey.npz")
-    low = nt.Mesh(
-        saved["low_positions"],
-        saved["low_indices"],
-        uvs=saved["low_uvs"],
-        normals=saved["low_normals"],
-        uv_indices="corner",
-        normal_indices="corner",
-    )
+    low = monkey_low(saved)
     high = nt.Mesh(saved["high_positions"], saved["high_indices"], normals=saved["high_normals"])
     result = nt.bake(low, high, 512, space=space, front=0.06, back=0.06, padding=0)
     theirs, both = nt.decode(saved[f"{space}_map"]), result.covered & saved["covered"]

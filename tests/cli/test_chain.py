@@ -14,10 +14,7 @@ from tests import shapes
 
 CUBE = shapes.cube(smooth=True)
 
-
-@pytest.fixture(autouse=True)
-def _in_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 def run(line):

@@ -18,10 +18,7 @@ DOME = np.dstack([X, Y, 1 + X * Y])
 TILT = np.array([0.36, 0.48, 0.8])
 GREEN_DOWN = "float4 inputs:scale = (2, -2, 2, 1)\nfloat4 inputs:bias = (-1, 1, -1, 0)"
 
-
-@pytest.fixture(autouse=True)
-def _in_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 def run(line):

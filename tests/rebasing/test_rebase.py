@@ -16,6 +16,7 @@ from nexttan.analysis import angular_error
 from nexttan.io._pieces import join
 from nexttan.testing import assert_within_angle, meshes
 from tests import shapes
+from tests.baking.models import monkey_low
 from tests.matrices import MIRROR_X
 from tests.normal_models import assert_same_bytes, assert_unit, random_normals, shade
 
@@ -66,14 +67,7 @@ def test_to_object_space_in_any_axes_and_back():
 def test_blenders_two_bakes_rebase_into_each_other(shared):
     with np.load(shared / "vectors/bake/monkey.npz") as file:
         bake = dict(file)
-    mesh = nt.Mesh(
-        bake["low_positions"],
-        bake["low_indices"],
-        uvs=bake["low_uvs"],
-        normals=bake["low_normals"],
-        uv_indices="corner",
-        normal_indices="corner",
-    )
+    mesh = monkey_low(bake)
     tangent, world = nt.decode(bake["tangent_map"]), nt.decode(bake["object_map"])
     for result, expected in (
         (nt.rebase(tangent, mesh, space="object"), world),
