@@ -15,6 +15,8 @@ SHARED = Path(__file__).resolve().parent.parent / "shared"
 # Blender runs these, and only Blender can import them.
 collect_ignore_glob = ["*in_blender.py"]
 
+pytest.register_assert_rewrite("tests.assets.checking.planting")
+
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 
