@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 
 import nexttan as nt
-from nexttan import _runtime
+from nexttan._base import _runtime
 
 SHARED = Path(__file__).resolve().parent.parent / "shared"
 
 # Blender runs these, and only Blender can import them.
 collect_ignore_glob = ["*in_blender.py"]
 
-pytest.register_assert_rewrite("tests.assets.checking.planting")
+pytest.register_assert_rewrite("tests.assets.check.planting")
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")

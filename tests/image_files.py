@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from nexttan.io._images import image_bytes
+from nexttan.io.images.oiio import image_bytes
 
 
 def write_image(path, texels):

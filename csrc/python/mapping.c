@@ -1,11 +1,11 @@
 /* Texture coordinates and bump mapping. */
 #include "binding.h"
 
-#include "surface/bump.h"
-#include "surface/height.h"
-#include "surface/optics.h"
-#include "surface/project.h"
-#include "surface/seams.h"
+#include "mapping/bump.h"
+#include "mapping/height.h"
+#include "mapping/optics.h"
+#include "mapping/project.h"
+#include "mapping/seams.h"
 
 NT_FUNCTION(differentiate_heights)
 {

@@ -1,7 +1,7 @@
 /* Sphere patches. */
 #include "binding.h"
 
-#include "surface/ring.h"
+#include "patch/canvas.h"
 
 NT_FUNCTION(make_frame)
 {
@@ -55,7 +55,7 @@ NT_FUNCTION(patch_normals)
 
 NT_FUNCTION(read_ring)
 {
-    nt_ring_job job;
+    nt_canvas_job job;
     int type;
     size_t count;
     nt_call call;
@@ -63,9 +63,9 @@ NT_FUNCTION(read_ring)
                    &job.canvas, &type, &job.channels, &job.texel_bytes, &job.linear,
                    &job.directions, &job.out, &job.inside, &count))
         return NULL;
-    job.type = (nt_ring_type)type;
+    job.type = (nt_canvas_type)type;
     nt_enter(&call);
-    nt_read_ring(job, count);
+    nt_read_canvas(job, count);
     return nt_leave(&call, NT_OK);
 }
 

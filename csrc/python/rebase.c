@@ -1,7 +1,7 @@
 #include "binding.h"
 
+#include "atlas/places.h"
 #include "normal_map/shading.h"
-#include "surface/places.h"
 
 NT_FUNCTION(interpolate_places)
 {

@@ -1,10 +1,10 @@
 /* The functions behind nexttan.texture. */
 #include "binding.h"
 
-#include "surface/barycentric.h"
-#include "surface/layers.h"
-#include "surface/resample.h"
-#include "surface/sample.h"
+#include "texture/barycentric.h"
+#include "texture/layers.h"
+#include "texture/resample.h"
+#include "texture/sample.h"
 
 /* From (texels, storage, width, height, depth, channels). */
 static bool unpack_texture(PyObject *tuple, nt_texture *texture)

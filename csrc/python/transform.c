@@ -1,8 +1,8 @@
 /* Transforms and skinning. */
 #include "binding.h"
 
-#include "surface/skin.h"
-#include "surface/transform.h"
+#include "transform/skin.h"
+#include "transform/transform.h"
 
 NT_FUNCTION(invert_matrices)
 {

@@ -4,20 +4,21 @@ import dataclasses
 
 import numpy as np
 
-from nexttan._axes import SAME_AXES
 from nexttan._baking._high import High
 from nexttan._baking._low import Low, prepare_piece
 from nexttan._baking._pair import Pair
-from nexttan._baking._render import Share, render
+from nexttan._baking._render import PairTriangles, render
 from nexttan._baking._result import Bake
 from nexttan._baking._settings import Settings
 from nexttan._baking._warnings import about_cut, about_layout, about_reach, about_texels
-from nexttan._errors import InputError
-from nexttan._mesh import Mesh, QuadRule, checked_mesh
-from nexttan._progress import Progress
-from nexttan._raster import FIRST_TILE, checked_tile
-from nexttan._surface import TangentSource
-from nexttan._targets import Space
+from nexttan._base._errors import InputError
+from nexttan._base._progress import Progress
+from nexttan._frames._surface import TangentSource
+from nexttan._geometry._mesh import Mesh, checked_mesh
+from nexttan._geometry._mesh_arrays import QuadRule
+from nexttan._maps._axes import SAME_AXES
+from nexttan._maps._conventions import MapSpace
+from nexttan._maps._raster import FIRST_TILE, checked_tile
 
 
 def bake(
@@ -25,7 +26,7 @@ def bake(
     high: Mesh,
     size: int | tuple[int, int],
     *,
-    space: Space = "tangent",
+    space: MapSpace = "tangent",
     target: str = "blender",
     front: float | None = None,
     back: float | None = None,
@@ -93,7 +94,9 @@ def bake(
     piece = prepare_piece(low, target, cage=cage, quads=quads, tangents=tangents)
     pair = Pair(Low([piece]), High(high), settings)
     uvs = piece.surface.uvs
-    result = render([Share(pair, np.arange(len(uvs), dtype=np.uint32))], tile, settings, progress)
+    result = render(
+        [PairTriangles(pair, np.arange(len(uvs), dtype=np.uint32))], tile, settings, progress
+    )
     warnings = (
         *about_texels(result),
         *about_reach([pair]),

@@ -4,8 +4,8 @@ import numpy as np
 
 from nexttan._baking._high import High
 from nexttan._baking._low import Low
-from nexttan._checks import Floats, Indices
-from nexttan._rays import RayCaster
+from nexttan._base._checks import Floats, Indices
+from nexttan._geometry._rays import RayCaster
 
 #: So many probes for each triangle of the two meshes, within these bounds.
 PROBES_PER_TRIANGLE, FEWEST_PROBES, MOST_PROBES = 4, 2**12, 2**15

@@ -1,11 +1,11 @@
 """The mesh whose detail is baked."""
 
-from nexttan._checks import Floats
-from nexttan._mesh import Mesh
-from nexttan._normals import with_unit_normals
-from nexttan._rays import Hits, RayCaster, check_reach
-from nexttan._surface import interpolate_at
-from nexttan._triangulate import triangulate
+from nexttan._base._checks import Floats
+from nexttan._frames._surface import interpolate_at
+from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._normals import with_unit_normals
+from nexttan._geometry._rays import RayCaster, RayHits, check_reach
+from nexttan._geometry._triangulate import triangulate
 
 
 class High:
@@ -22,6 +22,6 @@ class High:
         self.triangle_count = len(self._normals)
         self.caster = RayCaster(mesh.positions, indices)
 
-    def normals_at(self, hits: Hits) -> Floats:
+    def normals_at(self, hits: RayHits) -> Floats:
         """Interpolated, so shorter than unit; zero for a miss."""
         return interpolate_at(self._normals, hits.triangles, hits.weights)

@@ -6,27 +6,28 @@ from typing import NamedTuple
 import numpy as np
 
 from nexttan import _core
-from nexttan._checks import Doubles, Floats, Indices, packed
-from nexttan._errors import InputError
-from nexttan._mesh import Mesh, QuadRule, face_sizes
-from nexttan._normals import normals
-from nexttan._rays import check_reach
-from nexttan._surface import Surface, TangentSource, prepare_surface
-from nexttan._tangents import tangents as mikktspace
-from nexttan._triangulate import triangulate
+from nexttan._base._checks import Doubles, Floats, Indices, packed
+from nexttan._base._errors import InputError
+from nexttan._frames._surface import Surface, TangentSource, prepare_surface
+from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._mesh_arrays import QuadRule, face_sizes
+from nexttan._geometry._normals import normals
+from nexttan._geometry._rays import check_reach
+from nexttan._geometry._tangents import tangents as mikktspace
+from nexttan._geometry._triangulate import triangulate
 
 #: Normals at one position that are nearer than this, a tenth of a degree, are one normal.
 _SAME_NORMAL = 2e-3
 
 
-class Piece(NamedTuple):
+class LowMesh(NamedTuple):
     """A low mesh ready for shading, and the cage's points, (triangles, 3, 3), at its corners."""
 
     surface: Surface
     cage: Floats | None
 
 
-class Rays(NamedTuple):
+class AimedRays(NamedTuple):
     origins: Floats
     directions: Floats
     fronts: Floats
@@ -41,14 +42,14 @@ def prepare_piece(
     quads: QuadRule = "mikktspace",
     tangents: TangentSource = "shipped",
     matrix: Doubles | None = None,
-) -> Piece:
+) -> LowMesh:
     """`cage` is in world space."""
     points = None if cage is None else _cage_points(cage, mesh)
     if mesh.tangents is not None and tangents == "shipped":
         mesh = _with_usable_tangents(mesh, mesh.tangents)
     surface = prepare_surface(mesh, target, matrix=matrix, tangents=tangents, quads=quads)
     check_reach("low", surface.positions)
-    return Piece(surface, None if points is None else points[surface.corners])
+    return LowMesh(surface, None if points is None else points[surface.corners])
 
 
 def cut_cage(cage: Mesh, low: Mesh, quads: QuadRule) -> Mesh:
@@ -78,7 +79,7 @@ def _cage_points(cage: Mesh, low: Mesh) -> Floats:
 class Low:
     """Pieces that are baked against the same high mesh, with their triangles numbered in turn."""
 
-    def __init__(self, pieces: list[Piece]) -> None:
+    def __init__(self, pieces: list[LowMesh]) -> None:
         surfaces = [piece.surface for piece in pieces]
         joined = {
             name: np.concatenate([getattr(surface, name) for surface in surfaces])
@@ -94,11 +95,11 @@ class Low:
         self.diagonal = float(np.linalg.norm(extents))
         self._corners = packed(np.concatenate([positions, outward, to_cage], axis=2))
 
-    def rays(self, triangles: Indices, weights: Floats, front: float) -> Rays:
+    def rays(self, triangles: Indices, weights: Floats, front: float) -> AimedRays:
         """Unit rays inward through these places, from `front` outside the surface or its cage."""
         count = len(triangles)
         origins, directions = np.empty((2, count, 3), np.float32)
-        rays = Rays(origins, directions, np.empty(count, np.float32))
+        rays = AimedRays(origins, directions, np.empty(count, np.float32))
         _core.aim_rays(self._corners, triangles, weights, front, *rays, count)
         return rays
 

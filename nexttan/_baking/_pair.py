@@ -8,7 +8,7 @@ from nexttan._baking._distances import choose_distances
 from nexttan._baking._high import High
 from nexttan._baking._low import Low
 from nexttan._baking._settings import Settings
-from nexttan._checks import Floats, Indices, Mask
+from nexttan._base._checks import Floats, Indices, Mask
 
 #: Rays are longer at both ends by this share of the largest coordinate, a few roundings, so that
 #: a distance of 0 finds a surface that coincides.
@@ -17,7 +17,7 @@ _SLACK = 2.0**-20
 _FAR = 2
 
 
-class Samples(NamedTuple):
+class Found(NamedTuple):
     normals: Floats
     """In the map's space, and not yet of unit length."""
     heights: Floats
@@ -36,7 +36,7 @@ class Pair:
         found = (front if settings.front is None else 0, back if settings.back is None else 0)
         self.is_far_apart = max(found) > _FAR * low.diagonal
 
-    def sample(self, triangles: Indices, weights: Floats) -> Samples:
+    def sample(self, triangles: Indices, weights: Floats) -> Found:
         surface = self.low.surface
         origins, directions, fronts = self.low.rays(triangles, weights, self.front + self._slack)
         lengths = fronts + (self.back + self._slack)
@@ -50,4 +50,4 @@ class Pair:
         else:
             normals[missed] = surface.frames_at(triangles[missed], weights[missed]).normals
             normals = normals @ self._settings.to_axes.T
-        return Samples(normals, heights, missed)
+        return Found(normals, heights, missed)

@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nexttan import _core
-from nexttan._baking._pair import Pair, Samples
+from nexttan._baking._pair import Found, Pair
 from nexttan._baking._result import Bake
 from nexttan._baking._settings import Settings
-from nexttan._baking._tiles import brought_home
-from nexttan._checks import Indices
-from nexttan._progress import Progress
-from nexttan._raster import Fragments, Raster, pad
+from nexttan._base._checks import Indices
+from nexttan._base._progress import Progress
+from nexttan._maps._raster import Fragments, Raster, pad
+from nexttan._maps._udim import repeat_on_first_tile
 
 
-class Share(NamedTuple):
+class PairTriangles(NamedTuple):
     """The triangles of a pair that go into a map."""
 
     pair: Pair
@@ -24,14 +24,14 @@ class Share(NamedTuple):
 
 
 def render(
-    shares: Sequence[Share], tile: int, settings: Settings, progress: Progress | None
+    shares: Sequence[PairTriangles], tile: int, settings: Settings, progress: Progress | None
 ) -> Bake:
     """Where triangles overlap, the first has the texel."""
     shape, samples = (settings.height, settings.width), settings.samples
     uvs = np.concatenate([pair.low.surface.uvs[triangles] for pair, triangles in shares])
     uv_origin = shares[0].pair.low.surface.mesh.uv_origin
     raster = Raster(
-        brought_home(uvs, uv_origin),
+        repeat_on_first_tile(uvs, uv_origin),
         (settings.width * samples, settings.height * samples),
         uv_origin=uv_origin,
         tile=tile,
@@ -68,8 +68,8 @@ def render(
 
 
 def _sampled(
-    band: Fragments, shares: Sequence[Share]
-) -> Iterator[tuple[NDArray[np.int64], Samples]]:
+    band: Fragments, shares: Sequence[PairTriangles]
+) -> Iterator[tuple[NDArray[np.int64], Found]]:
     """Each share's places in the band, and what its rays find there."""
     if len(shares) == 1:
         yield band.texels, shares[0].pair.sample(shares[0].triangles[band.triangles], band.weights)

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from nexttan._checks import Floats, Mask
-from nexttan._errors import FileError
-from nexttan._targets import Green, Space, find_target
-from nexttan._texels import Channels
+from nexttan._base._checks import Floats, Mask
+from nexttan._base._errors import FileError
+from nexttan._frames._engines import find_target
+from nexttan._maps._conventions import Green, MapSpace
+from nexttan._maps._texels import Channels
 from nexttan.io._files import PathLike, suffix_of, write_bytes
-from nexttan.io._normal_maps import Storage
+from nexttan.io.images._normal_maps import Storage
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +25,7 @@ class Bake:
     """The covered texels in which a ray found nothing, and took the low surface instead."""
     overlapped: Mask = field(repr=False)
     """The texels in which a sample lies on more than one triangle."""
-    space: Space
+    space: MapSpace
     target: str
     front: float
     """As given or chosen; 0 with a cage."""
@@ -53,7 +54,7 @@ class Bake:
         write_bytes(path, storage.file_bytes(self.normals, path))
 
 
-def check_room(path: PathLike, space: Space, storage: Storage) -> None:
+def check_room(path: PathLike, space: MapSpace, storage: Storage) -> None:
     keeps_z = storage.channels in (None, 3) and suffix_of(path) != ".dds"
     if space == "object" and not (keeps_z and storage.max_tilt is None):
         raise FileError(

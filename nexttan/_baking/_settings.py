@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import get_args
 
-from nexttan._axes import SAME_AXES, axes_matrix
-from nexttan._checks import choice, image_size, number, whole_number
-from nexttan._errors import InputError
-from nexttan._limits import MAX_DISTANCE, MAX_IMAGE_SIDE, MAX_SAMPLES
-from nexttan._mesh import QuadRule
-from nexttan._surface import TangentSource
-from nexttan._targets import Space, find_target
+from nexttan._base._checks import choice, image_size, number, whole_number
+from nexttan._base._errors import InputError
+from nexttan._base._limits import MAX_DISTANCE, MAX_IMAGE_SIDE, MAX_SAMPLES
+from nexttan._frames._engines import find_target
+from nexttan._frames._surface import TangentSource
+from nexttan._geometry._mesh_arrays import QuadRule
+from nexttan._maps._axes import SAME_AXES, axes_matrix
+from nexttan._maps._conventions import MapSpace
 
 
 @dataclass
@@ -17,7 +18,7 @@ class Settings:
     """See `nexttan.bake`."""
 
     size: int | tuple[int, int]
-    space: Space
+    space: MapSpace
     target: str
     front: float | None
     back: float | None
@@ -35,7 +36,7 @@ class Settings:
         self.front, self.back = _distance("front", self.front), _distance("back", self.back)
         self.to_axes = axes_matrix(self.axes)
         find_target(self.target)
-        choice("space", self.space, get_args(Space))
+        choice("space", self.space, get_args(MapSpace))
         choice("quads", self.quads, get_args(QuadRule))
         choice("tangents", self.tangents, get_args(TangentSource))
         if self.space == "tangent" and (self.to_axes != axes_matrix(SAME_AXES)).any():

@@ -7,11 +7,12 @@ import numpy as np
 from nexttan._baking._pair import Pair
 from nexttan._baking._result import Bake
 from nexttan._baking._settings import Settings
-from nexttan._baking._tiles import brought_home, reaches_outside, tiles_of
-from nexttan._checks import Floats
-from nexttan._mesh import Mesh, QuadRule, UVOrigin
-from nexttan._targets import DERIVING
-from nexttan._wording import some_of
+from nexttan._base._checks import Floats
+from nexttan._base._wording import some_of
+from nexttan._frames._engines import DERIVING
+from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._mesh_arrays import QuadRule, UVOrigin
+from nexttan._maps._udim import reaches_outside, repeat_on_first_tile, tiles_of
 
 #: A few rays pass the open edges of any high mesh; more than this share is a wrong setting.
 _MANY_MISSES = 0.01
@@ -22,7 +23,7 @@ _SWAPPED = 4
 
 
 def about_layout(uvs: Floats, uv_origin: UVOrigin, tile: int) -> Iterator[str]:
-    uvs = brought_home(uvs, uv_origin)
+    uvs = repeat_on_first_tile(uvs, uv_origin)
     outside = reaches_outside(uvs, uv_origin, tile)
     if outside.any():
         others = sorted(set(tiles_of(uvs[outside], uv_origin).tolist()) - {0, tile})

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nexttan._checks import Doubles, Floats
-from nexttan._errors import InputError
-from nexttan._raster import FIRST_TILE, tile_coordinates
-from nexttan._split import split_vertices
-from nexttan._surface import Surface
-from nexttan.texture._texture import Wrap
+from nexttan._base._checks import Doubles, Floats
+from nexttan._base._errors import InputError
+from nexttan._frames._surface import Surface
+from nexttan._geometry._split import split_vertices
+from nexttan._maps._raster import FIRST_TILE, tile_coordinates
+from nexttan._maps._texel_array import Wrap
 
 #: An island that spans more images than this tiles. One that spans fewer only overhangs, as a
 #: sphere's does at its seam, and what it then reads twice is a conflict like any other.

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nexttan._checks import Floats, Indices, Mask
-from nexttan._errors import InputError
-from nexttan._limits import MAX_REBASE_LAYERS
-from nexttan._progress import Progress
-from nexttan._raster import Fragments, Raster
+from nexttan._base._checks import Floats, Indices, Mask
+from nexttan._base._errors import InputError
+from nexttan._base._limits import MAX_REBASE_LAYERS
+from nexttan._base._progress import Progress
+from nexttan._frames._surface import interpolate_at
+from nexttan._maps._raster import Fragments, Raster
 from nexttan._rebasing._layout import Layout
-from nexttan._surface import interpolate_at
 
 #: Two places are the same within this share of their models' sizes, and two meshes are the same
 #: model if no more than this share of their places have no twin.

@@ -6,22 +6,24 @@ from typing import get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nexttan._axes import SAME_AXES, axes_matrix
-from nexttan._blend import strength
-from nexttan._checks import Floats, choice
-from nexttan._errors import InputError
-from nexttan._mesh import Mesh, QuadRule
+from nexttan._base._checks import Floats, choice
+from nexttan._base._errors import InputError
+from nexttan._frames._engines import TARGETS
+from nexttan._frames._surface import Surface, TangentSource, prepare_surface, shade_at
+from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._mesh_arrays import QuadRule
+from nexttan._maps._axes import SAME_AXES, axes_matrix
+from nexttan._maps._blend import strength
+from nexttan._maps._conventions import Green, MapSpace
 from nexttan._rebasing._layout import Layout
 from nexttan._rebasing._pairs import Places
-from nexttan._surface import Surface, TangentSource, prepare_surface, shade_at
-from nexttan._targets import TARGETS, Green, Space
 
 
 @dataclass(frozen=True)
 class Reading:
     """Options of `nexttan.rebase`, whose names there start with `prefix`."""
 
-    space: Space
+    space: MapSpace
     target: str
     tangents: TangentSource
     quads: QuadRule
@@ -29,7 +31,7 @@ class Reading:
     prefix: str = field(default="", compare=False)
 
     def __post_init__(self) -> None:
-        choice(f"{self.prefix}space", self.space, get_args(Space))
+        choice(f"{self.prefix}space", self.space, get_args(MapSpace))
         choice(f"{self.prefix}target", self.target, TARGETS)
         choice(f"{self.prefix}tangents", self.tangents, get_args(TangentSource))
         choice(f"{self.prefix}quads", self.quads, get_args(QuadRule))

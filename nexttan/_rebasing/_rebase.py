@@ -2,17 +2,18 @@
 
 from numpy.typing import ArrayLike
 
-from nexttan._axes import SAME_AXES
-from nexttan._blend import strength
-from nexttan._errors import InputError
-from nexttan._mesh import Mesh, QuadRule
-from nexttan._progress import Progress
+from nexttan._base._errors import InputError
+from nexttan._base._progress import Progress
+from nexttan._frames._surface import TangentSource
+from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._mesh_arrays import QuadRule
+from nexttan._maps._axes import SAME_AXES
+from nexttan._maps._blend import strength
+from nexttan._maps._conventions import MapSpace
+from nexttan._maps._texels import normal_image
 from nexttan._rebasing._layout import lay_out
 from nexttan._rebasing._reading import Reading
 from nexttan._rebasing._rewrite import Change, Rebased, rewrite
-from nexttan._surface import TangentSource
-from nexttan._targets import Space
-from nexttan._texels import normal_image
 
 
 def rebase(
@@ -21,8 +22,8 @@ def rebase(
     *,
     from_target: str = "blender",
     target: str | None = None,
-    from_space: Space = "tangent",
-    space: Space = "tangent",
+    from_space: MapSpace = "tangent",
+    space: MapSpace = "tangent",
     from_tangents: TangentSource = "shipped",
     tangents: TangentSource = "shipped",
     from_quads: QuadRule = "mikktspace",

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nexttan._blend import strength
-from nexttan._checks import Floats, Mask, number, whole_number
-from nexttan._errors import InputError
-from nexttan._limits import MAX_IMAGE_SIDE, MAX_REBASE_LAYERS
-from nexttan._progress import Progress
-from nexttan._raster import checked_tile, pad
+from nexttan._base._checks import Floats, Mask, number, whole_number
+from nexttan._base._errors import InputError
+from nexttan._base._limits import MAX_IMAGE_SIDE, MAX_REBASE_LAYERS
+from nexttan._base._progress import Progress
+from nexttan._geometry._angles import angular_error
+from nexttan._maps._blend import strength
+from nexttan._maps._raster import checked_tile, pad
 from nexttan._rebasing._layout import Layout
 from nexttan._rebasing._pairs import paired_places
 from nexttan._rebasing._reading import Reading
-from nexttan.analysis._angles import angular_error
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,8 @@
 """How far encodings move a direction, as numbers and as figures. See docs/encodings.md."""
 
-from nexttan.analysis._angles import angular_error
-from nexttan.analysis._measure import ErrorReport, error_by_tilt, measure
+from nexttan._base._publishing import publish
+from nexttan._geometry._angles import angular_error
+from nexttan.analysis._measure import ErrorReport, TiltProfile, error_by_tilt, measure
 from nexttan.analysis._plot_errors import plot_bits, plot_map, plot_sphere, plot_tilt
 from nexttan.analysis._plot_shading import plot_banding, plot_highlight
 
@@ -17,3 +18,5 @@ __all__ = [
     "plot_sphere",
     "plot_tilt",
 ]
+
+publish(__name__, TiltProfile)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from nexttan._errors import InputError, import_extra
+from nexttan._base._errors import InputError, import_extra
 from nexttan.codec import Encoding
 
 if TYPE_CHECKING:

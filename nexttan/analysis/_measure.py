@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nexttan._checks import Doubles, Floats, finite, whole_number
-from nexttan._errors import InputError
-from nexttan._limits import MAX_MEASURED_DIRECTIONS
-from nexttan._texels import decode, directions
-from nexttan.analysis._angles import angular_error, refuse_zero
+from nexttan._base._checks import Doubles, Floats, finite, whole_number
+from nexttan._base._errors import InputError
+from nexttan._base._limits import MAX_MEASURED_DIRECTIONS
+from nexttan._geometry._angles import angular_error, refuse_zero
+from nexttan._maps._texels import decode, directions
 from nexttan.codec import Encoding, decode_bc5, encode_bc5
 
 #: An `Encoding`, or BC5, which compresses whole maps.

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nexttan._checks import Floats
-from nexttan._errors import InputError, import_extra
+from nexttan._base._checks import Floats
+from nexttan._base._errors import InputError, import_extra
 from nexttan.analysis._figure import listed, log_degrees, new_figure, panels, style_chart
 from nexttan.analysis._measure import AnyEncoding, ErrorReport, error_by_tilt, from_angles, measure
 from nexttan.codec import Encoding

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nexttan._checks import Floats, number
-from nexttan._rows import Array
-from nexttan.analysis._angles import angular_error
+from nexttan._base._checks import Floats, number
+from nexttan._base._rows import Array
+from nexttan._geometry._angles import angular_error
 from nexttan.analysis._figure import listed, new_figure, style_chart
 from nexttan.analysis._measure import AnyEncoding, round_trip
 from nexttan.codec import Encoding

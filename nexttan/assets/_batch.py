@@ -6,8 +6,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from nexttan._errors import InputError
-from nexttan._progress import Progress
+from nexttan._base._errors import InputError
+from nexttan._base._progress import Progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -9,16 +9,17 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from nexttan._baking._tiles import tiles_of
-from nexttan._checks import Doubles
-from nexttan._errors import InputError
-from nexttan._gpu_mesh import triangle_mesh
-from nexttan._mesh import Mesh, QuadRule
-from nexttan._normals import with_normals
-from nexttan._raster import checked_tile
-from nexttan._surface import TangentSource, corner_tangents, cuts_first
-from nexttan._winding import face_ranges
-from nexttan.io._pieces import join, split_faces
+from nexttan._base._checks import Doubles
+from nexttan._base._errors import InputError
+from nexttan._frames._surface import TangentSource, corner_tangents, cuts_first
+from nexttan._geometry._gpu_mesh import triangle_mesh
+from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._mesh_arrays import QuadRule
+from nexttan._geometry._normals import with_normals
+from nexttan._geometry._pieces import join, split_faces
+from nexttan._geometry._winding import face_ranges
+from nexttan._maps._raster import checked_tile
+from nexttan._maps._udim import tiles_of
 from nexttan.io._scene import Part
 
 Members = tuple[Mesh, ...]

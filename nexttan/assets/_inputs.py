@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from nexttan._errors import InputError
+from nexttan._base._errors import InputError
 from nexttan.io._files import PathLike, blaming
 from nexttan.io._scene import Part
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from nexttan.io import usd
 from nexttan.io._files import PathLike, suffix_of
-from nexttan.io._obj import read_file
-from nexttan.io._obj_materials import has_other_textures
-from nexttan.io.gltf._load import opened
-from nexttan.io.gltf._materials import has_unread_textures
+from nexttan.io.scenes import usd
+from nexttan.io.scenes.gltf._load import opened
+from nexttan.io.scenes.gltf._materials import has_unread_textures
+from nexttan.io.scenes.obj._materials import has_other_textures
+from nexttan.io.scenes.obj._read import read_file
 
 
 def about_left_out(path: PathLike, max_bytes: int, allow_outside: bool) -> Iterator[str]:
@@ -45,8 +45,8 @@ def _in_gltf(path: PathLike, max_bytes: int, allow_outside: bool) -> dict[str, b
 def _in_usd(path: PathLike, max_bytes: int, allow_outside: bool) -> dict[str, bool]:
     from pxr import Usd
 
-    from nexttan.io.usd._materials import has_unread_textures
-    from nexttan.io.usd._stage import opened
+    from nexttan.io.scenes.usd._materials import has_unread_textures
+    from nexttan.io.scenes.usd._stage import opened
 
     def moves(prim: Any) -> bool:
         return any(each.GetNumTimeSamples() > 1 for each in prim.GetAuthoredAttributes())

@@ -3,7 +3,7 @@
 import io
 from typing import TYPE_CHECKING
 
-from nexttan._errors import FileError, import_extra
+from nexttan._base._errors import FileError, import_extra
 from nexttan.io._files import PathLike, suffix_of, write_bytes
 
 if TYPE_CHECKING:

@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from nexttan._errors import InputError
-from nexttan._progress import Progress
-from nexttan._wording import counted
+from nexttan._base._errors import InputError
+from nexttan._base._progress import Progress
+from nexttan._base._wording import counted
 from nexttan.assets._batch import Outcome, run_batch
 from nexttan.cli._output import FINE, PROBLEMS, complain, progress_bar, say, say_json
 from nexttan.cli._plan import Task, plan_files
-from nexttan.cli._shield import run_shielded
+from nexttan.cli._worker import run_isolated
 from nexttan.io._files import blaming
 
 Report = TypeVar("Report")
@@ -61,7 +61,7 @@ def run_files(
         if task.destination and into_folder:
             with blaming(task.destination.parent):
                 task.destination.parent.mkdir(parents=True, exist_ok=True)
-        return run_shielded(partial(function, *filter(None, task)), [task.source], progress)
+        return run_isolated(partial(function, *filter(None, task)), [task.source], progress)
 
     if is_batch:
         outcomes = _run_many(work, tasks, arguments.jobs)

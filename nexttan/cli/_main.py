@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import nexttan
-from nexttan._errors import InputError
+from nexttan._base._errors import InputError
 from nexttan.assets._batch import error_text
 from nexttan.cli import commands
 from nexttan.cli._output import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, complain

@@ -5,7 +5,7 @@ import math
 import re
 from typing import Any, TypeAlias
 
-from nexttan._limits import MAX_BYTES
+from nexttan._base._limits import MAX_BYTES
 
 Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 

@@ -12,7 +12,7 @@ from typing import Any, TextIO
 import numpy as np
 from tqdm import tqdm
 
-from nexttan._progress import Progress
+from nexttan._base._progress import Progress
 
 FINE = 0
 PROBLEMS = 1  # the command found some, or part of a batch failed

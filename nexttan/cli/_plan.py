@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from nexttan._errors import InputError
+from nexttan._base._errors import InputError
 from nexttan.io._files import suffix_of
 
 

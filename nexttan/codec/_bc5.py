@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nexttan import _core
-from nexttan._checks import Floats, image_size, packed, real_array
-from nexttan._errors import InputError
-from nexttan._progress import Progress, steps
-from nexttan._rows import output
-from nexttan._targets import Green, is_green_down
-from nexttan._texels import normal_image
+from nexttan._base._checks import Floats, image_size, packed, real_array
+from nexttan._base._errors import InputError
+from nexttan._base._progress import Progress, steps
+from nexttan._base._rows import output
+from nexttan._maps._conventions import Green, is_green_down
+from nexttan._maps._texels import normal_image
 from nexttan.codec._domain import refusal
 
 Blocks = NDArray[np.uint8]

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from nexttan._checks import Floats, element
-from nexttan._errors import InputError
+from nexttan._base._checks import Floats, element
+from nexttan._base._errors import InputError
 
 
 def refusal(name: str, directions: Floats, row: int, limit: str) -> InputError:

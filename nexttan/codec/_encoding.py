@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nexttan import _core
-from nexttan._checks import (
+from nexttan._base._checks import (
     Floats,
     choice,
     element,
@@ -17,9 +17,9 @@ from nexttan._checks import (
     real_array,
     whole_number,
 )
-from nexttan._errors import InputError
-from nexttan._rows import broadcast_rows, output
-from nexttan._texels import directions
+from nexttan._base._errors import InputError
+from nexttan._base._rows import broadcast_rows, output
+from nexttan._maps._texels import directions
 from nexttan.codec._domain import refusal
 
 Name = Literal["xyz", "xy", "octahedral", "hemi-octahedral", "spherical", "stereographic"]

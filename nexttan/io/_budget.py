@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nexttan._errors import InputError
-from nexttan._limits import MAX_BYTES, SCENE_EXPANSION
+from nexttan._base._errors import InputError
+from nexttan._base._limits import MAX_BYTES, SCENE_EXPANSION
 from nexttan.io._files import check_expansion
 
 #: What is counted for each corner and each vertex: a position, normal, UV and tangent.

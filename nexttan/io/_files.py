@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from nexttan._checks import whole_number
-from nexttan._errors import FileError, InputError
-from nexttan._limits import MAX_BYTES
+from nexttan._base._checks import whole_number
+from nexttan._base._errors import FileError, InputError
+from nexttan._base._limits import MAX_BYTES
 
 PathLike = str | os.PathLike[str]
 

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from nexttan._errors import FileError
-from nexttan._mesh import Mesh
-from nexttan.io import _obj, gltf, usd
+from nexttan._base._errors import FileError
+from nexttan._geometry._mesh import Mesh
 from nexttan.io._files import PathLike, command_line, suffix_of
-from nexttan.io._obj_writer import write_obj
 from nexttan.io._scene import Part
+from nexttan.io.scenes import gltf, usd
+from nexttan.io.scenes.obj import _read as _obj
+from nexttan.io.scenes.obj._write import write_obj
 
 Entry = TypeVar("Entry")
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from nexttan._errors import InputError
-from nexttan._limits import MAX_BYTES
-from nexttan._mesh import Mesh, checked_mesh
-from nexttan._transform import Transform
-from nexttan._wording import some_of
+from nexttan._base._errors import InputError
+from nexttan._base._limits import MAX_BYTES
+from nexttan._base._wording import some_of
+from nexttan._geometry._mesh import Mesh, checked_mesh
+from nexttan._geometry._pieces import join
+from nexttan._geometry._transform import Transform
 from nexttan.io._files import PathLike, blaming, checked_max_bytes
 from nexttan.io._formats import READERS, WRITERS, for_input, for_output
-from nexttan.io._pieces import join
 from nexttan.io._scene import Part
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from nexttan._checks import Doubles
-from nexttan._mesh import Mesh
-from nexttan._targets import Green
-from nexttan.texture._texture import Wrap
+from nexttan._base._checks import Doubles
+from nexttan._geometry._mesh import Mesh
+from nexttan._maps._conventions import Green
+from nexttan._maps._texel_array import Wrap
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,15 +3,15 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nexttan._checks import Floats, vectors
-from nexttan._errors import FileError
-from nexttan._limits import MAX_BYTES
-from nexttan._mesh import UVOrigin
+from nexttan._base._checks import Floats, vectors
+from nexttan._base._errors import FileError
+from nexttan._base._limits import MAX_BYTES
+from nexttan._geometry._mesh_arrays import UVOrigin
+from nexttan._maps._sampling import Filter
 from nexttan.io._files import PathLike, read_bytes
-from nexttan.io._normal_maps import StoredMap, parse_stored_map
 from nexttan.io._scene import Texture
+from nexttan.io.images._normal_maps import StoredMap, parse_stored_map
 from nexttan.texture import sample
-from nexttan.texture._sampling import Filter
 
 _KTX_MAGIC = b"\xabKTX "
 

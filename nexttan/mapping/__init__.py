@@ -1,12 +1,13 @@
 """Texture coordinates, parametric meshes and bump mapping. See docs/mapping.md."""
 
-from nexttan._bump import height_slopes
+from nexttan._base._publishing import publish
+from nexttan._maps._bump import height_slopes
 from nexttan.mapping._blinn import bump, bump_mesh
 from nexttan.mapping._deform import deform
-from nexttan.mapping._optics import reflect, refract
+from nexttan.mapping._optics import Refraction, reflect, refract
 from nexttan.mapping._parametric import parametric_mesh
 from nexttan.mapping._project_mesh import project_mesh
-from nexttan.mapping._projections import project, two_stage
+from nexttan.mapping._projections import Landings, project, two_stage
 
 __all__ = [
     "bump",
@@ -20,3 +21,5 @@ __all__ = [
     "refract",
     "two_stage",
 ]
+
+publish(__name__, Landings, Refraction)

@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan import _core
-from nexttan._bump import Edges, height_slopes
-from nexttan._checks import Floats, vectors
-from nexttan._errors import InputError
-from nexttan._mesh import Mesh, checked_mesh, core_mesh
-from nexttan._rows import map_rows
+from nexttan._base._checks import Floats, vectors
+from nexttan._base._errors import InputError
+from nexttan._base._rows import map_rows
+from nexttan._geometry._mesh import Mesh, checked_mesh
+from nexttan._geometry._mesh_arrays import core_mesh
+from nexttan._maps._bump import Edges, height_slopes
 from nexttan.texture import sample
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from nexttan._checks import Doubles
-from nexttan._mesh import Mesh, checked_mesh
-from nexttan._vectors import perpendicular, unit
+from nexttan._base._checks import Doubles
+from nexttan._base._vectors import perpendicular, unit
+from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan.mapping._functions import STEP, evaluate
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from nexttan._checks import Doubles, reals
-from nexttan._errors import InputError
+from nexttan._base._checks import Doubles, reals
+from nexttan._base._errors import InputError
 
 #: The step of a finite difference, as a share of the domain. It is coarse enough for a function
 #: that rounds to float32, and its second-order error is below float32's last digits.

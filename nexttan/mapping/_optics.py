@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan import _core
-from nexttan._checks import Floats, Mask, element, finite, reals, vectors
-from nexttan._errors import InputError
-from nexttan._rows import common_shape, map_rows
+from nexttan._base._checks import Floats, Mask, element, finite, reals, vectors
+from nexttan._base._errors import InputError
+from nexttan._base._rows import common_shape, map_rows
 
 
 class Refraction(NamedTuple):

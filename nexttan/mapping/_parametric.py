@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nexttan._checks import Doubles, Indices, finite, reals, whole_number
-from nexttan._errors import InputError
-from nexttan._limits import MAX_CORNERS
-from nexttan._mesh import Mesh
-from nexttan._vectors import unit
+from nexttan._base._checks import Doubles, Indices, finite, reals, whole_number
+from nexttan._base._errors import InputError
+from nexttan._base._limits import MAX_CORNERS
+from nexttan._base._vectors import unit
+from nexttan._geometry._mesh import Mesh
 from nexttan.mapping._functions import STEP, evaluate
 
 #: Borders this close, as a share of the mesh's size, are one seam or one pole.

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nexttan._checks import Doubles
-from nexttan._mesh import Mesh
-from nexttan._vectors import unit
-from nexttan._winding import face_ranges
+from nexttan._base._checks import Doubles
+from nexttan._base._vectors import unit
+from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._winding import face_ranges
 from nexttan.mapping._placement import Placement
 
 Numbers = NDArray[np.intp]

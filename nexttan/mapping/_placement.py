@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan import _core
-from nexttan._checks import Doubles, Floats, choice, finite, reals
-from nexttan._errors import InputError
+from nexttan._base._checks import Doubles, Floats, choice, finite, reals
+from nexttan._base._errors import InputError
 
 AxisName = Literal["x", "y", "z", "-x", "-y", "-z"]
 Axis = AxisName | ArrayLike

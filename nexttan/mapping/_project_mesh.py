@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan import _core
-from nexttan._checks import Floats, Mask, choice
-from nexttan._mesh import Mesh, checked_mesh, core_mesh
+from nexttan._base._checks import Floats, Mask, choice
+from nexttan._geometry._mesh import Mesh, checked_mesh
+from nexttan._geometry._mesh_arrays import core_mesh
 from nexttan.mapping._piercing import fan_pierced_faces
 from nexttan.mapping._placement import Axis, Placement, measure, place
 from nexttan.mapping._projections import DirectSurface, project_placed

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nexttan import _core
-from nexttan._checks import Floats, Mask, choice, finite, packed, vectors
-from nexttan._errors import InputError
-from nexttan._mesh import Mesh, UVOrigin
-from nexttan._rows import broadcast_rows, map_rows
+from nexttan._base._checks import Floats, Mask, choice, finite, packed, vectors
+from nexttan._base._errors import InputError
+from nexttan._base._rows import broadcast_rows, map_rows
+from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._mesh_arrays import UVOrigin
 from nexttan.mapping._optics import reflect
 from nexttan.mapping._placement import Axis, Placement, measure, one_vector, place
 
@@ -19,7 +20,7 @@ Surface = Literal["plane", "cylinder", "sphere", "box"]
 Ray = Literal["reflection", "normal", "centroid", "surface"]
 
 
-class Hits(NamedTuple):
+class Landings(NamedTuple):
     """Where the rays of `two_stage` land."""
 
     #: (..., 2) in 0..1, and (0, 0) for a miss.
@@ -28,6 +29,9 @@ class Hits(NamedTuple):
     missed: Mask
     #: (...) On a box, 0 to 5: the sides towards and away from the meridian, east and the axis.
     sides: NDArray[np.uint8]
+
+
+Hits = Landings  # its name in pickles of format version 1
 
 
 def project(
@@ -96,7 +100,7 @@ def two_stage(
     center: ArrayLike | None = None,
     size: ArrayLike | None = None,
     uv_origin: UVOrigin = "bottom-left",
-) -> Hits:
+) -> Landings:
     """Send a ray from each point to a surface around them, and give that surface's UVs there.
 
     Parameters
@@ -136,7 +140,9 @@ def two_stage(
     elif along == "centroid" and centroid is not None:
         source = placement.local(one_vector("centroid", centroid))
 
-    hits = Hits(np.empty((*shape, 2), np.float32), np.empty(shape, bool), np.empty(shape, np.uint8))
+    hits = Landings(
+        np.empty((*shape, 2), np.float32), np.empty(shape, bool), np.empty(shape, np.uint8)
+    )
     results = hits.missed.view(np.uint8), hits.sides, hits.uvs
     options = _options(placement, onto, uv_origin)
     _core.project_points(*rows, source, *options, *results, math.prod(shape))

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan import _core
-from nexttan._checks import Doubles, choice, number, packed, real_array, reals
-from nexttan._errors import InputError
-from nexttan._rows import Array
-from nexttan._targets import Space
+from nexttan._base._checks import Doubles, choice, number, packed, real_array, reals
+from nexttan._base._errors import InputError
+from nexttan._base._rows import Array
+from nexttan._maps._conventions import MapSpace
 from nexttan.patch import _texels
 from nexttan.patch._texels import Patch
 
@@ -43,12 +43,12 @@ class NormalBaker:
 
     height: DirectionFunction
     radius: float
-    space: Space
+    space: MapSpace
 
     def __post_init__(self) -> None:
         _require_callable("height", self.height)
         number("radius", self.radius, minimum=0)
-        choice("space", self.space, get_args(Space))
+        choice("space", self.space, get_args(MapSpace))
 
     def __call__(self, patch: Patch, columns: range, rows: range) -> Array:
         if (size := min(2 * patch.a / patch.w, 2 * patch.b / patch.h)) < _FINEST_TEXEL:

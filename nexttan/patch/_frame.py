@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan import _core
-from nexttan._checks import Doubles, finite, reals
-from nexttan._errors import InputError
+from nexttan._base._checks import Doubles, finite, reals
+from nexttan._base._errors import InputError
 
 #: `frame` stays within 1e-9 of orthonormal, even at a microradian; float32 does not.
 _ORTHONORMAL_TOLERANCE = 1e-8

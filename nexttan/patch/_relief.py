@@ -1,8 +1,8 @@
 """A patch's normal map, from a height for each direction."""
 
-from nexttan._checks import Doubles
-from nexttan._progress import Progress
-from nexttan._targets import Space
+from nexttan._base._checks import Doubles
+from nexttan._base._progress import Progress
+from nexttan._maps._conventions import MapSpace
 from nexttan.patch._bakers import DirectionFunction
 from nexttan.patch._frame import Frame
 from nexttan.patch._window import Window
@@ -17,7 +17,7 @@ def normal_map(
     height: DirectionFunction,
     *,
     radius: float = 1.0,
-    space: Space = "tangent",
+    space: MapSpace = "tangent",
     progress: Progress | None = None,
 ) -> Doubles:
     """A patch's (h, w, 3) float64 unit normals of the surface ``(radius + height(n)) * n``.

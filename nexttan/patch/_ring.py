@@ -10,7 +10,7 @@ Region = tuple[slice, slice]
 _PIECE_TEXELS = 1 << 16
 
 
-class Piece(NamedTuple):
+class Rectangle(NamedTuple):
     """A rectangle of the grid that does not cross the ring's wrap."""
 
     columns: range
@@ -22,7 +22,7 @@ class Piece(NamedTuple):
         return slice(y, y + len(self.rows)), slice(x, x + len(self.columns))
 
 
-def uncovered(size: Pair, origin: Pair, before: Pair | None = None) -> list[Piece]:
+def uncovered(size: Pair, origin: Pair, before: Pair | None = None) -> list[Rectangle]:
     """What a window at `origin` holds and one at `before` did not, each texel once."""
     columns, rows = (range(start, start + n) for start, n in zip(origin, size, strict=True))
     if before is None:
@@ -39,12 +39,12 @@ def _kept_and_new(span: range, before: int) -> tuple[range, range]:
     return span[-moved:], span[:-moved]
 
 
-def _pieces(columns: range, rows: range, size: Pair) -> Iterator[Piece]:
+def _pieces(columns: range, rows: range, size: Pair) -> Iterator[Rectangle]:
     for across in _cut_at_wrap(columns, size[0]):
         step = _PIECE_TEXELS // len(across)
         for up in _cut_at_wrap(rows, size[1]):
             for start in range(0, len(up), step):
-                yield Piece(across, up[start : start + step])
+                yield Rectangle(across, up[start : start + step])
 
 
 def _cut_at_wrap(span: range, length: int) -> list[range]:

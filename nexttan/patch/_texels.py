@@ -7,10 +7,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan import _core
-from nexttan._checks import Doubles, Mask, element, finite, number, reals, vectors, whole_number
-from nexttan._errors import InputError
-from nexttan._grid import as_grids
-from nexttan._rows import broadcast_rows, common_shape, output
+from nexttan._base._checks import (
+    Doubles,
+    Mask,
+    element,
+    finite,
+    number,
+    reals,
+    vectors,
+    whole_number,
+)
+from nexttan._base._errors import InputError
+from nexttan._base._grid import as_grids
+from nexttan._base._rows import broadcast_rows, common_shape, output
 from nexttan.patch._frame import Frame
 
 

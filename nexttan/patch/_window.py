@@ -9,19 +9,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan import _core
-from nexttan._checks import Mask, choice, real_array, vectors, whole_number
-from nexttan._errors import InputError
-from nexttan._limits import MAX_IMAGE_SIDE, MAX_WINDOW_ORIGIN
-from nexttan._progress import Progress
-from nexttan._rows import Array, broadcast_rows
-from nexttan._targets import Space
+from nexttan._base._checks import Mask, choice, real_array, vectors, whole_number
+from nexttan._base._errors import InputError
+from nexttan._base._limits import MAX_IMAGE_SIDE, MAX_WINDOW_ORIGIN
+from nexttan._base._progress import Progress
+from nexttan._base._rows import Array, broadcast_rows
+from nexttan._maps._conventions import MapSpace
+from nexttan._maps._sampling import Filter
 from nexttan.patch._bakers import DirectionFunction, NormalBaker, TexelBaker
 from nexttan.patch._frame import Frame
 from nexttan.patch._ring import Pair, Region, uncovered
 from nexttan.patch._texels import checked_patch
-from nexttan.texture._sampling import Filter
 
-#: nt_ring_type
+#: nt_canvas_type
 _RING_TYPES = ("u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8")
 
 
@@ -98,7 +98,7 @@ class Window:
         height: DirectionFunction,
         *,
         radius: float = 1.0,
-        space: Space = "tangent",
+        space: MapSpace = "tangent",
         origin: Pair = (0, 0),
         canvas: ArrayLike | None = None,
         progress: Progress | None = None,

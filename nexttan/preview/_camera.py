@@ -7,8 +7,8 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nexttan._checks import Doubles, Floats, choice, finite, number, reals
-from nexttan._errors import InputError
+from nexttan._base._checks import Doubles, Floats, choice, finite, number, reals
+from nexttan._base._errors import InputError
 
 Up = Literal["y", "z"]
 

@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nexttan._blend import rnm, strength
-from nexttan._checks import Doubles, Floats, Mask
-from nexttan._errors import InputError
-from nexttan._progress import Progress, steps
-from nexttan._rays import RayCaster
-from nexttan._rows import Array
-from nexttan._surface import Surface
-from nexttan._vectors import unit
-from nexttan.analysis import angular_error
+from nexttan._base._checks import Doubles, Floats, Mask
+from nexttan._base._errors import InputError
+from nexttan._base._progress import Progress, steps
+from nexttan._base._rows import Array
+from nexttan._base._vectors import unit
+from nexttan._frames._surface import Surface
+from nexttan._geometry._angles import angular_error
+from nexttan._geometry._rays import RayCaster
+from nexttan._maps._blend import rnm, strength
 from nexttan.preview._camera import Lens, aim
 from nexttan.preview._lighting import lit
-from nexttan.preview._stage import NormalMap, Stage, Subject
+from nexttan.preview._stage import Drawable, NormalMap, Stage
 from nexttan.texture import sample
 
 _BATCH = 1 << 16
@@ -49,7 +49,7 @@ class _Lookup(NamedTuple):
         return sample(image.levels, uvs, wrap=image.wrap, derivatives=(across, down))
 
 
-def draw(subjects: Sequence[Subject], stage: Stage, progress: Progress | None) -> dict[str, Array]:
+def draw(subjects: Sequence[Drawable], stage: Stage, progress: Progress | None) -> dict[str, Array]:
     """The arrays of `Views`. Subjects are shaded in the order given."""
     corners = np.concatenate([subject.surface.positions for subject in subjects]).reshape(-1, 3)
     if not len(corners):
@@ -86,8 +86,8 @@ def _cast(lens: Lens, corners: Floats, progress: Progress) -> _Fragments:
 
 
 def _by_subject(
-    subjects: Sequence[Subject], seen: _Fragments
-) -> Iterator[tuple[Subject, _Fragments]]:
+    subjects: Sequence[Drawable], seen: _Fragments
+) -> Iterator[tuple[Drawable, _Fragments]]:
     """Batches of one subject's fragments, with its own numbers for the triangles."""
     firsts = np.cumsum([0, *(len(subject.surface.faces) for subject in subjects)])
     order = np.argsort(seen.triangles, kind="stable")
@@ -98,7 +98,7 @@ def _by_subject(
             yield subject, fragments._replace(triangles=fragments.triangles - first)
 
 
-def _shade(subject: Subject, fragments: _Fragments, lens: Lens, stage: Stage) -> dict[str, Array]:
+def _shade(subject: Drawable, fragments: _Fragments, lens: Lens, stage: Stage) -> dict[str, Array]:
     surface, place = subject.surface, (fragments.triangles, fragments.weights)
     corners = lens.local(surface.positions[fragments.triangles]).astype(np.float64)
     texels = _texels(subject, fragments, corners, lens, stage)
@@ -130,7 +130,7 @@ def _shade(subject: Subject, fragments: _Fragments, lens: Lens, stage: Stage) ->
 
 
 def _texels(
-    subject: Subject, fragments: _Fragments, corners: Doubles, lens: Lens, stage: Stage
+    subject: Drawable, fragments: _Fragments, corners: Doubles, lens: Lens, stage: Stage
 ) -> Floats:
     """The map, then its strength, then the detail."""
     image = subject.normal_map() if subject.has_uvs else None

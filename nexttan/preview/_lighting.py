@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from nexttan._checks import Doubles
-from nexttan._rows import Array
-from nexttan._vectors import unit
+from nexttan._base._checks import Doubles
+from nexttan._base._rows import Array
+from nexttan._base._vectors import unit
 from nexttan.mapping import reflect
 
 _ALBEDO = np.array([0.25, 0.26, 0.29])

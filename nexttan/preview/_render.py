@@ -2,26 +2,26 @@
 
 from numpy.typing import ArrayLike
 
-from nexttan._checks import number
-from nexttan._errors import InputError
-from nexttan._mesh import Mesh
-from nexttan._progress import Progress
-from nexttan._surface import TangentSource
-from nexttan._transform import Transform
+from nexttan._base._checks import number
+from nexttan._base._errors import InputError
+from nexttan._base._progress import Progress
+from nexttan._frames._surface import TangentSource
+from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._transform import Transform
+from nexttan._maps._texel_array import Wraps
 from nexttan.preview._camera import Camera
 from nexttan.preview._draw import draw
 from nexttan.preview._stage import (
     LIGHT,
     ROUGHNESS,
     SIZE,
-    Subject,
+    Drawable,
     as_normal_map,
     caption,
     placed_surface,
     set_stage,
 )
 from nexttan.preview._views import Views
-from nexttan.texture._texture import Wraps
 
 
 def render(
@@ -92,7 +92,7 @@ def render(
     if mesh.uvs is None and (normal_map is not None or detail is not None):
         raise InputError("the mesh has no UVs for a map; nt.mapping.project_mesh makes some")
     image = None if normal_map is None else as_normal_map("normal_map", normal_map, wrap, mips)
-    subject = Subject(surface, mesh.uvs is not None, lambda: image, strength)
+    subject = Drawable(surface, mesh.uvs is not None, lambda: image, strength)
     about_map = "no map" if image is None else f"map at strength {strength:g}"
     arrays = draw([subject], stage, progress)
     return Views(**arrays, caption=caption(stage, target, tangents, about_map), notes=())

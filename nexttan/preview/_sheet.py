@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nexttan._checks import Floats, Mask, choice
-from nexttan._errors import InputError, import_extra
-from nexttan._rows import Array
+from nexttan._base._checks import Floats, Mask, choice
+from nexttan._base._errors import InputError, import_extra
+from nexttan._base._rows import Array
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

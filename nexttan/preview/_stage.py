@@ -7,17 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nexttan._checks import Doubles, Floats, finite, image_size, number, tile_counts
-from nexttan._errors import InputError
-from nexttan._limits import MAX_PREVIEW_SIDE
-from nexttan._mesh import Mesh, checked_mesh, with_uvs
-from nexttan._surface import Surface, TangentSource, prepare_surface
-from nexttan._targets import find_target
-from nexttan._texels import normal_image
-from nexttan._transform import Transform
+from nexttan._base._checks import Doubles, Floats, finite, image_size, number, tile_counts
+from nexttan._base._errors import InputError
+from nexttan._base._limits import MAX_PREVIEW_SIDE
+from nexttan._frames._engines import find_target
+from nexttan._frames._surface import Surface, TangentSource, prepare_surface
+from nexttan._geometry._mesh import Mesh, checked_mesh
+from nexttan._geometry._mesh_arrays import with_uvs
+from nexttan._geometry._transform import Transform
+from nexttan._maps._texel_array import Wraps
+from nexttan._maps._texels import normal_image
 from nexttan.preview._camera import Camera, numbers, orbit
 from nexttan.texture import mip_chain
-from nexttan.texture._texture import Wraps
 
 SIZE, LIGHT, ROUGHNESS = 400, (-40.0, 35.0), 0.3
 
@@ -27,7 +28,7 @@ class NormalMap(NamedTuple):
     wrap: Wraps
 
 
-class Subject(NamedTuple):
+class Drawable(NamedTuple):
     """A surface and its map. The map is asked for only if the surface is seen."""
 
     surface: Surface

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from nexttan._checks import Floats, Mask, choice
+from nexttan._base._checks import Floats, Mask, choice
 from nexttan.preview._sheet import PANELS, chosen_panels, draw_sheet, picture
 
 if TYPE_CHECKING:

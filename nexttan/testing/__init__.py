@@ -4,6 +4,7 @@ See docs/testing.md. Hypothesis is imported only when a strategy is asked for, s
 also run where it is not installed, as inside a DCC application.
 """
 
+from nexttan._base._publishing import publish
 from nexttan.testing._assertions import (
     assert_mikktspace,
     assert_no_seams,
@@ -24,3 +25,5 @@ __all__ = [
     "transforms",
     "unit_vectors",
 ]
+
+publish(__name__)

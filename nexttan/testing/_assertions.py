@@ -5,15 +5,15 @@ import dataclasses
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nexttan._checks import Doubles, Floats, Mask, element, finite, number, vectors
-from nexttan._mesh import Mesh, checked_mesh
-from nexttan._normals import with_unit_normals
-from nexttan._rows import Array, common_shape
-from nexttan._seams import measure_seams
-from nexttan._tangents import tangents_and_repairs
-from nexttan._texels import directions
-from nexttan._winding import face_ranges
-from nexttan.analysis._angles import angular_error
+from nexttan._base._checks import Doubles, Floats, Mask, element, finite, number, vectors
+from nexttan._base._rows import Array, common_shape
+from nexttan._frames._seams import measure_seams
+from nexttan._geometry._angles import angular_error
+from nexttan._geometry._mesh import Mesh, checked_mesh
+from nexttan._geometry._normals import with_unit_normals
+from nexttan._geometry._tangents import tangents_and_repairs
+from nexttan._geometry._winding import face_ranges
+from nexttan._maps._texels import directions
 
 _SLIPS = {
     "x is negated": (-1, 1, 1),

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 
-from nexttan._checks import Doubles, choice
-from nexttan._errors import import_extra
-from nexttan._mesh import Mesh, UVOrigin
-from nexttan._normals import normals
-from nexttan._split import split_attributes
+from nexttan._base._checks import Doubles, choice
+from nexttan._base._errors import import_extra
+from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._mesh_arrays import UVOrigin
+from nexttan._geometry._normals import normals
+from nexttan._geometry._split import split_attributes
 from nexttan.testing._strategies import generators, strategies
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from nexttan._checks import Doubles, Floats, number, whole_number
-from nexttan._errors import import_extra
-from nexttan._transform import Transform
-from nexttan._vectors import perpendicular, unit
+from nexttan._base._checks import Doubles, Floats, number, whole_number
+from nexttan._base._errors import import_extra
+from nexttan._base._vectors import perpendicular, unit
+from nexttan._geometry._transform import Transform
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy

@@ -1,10 +1,11 @@
 """Read, resize and combine textures as a GPU does. docs/textures.md has the conventions."""
 
+from nexttan._base._publishing import publish
+from nexttan._maps._resizing import cube_mips, mip_chain, resize
+from nexttan._maps._sampling import sample, sample_cube, sample_latlong
 from nexttan.texture._barycentric import barycentric, interpolate
 from nexttan.texture._layers import combine
 from nexttan.texture._normal_maps import normal_mips, resize_normals, roughness_mips
-from nexttan.texture._resizing import cube_mips, mip_chain, resize
-from nexttan.texture._sampling import sample, sample_cube, sample_latlong
 
 __all__ = [
     "barycentric",
@@ -20,3 +21,5 @@ __all__ = [
     "sample_cube",
     "sample_latlong",
 ]
+
+publish(__name__)

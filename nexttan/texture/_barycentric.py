@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan import _core
-from nexttan._checks import Floats, element, reals, vectors
-from nexttan._errors import InputError
-from nexttan._rows import broadcast_rows, map_rows, output
+from nexttan._base._checks import Floats, element, reals, vectors
+from nexttan._base._errors import InputError
+from nexttan._base._rows import broadcast_rows, map_rows, output
 
 
 def barycentric(points: ArrayLike, triangles: ArrayLike, *, out: Floats | None = None) -> Floats:

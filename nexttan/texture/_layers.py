@@ -5,9 +5,9 @@ from typing import Literal, get_args
 from numpy.typing import ArrayLike
 
 from nexttan import _core
-from nexttan._checks import Floats, choice, reals
-from nexttan._errors import InputError
-from nexttan._rows import map_rows
+from nexttan._base._checks import Floats, choice, reals
+from nexttan._base._errors import InputError
+from nexttan._base._rows import map_rows
 
 LayerMode = Literal["multiply", "add", "add-signed", "subtract", "replace"]
 

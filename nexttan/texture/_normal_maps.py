@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan import _core
-from nexttan._checks import Floats, image_size, real_array, reals
-from nexttan._errors import InputError
-from nexttan._rows import output
-from nexttan.texture._resizing import Resampler, ResizeFilter
-from nexttan.texture._texture import Texture, Wraps, as_texture, as_wrapping
+from nexttan._base._checks import Floats, image_size, real_array, reals
+from nexttan._base._errors import InputError
+from nexttan._base._rows import output
+from nexttan._maps._resizing import Resampler, ResizeFilter
+from nexttan._maps._texel_array import TexelArray, Wraps, as_texture, as_wrapping
 
 _FLAT = (0, 0, 1)
 
@@ -102,14 +102,16 @@ def roughness_mips(
 
     finest = np.empty(source.texels.shape[:2], np.float32)
     np.square(np.square(own, out=finest), out=finest)  # level 0 holds alpha squared for now
-    levels = list(Resampler(filter, as_wrapping(wrap, 0, 2, 1)).smaller_levels(Texture(finest, 2)))
+    levels = list(
+        Resampler(filter, as_wrapping(wrap, 0, 2, 1)).smaller_levels(TexelArray(finest, 2))
+    )
     for mean, level in zip(means, levels, strict=True):
         _core.add_lost_roughness(mean, level, level.size)
     finest[...] = own
     return [finest, *levels]
 
 
-def _as_normal_map(normals: ArrayLike) -> Texture:
+def _as_normal_map(normals: ArrayLike) -> TexelArray:
     array = real_array("normals", normals)
     if array.ndim != 3 or array.shape[2] not in (2, 3):
         raise InputError(f"normals has shape {array.shape}, but must be (height, width, 2 or 3)")

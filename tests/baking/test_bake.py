@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import nexttan as nt
-from nexttan import _raster
+from nexttan._maps import _raster
 from nexttan.analysis import angular_error
 from nexttan.testing import assert_within_angle
 from tests import shapes

@@ -9,7 +9,7 @@ import pytest
 import nexttan as nt
 from nexttan.assets import bake_asset, check_asset, preview_asset
 from nexttan.cli import main
-from nexttan.io.gltf import write_parts
+from nexttan.io.scenes.gltf import write_parts
 from tests import shapes
 
 CUBE = shapes.cube(smooth=True)

@@ -6,7 +6,7 @@ import pytest
 
 import nexttan as nt
 from nexttan.cli import main
-from tests.assets.checking.planting import BUMPS, SMOOTH_CUBE, asset, baked_cube, corners
+from tests.assets.check.planting import BUMPS, SMOOTH_CUBE, asset, baked_cube, corners
 from tests.image_files import write_image
 
 PICTURE = np.full((8, 8, 3), (200, 60, 30), np.uint8)

@@ -9,8 +9,8 @@ from PIL import Image
 import nexttan as nt
 from nexttan.analysis import angular_error
 from nexttan.cli import main
-from nexttan.io._images import read_image
-from nexttan.io._normal_maps import read_stored_map
+from nexttan.io.images._normal_maps import read_stored_map
+from nexttan.io.images.oiio import read_image
 from tests.image_files import write_image
 from tests.normal_models import random_normals, rolling_normals, unit
 

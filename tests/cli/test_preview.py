@@ -6,7 +6,7 @@ import pytest
 
 import nexttan as nt
 from nexttan.cli import main
-from nexttan.io._images import read_image
+from nexttan.io.images.oiio import read_image
 from nexttan.preview import Camera
 from tests import shapes
 from tests.normal_models import rolling_normals

@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 import nexttan as nt
-from nexttan._raster import Raster, tile_coordinates
-from nexttan._surface import prepare_surface
+from nexttan._frames._surface import prepare_surface
+from nexttan._maps._raster import Raster, tile_coordinates
 from nexttan.analysis import angular_error
 from nexttan.cli import main
-from nexttan.io._images import read_image
 from nexttan.io._textures import sample_texture, texture_map
-from nexttan.io.gltf import write_parts
+from nexttan.io.images.oiio import read_image
+from nexttan.io.scenes.gltf import write_parts
 from nexttan.testing import assert_mikktspace, assert_valid_frames, assert_within_angle
 from tests import shapes
 from tests.gltf_files import File

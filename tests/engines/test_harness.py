@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import nexttan as nt
-from nexttan.io.gltf import write_parts
+from nexttan.io.scenes.gltf import write_parts
 from nexttan.testing import assert_within_angle
 from tests import shapes
 from tests.engines.renderers import ENGINES, SIZE, Shot

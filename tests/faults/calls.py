@@ -8,7 +8,7 @@ import numpy as np
 
 import nexttan as nt
 from nexttan import analysis, codec, mapping, patch, preview, texture
-from nexttan._seams import measure_seams
+from nexttan._frames._seams import measure_seams
 from tests import shapes
 from tests.compressed_files import DATA
 

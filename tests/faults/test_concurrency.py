@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import nexttan as nt
-from nexttan import _runtime
-from nexttan.io import _images
+from nexttan._base import _runtime
+from nexttan.io.images import oiio
 from tests import shapes
 from tests.faults.calls import array_calls, fingerprint, tangled_mesh
 
@@ -98,7 +98,7 @@ def test_a_fork_while_another_thread_opens_an_image(tmp_path):
     nt.write_normal_map(tmp_path / "map.png", [[[0, 0, 1]]])
 
     def open_slowly():
-        with _images._OPENING:
+        with oiio._OPENING:
             time.sleep(0.01)
         time.sleep(0.001)
 

@@ -4,13 +4,13 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "mapping/bump.h"
+#include "mapping/seams.h"
 #include "mesh/derivatives.h"
 #include "mesh/mikktspace/mikktspace.h"
 #include "mesh/normals.h"
 #include "mesh/split.h"
 #include "mesh/triangulate.h"
-#include "surface/bump.h"
-#include "surface/seams.h"
 
 enum { MAX_FACES = 256 };
 

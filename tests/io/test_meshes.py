@@ -12,7 +12,7 @@ import pytest
 
 import nexttan as nt
 from nexttan.io._scene import Part
-from nexttan.io.gltf import write_parts
+from nexttan.io.scenes.gltf import write_parts
 
 SQUARE = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], np.float32)
 TILE = nt.Mesh(SQUARE, [[0, 1, 2, 3]], uvs=SQUARE[:, :2])

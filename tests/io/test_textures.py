@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import nexttan as nt
-from nexttan.io._images import image_bytes
 from nexttan.io._scene import Texture
 from nexttan.io._textures import sample_texture, texture_map
+from nexttan.io.images.oiio import image_bytes
 
 TEXELS = np.uint8([[[128, 128, 255], [128, 204, 230]], [[204, 128, 230], [51, 128, 230]]])
 

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 
 import nexttan as nt
-from nexttan import _raster
-from nexttan._gpu_mesh import triangle_mesh
-from nexttan._raster import Raster
-from nexttan._targets import BASES
+from nexttan._frames._engines import BASES
+from nexttan._geometry._gpu_mesh import triangle_mesh
+from nexttan._geometry._pieces import join
+from nexttan._maps import _raster
+from nexttan._maps._raster import Raster
 from nexttan.analysis import angular_error
-from nexttan.io._pieces import join
 from nexttan.testing import assert_within_angle, meshes
 from tests import shapes
 from tests.baking.models import monkey_low

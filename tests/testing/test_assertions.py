@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import nexttan as nt
-from nexttan._gpu_mesh import triangle_mesh
+from nexttan._geometry._gpu_mesh import triangle_mesh
 from nexttan.testing import (
     assert_mikktspace,
     assert_no_seams,

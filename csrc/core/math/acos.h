@@ -1,5 +1,5 @@
 /* The arc cosine of a float32 in [-1, 1], as the float64 arc cosine would round to it, without libm
- * and without branches. tests/test_acos.py tries every input. */
+ * and without branches. tests/geometry/test_acos.py tries every input. */
 #ifndef NT_ACOS_H
 #define NT_ACOS_H
 

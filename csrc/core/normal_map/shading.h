@@ -2,10 +2,10 @@
 #ifndef NT_SHADING_H
 #define NT_SHADING_H
 
+#include "atlas/places.h"
 #include "math/block.h"
 #include "normal_map/basis.h"
 #include "runtime/isa.h"
-#include "surface/places.h"
 
 /* T, B, N and the sign. */
 enum { NT_FRAME_CHANNELS = 10 };

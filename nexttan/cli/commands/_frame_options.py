@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import get_args
 
-from nexttan._mesh import QuadRule
-from nexttan._surface import TangentSource
-from nexttan._targets import TARGETS
+from nexttan._frames._engines import TARGETS
+from nexttan._frames._surface import TangentSource
+from nexttan._geometry._mesh_arrays import QuadRule
 from nexttan.cli._options import positive
 
 FRAME_OPTIONS = ("target", "tangents", "quads")

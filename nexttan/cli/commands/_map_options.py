@@ -3,10 +3,10 @@
 import argparse
 from typing import Any, get_args
 
-from nexttan._bump import Edge
-from nexttan._texels import Channels
+from nexttan._maps._bump import Edge
+from nexttan._maps._texels import Channels
 from nexttan.cli._options import add_max_bytes_option, picked, real
-from nexttan.io._normal_maps import MAP_SUFFIXES
+from nexttan.io.images._normal_maps import MAP_SUFFIXES
 
 GREENS = ("up", "down")
 

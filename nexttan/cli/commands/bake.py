@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
-from nexttan._axes import SAME_AXES
-from nexttan._checks import image_size
-from nexttan._raster import FIRST_TILE
-from nexttan._targets import Space
-from nexttan.assets._bake import bake_asset
-from nexttan.assets._bake_outputs import BakedMap
-from nexttan.assets._bake_plan import Tiles
+from nexttan._base._checks import image_size
+from nexttan._maps._axes import SAME_AXES
+from nexttan._maps._conventions import MapSpace
+from nexttan._maps._raster import FIRST_TILE
+from nexttan.assets._bake._outputs import BakedMap
+from nexttan.assets._bake._plan import Tiles
+from nexttan.assets._bake._workflow import bake_asset
 from nexttan.cli._options import (
     Subparsers,
     add_allow_outside_option,
@@ -22,7 +22,7 @@ from nexttan.cli._options import (
     real,
 )
 from nexttan.cli._output import FINE, PROBLEMS, complain, progress_bar, say, say_json
-from nexttan.cli._shield import run_shielded
+from nexttan.cli._worker import run_isolated
 from nexttan.cli.commands._frame_options import add_frame_options
 from nexttan.cli.commands._map_options import add_storage_options
 
@@ -53,7 +53,7 @@ def register(subparsers: Subparsers) -> None:
 
 def _add_frame_options(add: Any) -> None:
     add_frame_options(add)
-    add("--space", choices=get_args(Space), default="tangent", help="(default: tangent)")
+    add("--space", choices=get_args(MapSpace), default="tangent", help="(default: tangent)")
     add(
         "--axes",
         default=SAME_AXES,
@@ -104,7 +104,7 @@ def run(arguments: argparse.Namespace) -> int:
     options["size"] = image_size("--size", arguments.size)
     with progress_bar(Path(arguments.low).name) as progress:
         inputs = arguments.low, arguments.high, arguments.cage
-        report = run_shielded(partial(bake_asset, **options), inputs, progress)
+        report = run_isolated(partial(bake_asset, **options), inputs, progress)
     if arguments.json:
         say_json(report)
     else:

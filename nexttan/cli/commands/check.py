@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from nexttan._progress import Progress
-from nexttan._wording import some_of
+from nexttan._base._progress import Progress
+from nexttan._base._wording import some_of
 from nexttan.assets._batch import Outcome
-from nexttan.assets._check import IS_IMAGE, check_asset
-from nexttan.assets._checking._findings import CODES, CheckReport, Finding
+from nexttan.assets._check._findings import CODES, CheckReport, Finding
+from nexttan.assets._check._workflow import IS_IMAGE, check_asset
 from nexttan.cli._files import run_files
 from nexttan.cli._options import (
     Subparsers,

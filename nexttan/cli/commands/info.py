@@ -6,7 +6,7 @@ import platform
 import numpy as np
 
 import nexttan
-from nexttan._runtime import info
+from nexttan._base._runtime import info
 from nexttan.cli._options import Subparsers, add_json_option
 from nexttan.cli._output import FINE, say, say_json
 

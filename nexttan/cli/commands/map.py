@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
-from nexttan._blend import BlendMethod
-from nexttan._checks import image_size, number
-from nexttan._errors import InputError
-from nexttan._miscoding import MISCODINGS
-from nexttan.assets._map_blend import blend_maps
-from nexttan.assets._map_convert import convert_map
-from nexttan.assets._map_error import EncodingCost, map_error
-from nexttan.assets._map_files import MapReport
-from nexttan.assets._map_from_height import map_from_height
+from nexttan._base._checks import image_size, number
+from nexttan._base._errors import InputError
+from nexttan._maps._blend import BlendMethod
+from nexttan._maps._miscoding import MISCODINGS
+from nexttan.assets._maps._blend import blend_maps
+from nexttan.assets._maps._convert import convert_map
+from nexttan.assets._maps._error import EncodingCost, map_error
+from nexttan.assets._maps._files import MapReport
+from nexttan.assets._maps._from_height import map_from_height
 from nexttan.cli._files import run_files
 from nexttan.cli._options import (
     Subparsers,
@@ -34,7 +34,7 @@ from nexttan.cli.commands._map_options import (
     storage_options,
 )
 from nexttan.io._files import suffix_of
-from nexttan.io._normal_maps import MAP_SUFFIXES
+from nexttan.io.images._normal_maps import MAP_SUFFIXES
 
 
 def register(subparsers: Subparsers) -> None:

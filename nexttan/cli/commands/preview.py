@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nexttan._checks import Doubles
-from nexttan.assets._preview import preview_asset
+from nexttan._base._checks import Doubles
+from nexttan.assets._preview._workflow import preview_asset
 from nexttan.cli._files import run_files
 from nexttan.cli._options import (
     Subparsers,

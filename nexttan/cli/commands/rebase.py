@@ -6,14 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
-from nexttan._axes import SAME_AXES
-from nexttan._limits import MAX_REBASE_LAYERS
-from nexttan._mesh import QuadRule
-from nexttan._surface import TangentSource
-from nexttan._targets import TARGETS, Space
-from nexttan._wording import counted
-from nexttan.assets._rebase import rebase_asset, refuse_image
-from nexttan.assets._rebase_report import RebasedMap, RebaseReport
+from nexttan._base._limits import MAX_REBASE_LAYERS
+from nexttan._base._wording import counted
+from nexttan._frames._engines import TARGETS
+from nexttan._frames._surface import TangentSource
+from nexttan._geometry._mesh_arrays import QuadRule
+from nexttan._maps._axes import SAME_AXES
+from nexttan._maps._conventions import MapSpace
+from nexttan.assets._rebase._report import RebasedMap, RebaseReport
+from nexttan.assets._rebase._workflow import rebase_asset, refuse_image
 from nexttan.cli._files import run_files
 from nexttan.cli._options import (
     Subparsers,
@@ -30,9 +31,9 @@ from nexttan.cli.commands._map_options import (
     input_options,
     storage_options,
 )
-from nexttan.io import gltf
 from nexttan.io._files import suffix_of
 from nexttan.io._formats import READERS
+from nexttan.io.scenes import gltf
 
 _PAIRED = ("target", "space", "tangents", "quads", "axes", "green")
 _SINGLE = ("normal_map", "material", "onto", "tile", "padding", "tolerance", "allow_outside")
@@ -82,7 +83,7 @@ def _add_frame_options(group: Any) -> None:
         group.add_argument(f"--from-{name}", choices=choices, default=old)
         group.add_argument(f"--{name}", choices=choices, default=new, help=meaning)
 
-    add_pair("space", get_args(Space), "tangent", "tangent", "(default: tangent)")
+    add_pair("space", get_args(MapSpace), "tangent", "tangent", "(default: tangent)")
     add_pair("tangents", get_args(TangentSource), "shipped", "shipped", TANGENTS_HELP)
     cut = "which diagonal cuts a quad (default: as --from-quads, or mikktspace)"
     add_pair("quads", get_args(QuadRule), "mikktspace", None, cut)

@@ -5,9 +5,9 @@ import functools
 from collections.abc import Iterator
 from pathlib import Path
 
-from nexttan._wording import counted
-from nexttan.assets._add_tangents import ROUTES, add_tangents
-from nexttan.assets._tangent_report import TangentReport
+from nexttan._base._wording import counted
+from nexttan.assets._tangents._add import ROUTES, add_tangents
+from nexttan.assets._tangents._report import TangentReport
 from nexttan.cli._files import run_files
 from nexttan.cli._options import (
     Subparsers,

@@ -1,11 +1,11 @@
 #include "hashes.h"
-#include "surface/bump.h"
-#include "surface/optics.h"
-#include "surface/project.h"
-#include "surface/ring.h"
-#include "surface/seams.h"
-#include "surface/skin.h"
-#include "surface/transform.h"
+#include "mapping/bump.h"
+#include "mapping/optics.h"
+#include "mapping/project.h"
+#include "mapping/seams.h"
+#include "patch/canvas.h"
+#include "transform/skin.h"
+#include "transform/transform.h"
 
 enum { MATRICES = 7000 };
 
@@ -82,11 +82,11 @@ static void patches(void)
         hash_doubles(out, 3 * COUNT);
     }
     static const size_t sizes[] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
-    for (int type = 0; type <= NT_RING_F64; type++) {
+    for (int type = 0; type <= NT_CANVAS_F64; type++) {
         size_t count = type ? FEW_ROWS : COUNT;
-        nt_read_ring((nt_ring_job){&patch, (const char *)heights, type, 1, sizes[type], true,
-                                   PACKED(directions, 3), out, inside},
-                     count);
+        nt_read_canvas((nt_canvas_job){&patch, (const char *)heights, type, 1, sizes[type], true,
+                                       PACKED(directions, 3), out, inside},
+                       count);
         hash_doubles(out, count);
     }
 }

@@ -2,11 +2,11 @@
 #include "atlas/pad.h"
 #include "atlas/raster.h"
 #include "hashes.h"
-#include "surface/barycentric.h"
-#include "surface/height.h"
-#include "surface/layers.h"
-#include "surface/resample.h"
-#include "surface/sample.h"
+#include "mapping/height.h"
+#include "texture/barycentric.h"
+#include "texture/layers.h"
+#include "texture/resample.h"
+#include "texture/sample.h"
 
 enum { SIDE = 450, TEXELS = SIDE * SIDE };
 

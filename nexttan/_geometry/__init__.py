@@ -1,0 +1,1 @@
+"""Meshes: their normals, tangents, triangles, edges and transforms, and rays against them."""

@@ -1,0 +1,81 @@
+"""Which triangles meet at each edge, and what changes across it.
+
+Corner c also names the edge that runs from it to the next corner of its triangle.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nexttan import _core
+from nexttan._base._checks import Doubles, Floats, Mask
+from nexttan._base._vectors import dots
+from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._mesh_arrays import core_mesh
+
+Corners = NDArray[np.intp]
+
+#: Unit normals further apart than this, about one degree, make an edge hard.
+HARD_GAP = 0.02
+#: UVs further apart than this, a third of a texel at 32K, make it a seam.
+UV_GAP = 1e-5
+
+
+class SharedEdges(NamedTuple):
+    """Each is (edges, 2): the corners of the two triangles at one end of the edge, and the other.
+
+    The first triangle runs from start to end, so `starts[:, 0]` and `ends[:, 1]` name the edge.
+    """
+
+    starts: Corners
+    ends: Corners
+
+    def where(self, which: Mask | slice) -> "SharedEdges":
+        return SharedEdges(self.starts[which], self.ends[which])
+
+    def splits(self, values: Floats, gap: float) -> Mask:
+        """Whether values per corner differ by more than `gap` across each edge, at either end."""
+        rows = values.reshape(-1, values.shape[-1])
+        split = np.zeros(len(self.starts), bool)
+        with np.errstate(over="ignore", invalid="ignore"):
+            for pairs in self:
+                steps = rows.take(pairs[:, 0], axis=0) - rows.take(pairs[:, 1], axis=0)
+                split |= dots(steps, steps) > gap**2
+        return split
+
+
+def shared_edges(positions: Floats) -> SharedEdges:
+    """The edges of (triangles, 3, 3) positions where exactly two meet, wound the same way.
+
+    The two sides of a sheet do not count as meeting. The order is that of the first triangles.
+    """
+    here = np.empty(3 * len(positions), np.uint32)
+    if len(here):
+        _core.weld(core_mesh(Mesh(positions.reshape(-1, 3))), here)
+    there = np.roll(here.reshape(-1, 3), -1, axis=1).reshape(-1)
+    keys = np.minimum(here, there).astype(np.int64) << 32 | np.maximum(here, there)
+    order = np.argsort(keys)
+    run_starts = np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1))
+    pairs = run_starts[:-1][np.diff(run_starts) == 2]
+    a, b = order[pairs], order[pairs + 1]
+
+    twins = np.full(len(here), -1)
+    twins[np.minimum(a, b)] = np.maximum(a, b)
+    a = np.flatnonzero(twins >= 0)
+    b = twins[a]
+    meet = (here[a] == there[b]) & (here[a] != there[a])
+    meet &= there[next_corners(a)] != there[next_corners(b)]
+    a, b = a[meet], b[meet]
+    return SharedEdges(np.stack([a, next_corners(b)], 1), np.stack([next_corners(a), b], 1))
+
+
+def next_corners(corners: Corners) -> Corners:
+    return corners + np.where(corners % 3 == 2, -2, 1)
+
+
+def area_vectors(positions: Floats) -> Doubles:
+    """The normals of (triangles, 3, 3) positions, as long as twice their areas."""
+    sides = np.subtract(positions[:, 1:], positions[:, :1], dtype=np.float64)
+    vectors: Doubles = np.cross(sides[:, 0], sides[:, 1])
+    return vectors

@@ -1,0 +1,105 @@
+"""Normals from positions."""
+
+import dataclasses
+import math
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nexttan import _core
+from nexttan._base._checks import Floats, Indices, choice, number
+from nexttan._base._errors import InputError
+from nexttan._base._rows import output
+from nexttan._geometry._mesh_arrays import AnyMesh, MeshArrays, as_mesh, core_mesh
+from nexttan._geometry._mesh_checks import integers
+
+Domain = Literal["vertex", "face", "corner"]
+Weights = Literal["angle", "area", "uniform"]
+
+# Lets an edge of exactly the crease angle be soft whichever way its normals were rounded.
+_CREASE_SLACK = 5e-7
+
+
+def normals(
+    positions: ArrayLike | MeshArrays,
+    indices: ArrayLike | None = None,
+    *,
+    face_sizes: ArrayLike | None = None,
+    per: Domain = "vertex",
+    weights: Weights = "angle",
+    crease_angle: float = 180,
+    smoothing_groups: ArrayLike | None = None,
+    weld: bool = True,
+    out: Floats | None = None,
+) -> Floats:
+    """Unit normals of a mesh, on the side from which its faces run anticlockwise.
+
+    Parameters
+    ----------
+    positions, indices, face_sizes
+        The mesh, as `Mesh` takes it, or a `Mesh` alone. Normals that it has are ignored.
+    per : {"vertex", "face", "corner"}
+        What the result has one row for. Hard edges need ``"corner"``.
+    weights : {"angle", "area", "uniform"}
+        How much each face counts at a vertex.
+    crease_angle : float
+        An edge is hard if its faces' normals differ by more than this many degrees.
+    smoothing_groups : (faces,) array_like of int, optional
+        An edge is hard between different groups, and all around a face of group 0, as in OBJ.
+    weld : bool
+        Whether vertices at one position count as one, so that UV seams do not show.
+    out : float32 ndarray, optional
+
+    Returns
+    -------
+    (vertices, 3), (faces, 3) or (corners, 3) float32
+        Where faces cancel, as on a two-sided sheet, each keeps its own normal. Where no face with
+        any area gives a direction, it is +Z.
+
+    Examples
+    --------
+    >>> roof = [[0, 0, 0], [0, 1, 0], [-1, 0, -1], [1, 0, -1]], [[0, 1, 2], [1, 0, 3]]
+    >>> nt.normals(*roof)[0].tolist()
+    [0.0, 0.0, 1.0]
+    >>> nt.normals(*roof, per="corner", crease_angle=30)[0].round(3)
+    array([-0.707,  0.   ,  0.707], dtype=float32)
+    """
+    domain = choice("per", per, get_args(Domain))
+    weighting = choice("weights", weights, get_args(Weights))
+    crease_angle = number("crease_angle", crease_angle, minimum=0, maximum=180)
+    if per != "corner" and (crease_angle < 180 or smoothing_groups is not None):
+        raise InputError(
+            f'per is {per!r}, but a hard edge gives a vertex several normals; pass per="corner"'
+        )
+    mesh = as_mesh(positions, indices=indices, face_sizes=face_sizes)
+    groups = None if smoothing_groups is None else _groups(smoothing_groups, mesh.face_count)
+    cosine = math.cos(math.radians(crease_angle)) - _CREASE_SLACK
+
+    rows = (mesh.vertex_count, mesh.face_count, mesh.corner_count)[domain]
+    with output(out, (rows, 3), np.float32, (mesh.positions, mesh.indices, groups)) as result:
+        _core.normals(core_mesh(mesh), domain, weighting, weld, cosine, groups, result)
+    return result if out is None else out
+
+
+def with_normals(mesh: AnyMesh) -> AnyMesh:
+    """The mesh itself, or if it has no normals a copy with smooth ones."""
+    return mesh if mesh.normals is not None else dataclasses.replace(mesh, normals=normals(mesh))
+
+
+def with_unit_normals(mesh: AnyMesh) -> AnyMesh:
+    """The mesh with the normals, per corner, that repaired tangents are made for."""
+    mended = np.empty((mesh.corner_count, 3), np.float32)
+    _core.mended_normals(core_mesh(with_normals(as_mesh(mesh))), mended)
+    return dataclasses.replace(mesh, normals=mended, normal_indices="corner")  # type: ignore[arg-type]
+
+
+def _groups(value: ArrayLike, face_count: int) -> Indices:
+    groups = integers("smoothing_groups", value)
+    if groups.shape != (face_count,):
+        raise InputError(
+            f"smoothing_groups has shape {groups.shape}, but needs one group for each of the "
+            f"{face_count} faces"
+        )
+    ranks = np.unique(groups, return_inverse=True)[1] + 1  # any integers fit, this way
+    return np.where(groups == 0, 0, ranks).astype(np.uint32)

@@ -1,0 +1,148 @@
+"""The one ray caster: Embree, through embreex."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from nexttan._base._checks import Floats, Indices, Mask, packed
+from nexttan._base._errors import InputError, import_extra
+from nexttan._base._limits import MAX_DISTANCE
+from nexttan._base._progress import steps
+from nexttan._base._runtime import info
+from nexttan._geometry._twins import Twins
+
+#: Rays to a call of Embree: enough to hide Python, few enough to stay in the cache.
+BATCH_SIZE = 2**14
+
+#: How far past a back face a ray starts again, relative to the size of the coordinates there.
+RESTART_STEP = 2.0**-21
+
+
+class RayHits(NamedTuple):
+    """What each ray met first."""
+
+    triangles: NDArray[np.int32]
+    """(n,): -1 for a miss."""
+    weights: Floats
+    """(n, 3): barycentric coordinates; (1, 0, 0) for a miss."""
+    distances: Floats
+    """(n,): in lengths of the ray's direction; infinite for a miss."""
+    back: Mask
+    """(n,): whether the ray saw the triangle wound clockwise."""
+
+    @property
+    def found(self) -> Mask:
+        return self.triangles >= 0
+
+
+class RayCaster:
+    """Triangles (n, 3), which index `positions`, made ready for rays.
+
+    Examples
+    --------
+    >>> caster = RayCaster(np.float32([[0, 0, 0], [4, 0, 0], [0, 4, 0]]), np.uint32([[0, 1, 2]]))
+    >>> hits = caster.cast([[1, 2, 5], [4, 4, 5]], [0, 0, -1])
+    >>> hits.triangles.tolist(), hits.distances.round(4).tolist()
+    ([0, -1], [5.0, inf])
+    >>> hits.weights[0].round(4).tolist()
+    [0.25, 0.25, 0.5]
+    """
+
+    def __init__(self, positions: Floats, triangles: Indices) -> None:
+        self._scene = import_extra("embreex.rtcore_scene", "rays").EmbreeScene(robust=True)
+        self._positions, self._triangles = positions, triangles.reshape(-1, 3)
+        if len(triangles):
+            construction = import_extra("embreex.mesh_construction", "rays")
+            construction.TriangleMesh(self._scene, positions, self._triangles)
+        # The first cast builds the tree, which threads must not race to do.
+        self._scene.run(np.zeros((1, 3), np.float32), np.ones((1, 3), np.float32))
+
+    def cast(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        lengths: ArrayLike = np.inf,
+        *,
+        skip_back_faces: bool = False,
+    ) -> RayHits:
+        """The first hit of each ray within its length. The arguments broadcast to (n, 3), (n,)."""
+        starts, ways = np.broadcast_arrays(
+            np.asarray(origins, np.float32).reshape(-1, 3),
+            np.asarray(directions, np.float32).reshape(-1, 3),
+        )
+        count = len(starts)
+        limits = np.broadcast_to(np.asarray(lengths, np.float32), count)
+        hits = RayHits(
+            np.empty(count, np.int32),
+            np.empty((count, 3), np.float32),
+            np.empty(count, np.float32),
+            np.empty(count, np.bool_),
+        )
+        trace = self._first_front_faces if skip_back_faces else self._first_faces
+
+        def run(batch: slice) -> None:
+            found = trace(packed(starts[batch]), packed(ways[batch]), limits[batch])
+            for whole, part in zip(hits, found, strict=True):
+                whole[batch] = part
+
+        if count <= BATCH_SIZE:
+            run(slice(None))
+        else:
+            with ThreadPoolExecutor(info().threads) as pool:
+                list(pool.map(run, steps(count, BATCH_SIZE, None)))
+        return hits
+
+    def _first_faces(self, origins: Floats, directions: Floats, lengths: Floats) -> RayHits:
+        # Embree overwrites the lengths, and leaves all but primID undefined for a miss.
+        raw = self._scene.run(origins, directions, dists=lengths.copy(), output=True)
+        missed = raw["primID"] < 0
+        for name, value in (("u", 0), ("v", 0), ("Ng", 0), ("tfar", np.inf)):
+            raw[name][missed] = value
+        weights = np.stack([1 - raw["u"] - raw["v"], raw["u"], raw["v"]], axis=1)
+        back = np.einsum("ij,ij->i", raw["Ng"], directions) > 0
+        return RayHits(raw["primID"], weights, raw["tfar"], back)
+
+    def _first_front_faces(self, origins: Floats, directions: Floats, lengths: Floats) -> RayHits:
+        hits = self._turned_over(self._first_faces(origins, directions, lengths))
+        rays = np.flatnonzero(hits.back)
+        stride = np.full(len(rays), RESTART_STEP, np.float32)
+        while len(rays):
+            origin, direction, reached = origins[rays], directions[rays], hits.distances[rays]
+            size = np.abs(origin).max(axis=1) / np.abs(direction).max(axis=1) + reached
+            passed = reached + stride * np.maximum(size, np.float32(1e-20))
+            beyond = origin + passed[:, None] * direction
+            again = self._turned_over(self._first_faces(beyond, direction, lengths[rays] - passed))
+            stride[again.triangles == hits.triangles[rays]] *= 2  # a grazing ray needs more
+            again.distances[:] += passed
+            for whole, part in zip(hits, again, strict=True):
+                whole[rays] = part
+            rays, stride = rays[again.back], stride[again.back]
+        return hits
+
+    def _turned_over(self, hits: RayHits) -> RayHits:
+        """Embree reports either side of a two-sided sheet, and a restart would pass both."""
+        if hits.back.any():
+            rays = np.flatnonzero(hits.back)
+            twins, weights = self._twins.find(hits.triangles[rays], hits.weights[rays])
+            exists = twins >= 0
+            rays = rays[exists]
+            hits.triangles[rays], hits.weights[rays] = twins[exists], weights[exists]
+            hits.back[rays] = False
+        return hits
+
+    @cached_property
+    def _twins(self) -> Twins:
+        return Twins(self._positions, self._triangles)
+
+
+def check_reach(name: str, positions: Floats) -> None:
+    """Refuse points so far out that every ray would miss them."""
+    largest = max(positions.max(initial=0), -positions.min(initial=0))
+    if largest > MAX_DISTANCE:
+        raise InputError(
+            f"{name} has a coordinate of {largest:g}, but rays reach only {MAX_DISTANCE:g}; "
+            "scale the meshes down"
+        )

@@ -1,0 +1,1 @@
+"""Images of normals: texels, blending, bump, sampling, the UV raster and UDIM tiles."""

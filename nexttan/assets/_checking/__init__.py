@@ -1,1 +1,0 @@
-"""The checks behind `nexttan.assets.check_asset`. docs/checks.md tabulates them."""

@@ -1,0 +1,114 @@
+"""Blending a tiled detail map into a normal map, file in and file out."""
+
+import math
+
+import numpy as np
+
+from nexttan import texture
+from nexttan._base._checks import Floats, number, tile_counts
+from nexttan._base._limits import MAX_BYTES
+from nexttan._base._progress import Progress, steps
+from nexttan._maps._blend import BlendMethod, blend, strength
+from nexttan._maps._conventions import Green
+from nexttan._maps._texels import Channels
+from nexttan.assets._maps._files import (
+    MapReport,
+    read_grey,
+    report_step,
+    stored_like,
+    with_depth,
+    write_map,
+)
+from nexttan.io._files import PathLike
+from nexttan.io.images._normal_maps import Storage, read_stored_map
+from nexttan.io.images.oiio import rescaled
+
+_STRIP_TEXELS = 1 << 20
+
+
+def blend_maps(
+    source: PathLike,
+    destination: PathLike,
+    *,
+    detail: PathLike,
+    method: BlendMethod = "rnm",
+    detail_tile: float | tuple[float, float] = 1,
+    detail_strength: float = 1.0,
+    weight: float | None = None,
+    mask: PathLike | None = None,
+    green: Green = "up",
+    detail_green: Green | None = None,
+    bits: int | None = None,
+    channels: Channels | None = None,
+    signed: bool | None = None,
+    dither: bool = False,
+    max_tilt: float | None = None,
+    mips: bool = True,
+    input_channels: Channels | None = None,
+    input_signed: bool | None = None,
+    max_bytes: int = MAX_BYTES,
+    progress: Progress | None = None,
+) -> MapReport:
+    """Blend the normal map `detail` into `source`, at the size of `source`.
+
+    Parameters
+    ----------
+    method, weight
+        As in `blend`.
+    detail_tile : float or (across, up)
+        How many times the detail repeats, from the bottom left corner.
+    detail_strength : float
+        Scales the detail's slopes.
+    mask : path, optional
+        A grey image of any size that multiplies the weight.
+    green, detail_green : {"up", "down"}
+        The convention of `source` and `destination`, and of the detail if that differs.
+
+    The rest are as in `convert_map`. `input_channels` is for `source` alone.
+    """
+    repeats = tile_counts("detail_tile", detail_tile)
+    weight = None if weight is None else number("weight", weight, minimum=0, maximum=1)
+    stored = read_stored_map(
+        source, channels=input_channels, signed=input_signed, max_bytes=max_bytes
+    )
+    normals = stored.normals(green)
+    height, width = normals.shape[:2]
+    details = read_stored_map(detail, signed=input_signed, max_bytes=max_bytes)
+    one_tile = _prefiltered(details.normals(detail_green or green), (width, height), repeats)
+    weights = None
+    if mask is not None:
+        weights = _read_mask(mask, (width, height), max_bytes) * (1 if weight is None else weight)
+
+    for rows in steps(height, max(_STRIP_TEXELS // width, 1), None):
+        report_step(progress, 1)
+        strip = texture.sample(one_tile, _tiled_uvs(rows, (width, height), repeats))
+        strength(strip, number("detail_strength", detail_strength), out=strip)
+        base, share = normals[rows], weight if weights is None else weights[rows]
+        blend(base, strip, method=method, weight=share, out=base)
+    report_step(progress, 2)
+    channels, signed = stored_like(
+        stored, source, destination, bits=bits, channels=channels, signed=signed
+    )
+    storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)
+    storage = with_depth(storage, stored, destination)
+    return write_map(destination, normals, stored.alpha, storage, progress)
+
+
+def _read_mask(path: PathLike, size: tuple[int, int], max_bytes: int) -> Floats:
+    fractions = rescaled(read_grey(path, "a mask", max_bytes, decoded_texel_bytes=4), np.float32)
+    return texture.resize(fractions, size).clip(0, 1)
+
+
+def _prefiltered(detail: Floats, size: tuple[int, int], repeats: tuple[float, float]) -> Floats:
+    """The detail with no more texels than one tile covers, so that sampling does not alias."""
+    own = detail.shape[1::-1]
+    fitting = [min(o, math.ceil(s / r)) for o, s, r in zip(own, size, repeats, strict=True)]
+    return texture.resize_normals(detail, fitting, wrap="repeat")
+
+
+def _tiled_uvs(rows: slice, size: tuple[int, int], repeats: tuple[float, float]) -> Floats:
+    """Wrapped in float64, so that the last tile is as sharp as the first."""
+    width, height = size
+    u = (np.arange(width) + 0.5) * (repeats[0] / width) % 1
+    v = (height - 0.5 - np.arange(rows.start, rows.stop)) * (repeats[1] / height) % 1
+    return np.stack(np.broadcast_arrays(u, v[:, None]), axis=-1, dtype=np.float32)

@@ -1,0 +1,148 @@
+"""Converting a normal map, file in and file out."""
+
+import math
+from contextlib import ExitStack
+
+import numpy as np
+
+from nexttan import texture
+from nexttan._base._checks import Floats, image_size
+from nexttan._base._errors import InputError
+from nexttan._base._limits import MAX_BYTES
+from nexttan._base._progress import Progress
+from nexttan._maps._bump import Edge
+from nexttan._maps._conventions import Green, is_green_down
+from nexttan._maps._miscoding import Miscoding, undo_miscoding
+from nexttan._maps._texels import Channels
+from nexttan.assets._maps._embedded_image import embedded_image
+from nexttan.assets._maps._files import (
+    MapReport,
+    describe_map,
+    report_step,
+    stored_like,
+    with_depth,
+    write_map,
+)
+from nexttan.io._files import PathLike, blaming, suffix_of, write_bytes
+from nexttan.io.images._normal_maps import Storage, StoredMap, read_stored_map
+from nexttan.io.images.oiio import (
+    Texels,
+    full_scale,
+    image_bytes,
+    rescaled,
+)
+
+Size = int | tuple[int, int]
+
+
+def convert_map(
+    source: PathLike,
+    destination: PathLike,
+    *,
+    from_green: Green = "up",
+    to_green: Green | None = None,
+    size: Size | None = None,
+    wrap: Edge = "repeat",
+    renormalize: bool = False,
+    undo: Miscoding | None = None,
+    image: str | None = None,
+    allow_outside: bool = False,
+    bits: int | None = None,
+    channels: Channels | None = None,
+    signed: bool | None = None,
+    dither: bool = False,
+    max_tilt: float | None = None,
+    mips: bool = True,
+    input_channels: Channels | None = None,
+    input_signed: bool | None = None,
+    max_bytes: int = MAX_BYTES,
+    progress: Progress | None = None,
+) -> MapReport:
+    """Change a normal map's format, depth, channels, green direction or size. Alpha is kept.
+
+    Parameters
+    ----------
+    from_green, to_green : {"up", "down"}
+        The conventions of the two files. Without `to_green` it stays as it is.
+    size : int or (width, height), optional
+    wrap : {"repeat", "edge"}
+        Whether the map tiles, which matters at its edges when it is resized.
+    renormalize : bool
+        Bring every texel to unit length. Without it, a change of only format, depth or green
+        between three-channel images keeps the stored values, so that it can be undone.
+    undo : {"srgb", "linearized", "unsigned-z"}, optional
+        Mend values that were sRGB-encoded like a colour, or decoded like one, or whose blue holds
+        z from 0 to 1. `check` tells which.
+    image : str, optional
+        With glTF files as `source` and `destination`, the name of the embedded image to convert.
+        It is embedded again as a PNG. `allow_outside` is then that of `read_scene`.
+    bits, channels, signed, dither, max_tilt, mips
+        As in `write_normal_map`, but `bits` defaults to the source's if the format has it, and
+        `channels` and `signed` do if the format stays the same.
+    input_channels, input_signed, max_bytes
+        The `channels`, `signed` and `max_bytes` of `read_normal_map`.
+    """
+    green = to_green or from_green
+    flips = is_green_down(from_green) != is_green_down(green)
+    reworks = renormalize or dither or signed or size is not None or max_tilt is not None
+    with ExitStack() as stack:
+        if image is not None:
+            unpacked = embedded_image(source, destination, image, max_bytes, allow_outside)
+            source, destination = stack.enter_context(unpacked)
+        stored = read_stored_map(
+            source, channels=input_channels, signed=input_signed, max_bytes=max_bytes
+        )
+        channels, signed = stored_like(
+            stored, source, destination, bits=bits, channels=channels, signed=signed
+        )
+        storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)
+        storage = with_depth(storage, stored, destination)
+        if undo is not None:
+            stored = _mended(stored, undo)
+        report_step(progress, 1)
+        is_plain = stored.channels == 3 and not stored.signed and channels in (None, 3)
+        if is_plain and not reworks and suffix_of(destination) != ".dds":
+            report = _copy_texels(stored, destination, storage, flips)
+            report_step(progress, 3)
+            return report
+
+        normals, alpha = stored.normals(from_green), stored.alpha
+        if size is not None:
+            normals, alpha = _resized(normals, alpha, size, wrap, max_bytes)
+        report_step(progress, 2)
+        return write_map(destination, normals, alpha, storage, progress)
+
+
+def _mended(stored: StoredMap, miscoding: Miscoding) -> StoredMap:
+    if stored.signed or (miscoding == "unsigned-z" and stored.channels != 3):
+        kind = "is signed" if stored.signed else "has no z"
+        raise InputError(f"undo is {miscoding!r}, but the map {kind}, and cannot have that fault")
+    fractions = rescaled(stored.texels, np.float32)
+    fractions[..., :3] = undo_miscoding(miscoding, fractions[..., :3])
+    return stored._replace(texels=fractions)
+
+
+def _copy_texels(
+    stored: StoredMap, destination: PathLike, storage: Storage, flips: bool
+) -> MapReport:
+    suffix = suffix_of(destination)
+    with blaming(destination):
+        texels = stored.texels[..., : 4 if storage.keeps_alpha(suffix) else 3]
+        if flips:
+            texels[..., 1] = full_scale(texels.dtype) - texels[..., 1]
+        data = image_bytes(rescaled(texels, storage.dtype(suffix)), destination)
+    write_bytes(destination, data)
+    return describe_map(destination, texels, stored.alpha, storage)
+
+
+def _resized(
+    normals: Floats, alpha: Texels | None, size: Size, wrap: Edge, max_bytes: int
+) -> tuple[Floats, Texels | None]:
+    sides = image_size("size", size)
+    if (needed := 12 * math.prod(sides)) > max_bytes:
+        raise InputError(f"size {size} needs {needed:,} bytes, but max_bytes is {max_bytes:,}")
+    if alpha is not None:
+        fractions = rescaled(alpha, np.float32)
+        alpha = texture.resize(fractions, sides, wrap=wrap)
+    resized = texture.resize_normals(normals, sides, wrap=wrap)
+    return resized, alpha

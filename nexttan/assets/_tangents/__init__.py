@@ -1,0 +1,1 @@
+"""Adding tangents to an asset."""

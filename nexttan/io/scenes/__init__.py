@@ -1,0 +1,1 @@
+"""Scene files. A format is one folder, and one row of the table of formats."""
