@@ -1,11 +1,14 @@
 """Pins the public names, signatures and flags, since each one stays once it is released.
 
-After adding to them, run ``python -m tests.test_public_api`` and read the difference.
+After adding to them, run ``python -m tests.test_public_api`` and read the lines that it appends.
+No line is ever changed: one that a later line extends must still hold.
 """
 
 import argparse
 import dataclasses
 import inspect
+import itertools
+import re
 import typing
 from pathlib import Path
 
@@ -85,8 +88,38 @@ def current():
     return [*lines, *flags(_parser())]
 
 
-def test_the_public_api_is_the_pinned_one():
-    assert current() == PINNED.read_text().splitlines()
+def subject(line):
+    """What a line is about: a name, or a command and the first spelling of its flag."""
+    if line.startswith("nt."):
+        return re.match(r"[\w.]+", line)[0]
+    return re.match(r"nexttan(?: [a-z][a-z-]*)* \S+", line)[0]
+
+
+def promises(line):
+    """Each parameter with its default, the place of each positional one, each flag and choice."""
+    call, _, result = line.removeprefix(subject(line)).partition(" -> ")
+    if not call.startswith("("):
+        return set(re.findall(r"[^\s,{}]+", call))
+    parameters = re.findall(r"[^,\s](?:[^,(']|\([^)]*\)|'[^']*')*", call[1:-1])
+    by_place = enumerate(itertools.takewhile(lambda word: word != "*", parameters))
+    names = {word.partition("=")[0] for word in parameters} - {"*"}
+    defaults = {word for word in parameters if "=" in word}
+    return names | defaults | {(k, word.partition("=")[0]) for k, word in by_place} | {result}
+
+
+def test_every_pinned_line_still_holds():
+    today = {subject(line): promises(line) for line in current()}
+    pinned = PINNED.read_text().splitlines()
+    assert [n for n in pinned if subject(n) not in today or promises(n) - today[subject(n)]] == []
+
+
+def test_all_that_is_public_is_pinned():
+    assert unpinned() == []
+
+
+def unpinned():
+    pinned = set(PINNED.read_text().splitlines())
+    return [line for line in current() if line not in pinned]
 
 
 def test_every_public_function_and_class_has_a_docstring():
@@ -107,4 +140,4 @@ def test_a_star_import_leaves_the_built_in_dir():
 
 
 if __name__ == "__main__":
-    PINNED.write_text("\n".join(current()) + "\n")
+    PINNED.write_text(PINNED.read_text() + "".join(f"{line}\n" for line in unpinned()))

@@ -9,7 +9,7 @@ from nexttan._baking._result import Bake
 from nexttan._baking._settings import Settings
 from nexttan._base._checks import Floats
 from nexttan._base._wording import some_of
-from nexttan._frames._engines import DERIVING
+from nexttan._frames._engines import find_target
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._mesh_arrays import QuadRule, UVOrigin
 from nexttan._maps._udim import reaches_outside, repeat_on_first_tile, tiles_of
@@ -45,7 +45,7 @@ def about_cut(meshes: Iterable[Mesh], quads: QuadRule) -> Iterator[str]:
 
 
 def about_tangents(meshes: Iterable[Mesh], settings: Settings) -> Iterator[str]:
-    needs_them = settings.target in DERIVING and settings.space == "tangent"
+    needs_them = find_target(settings.target).basis_without_tangents and settings.space == "tangent"
     if needs_them and any(mesh.tangents is None for mesh in meshes):
         yield (
             f"the low mesh has no tangents, and {settings.target} computes none, so it would read "

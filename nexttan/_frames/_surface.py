@@ -133,11 +133,8 @@ def prepare_surface(
 
 
 def cuts_first(target: str, quads: QuadRule) -> bool:
-    """Whether tangents are those of the triangles, as in an engine that cuts by a rule of its own.
-
-    Blender alone keeps the quads for its tangents, however it cuts them for drawing.
-    """
-    return quads != "mikktspace" and target != "blender"
+    """Whether tangents are those of the triangles, as in an engine that cuts by its own rule."""
+    return quads != "mikktspace" and not find_target(target).keeps_quads
 
 
 def corner_tangents(mesh: Mesh, source: TangentSource) -> Floats:

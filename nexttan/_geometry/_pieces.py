@@ -23,10 +23,10 @@ def split_faces(mesh: Mesh, pieces: Indices) -> Iterator[tuple[Mesh, NDArray[np.
         yield mesh, np.arange(mesh.corner_count)
         return
     sizes = face_sizes(mesh)
-    faces = _members(pieces)
-    corners = _members(np.repeat(pieces, sizes))
+    faces = members_of(pieces)
+    corners = members_of(np.repeat(pieces, sizes))
     for own_faces, own_corners in zip(faces, corners, strict=True):
-        yield _piece(mesh, own_corners, sizes[own_faces]), own_corners
+        yield take_corners(mesh, own_corners, sizes[own_faces]), own_corners
 
 
 def join(meshes: Sequence[Mesh]) -> Mesh:
@@ -55,12 +55,13 @@ def join(meshes: Sequence[Mesh]) -> Mesh:
     )
 
 
-def _members(pieces: Indices) -> list[NDArray[np.intp]]:
+def members_of(pieces: NDArray[np.integer]) -> list[NDArray[np.intp]]:
     """For each piece, the places in `pieces` that name it."""
     return np.split(np.argsort(pieces, kind="stable"), np.cumsum(np.bincount(pieces))[:-1])
 
 
-def _piece(mesh: Mesh, corners: NDArray[np.intp], sizes: Indices) -> Mesh:
+def take_corners(mesh: Mesh, corners: NDArray[np.intp], sizes: NDArray[np.integer]) -> Mesh:
+    """The faces of these sizes that have these corners, with only the rows that they use."""
     vertices, indices = _renumbered(mesh.indices[corners], mesh.vertex_count)
 
     def attribute(

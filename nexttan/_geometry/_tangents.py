@@ -161,8 +161,12 @@ def tangent_frames(
     return frames
 
 
-def tangents_and_repairs(mesh: MeshArrays) -> tuple[Floats, Mask]:
-    """`tangents`, and which corners were repaired, without the cost of whole frames."""
+def tangents_and_repairs(
+    mesh: MeshArrays, method: TangentMethod = "mikktspace"
+) -> tuple[Floats, Mask]:
+    """`tangents`, and which of MikkTSpace's were repaired, without the cost of whole frames."""
+    if method != "mikktspace":
+        return tangents(mesh, method=method), np.zeros(mesh.corner_count, bool)
     mesh = _complete(as_mesh(mesh))
     result = np.empty((mesh.corner_count, 4), np.float32)
     repaired = np.zeros(mesh.corner_count, bool)

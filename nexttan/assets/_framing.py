@@ -103,29 +103,6 @@ def owned(part: Part) -> Part:
     return part if part.owner is not None else dataclasses.replace(part, owner=part.name)
 
 
-def as_nodes(parts: Sequence[Part]) -> list[Part]:
-    """For writing as glTF, where each name is a node, and Blender recomputes each node's tangents.
-
-    So the groups of an object keep their own names only if they do not touch.
-    """
-    objects: dict[str | None, list[Part]] = {}
-    for part in map(owned, parts):
-        objects.setdefault(part.owner, []).append(part)
-    names = {owner: owner or own[0].name for owner, own in objects.items() if _touch(own)}
-    return [dataclasses.replace(p, name=names.get(p.owner, p.name)) for p in map(owned, parts)]
-
-
-def _touch(parts: list[Part]) -> bool:
-    """Whether two that differ in name have a point in common."""
-    numbers = {name: k for k, name in enumerate(dict.fromkeys(part.name for part in parts))}
-    if len(numbers) == 1:
-        return False
-    points = np.concatenate([part.mesh.per_corner("positions") for part in parts])
-    owners = np.repeat([numbers[p.name] for p in parts], [p.mesh.corner_count for p in parts])
-    _, first, place = np.unique(points.view("V12")[:, 0], return_index=True, return_inverse=True)
-    return bool((owners != owners[first][place]).any())
-
-
 def _grouped(parts: Iterable[Part], name: Callable[[Part], str | None]) -> dict[Mesh, Members]:
     """For each mesh, all that are placed with it under one name. Instances share the answer."""
     groups: dict[object, dict[Mesh, None]] = {}

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from nexttan._base._errors import InputError
-from nexttan.io._files import PathLike, blaming
 from nexttan.io._scene import Part
 
 
@@ -13,10 +11,3 @@ def texture_paths(parts: Iterable[Part], *, normal_maps: bool = True) -> set[Pat
     textures = [material.color_texture for material in materials]
     textures += [material.normal_texture for material in materials if normal_maps]
     return {texture.path for texture in textures if texture and texture.path}
-
-
-def refuse_input(output: PathLike, inputs: Iterable[PathLike | None]) -> None:
-    with blaming(output):
-        present = (path for path in inputs if path is not None and Path(path).exists())
-        if Path(output).exists() and any(map(Path(output).samefile, present)):
-            raise InputError("is an input, or one of its textures; write to another name")

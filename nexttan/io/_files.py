@@ -5,13 +5,12 @@ import secrets
 import shlex
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from nexttan._base._checks import whole_number
 from nexttan._base._errors import FileError, InputError
-from nexttan._base._limits import MAX_BYTES
+from nexttan.io._limits import ReadLimits
 
 PathLike = str | os.PathLike[str]
 
@@ -61,36 +60,36 @@ def require_folder(path: PathLike) -> None:
         raise FileError(f"{path}: the folder {Path(path).parent} does not exist")
 
 
-def read_bytes(path: PathLike, max_bytes: int) -> bytes:
+def read_bytes(path: PathLike, limits: ReadLimits) -> bytes:
     """The whole of a regular file of at most `max_bytes`."""
     file = Path(path)
     with blaming(path):
         size = require_file(file)
-        if size > max_bytes:
-            raise InputError(f"has {size:,} bytes, but max_bytes is {max_bytes:,}")
-        return file.read_bytes()
+        if size > limits.max_bytes:
+            raise InputError(f"has {size:,} bytes, but max_bytes is {limits.max_bytes:,}")
+        data = file.read_bytes()
+        refuse_lfs_pointer(data)
+        return data
 
 
-def checked_max_bytes(max_bytes: int) -> int:
-    return whole_number("max_bytes", max_bytes, minimum=0)
+def refuse_lfs_pointer(start: bytes) -> None:
+    """`start` is how a file begins."""
+    if start.startswith(b"version https://git-lfs."):
+        raise InputError("is a Git LFS pointer, and not the file itself; run `git lfs pull`")
 
 
-def check_expansion(size: int, file_size: int, max_bytes: int, limit: tuple[int, int]) -> None:
-    """Refuse a file that decodes to `size` bytes, if that is too much or too much for its own."""
-    check_decoded_size(size, max_bytes)
-    times, share = limit
-    allowed = max(max_bytes, MAX_BYTES) // share
-    if size > max(allowed, file_size * times):
-        raise InputError(
-            f"decodes to {size:,} bytes, over {times:,} times its size; "
-            f"the limit for such a file is {allowed:,}, and a max_bytes "
-            f"of {share * size:,} would let it pass"
-        )
+def is_same_file(a: PathLike, b: PathLike) -> bool:
+    """Whether both exist and are one, however they are spelled or linked."""
+    try:
+        return Path(a).samefile(b)
+    except OSError:
+        return False
 
 
-def check_decoded_size(size: int, max_bytes: int) -> None:
-    if size > max_bytes:
-        raise InputError(f"decodes to {size:,} bytes, but max_bytes is {max_bytes:,}")
+def refuse_input(output: PathLike, inputs: Iterable[PathLike | None]) -> None:
+    """Keep an output off what went into it. ``-o rock.png`` is an easy slip beside rock.obj."""
+    if any(path is not None and is_same_file(output, path) for path in inputs):
+        raise FileError(f"{output}: is an input, or a file that one reads; write to another name")
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Which reader and writer a file's suffix stands for."""
+"""The table of scene formats, by suffix."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -6,35 +6,46 @@ from typing import NamedTuple, TypeVar
 
 from nexttan._base._errors import FileError
 from nexttan._geometry._mesh import Mesh
+from nexttan._maps._conventions import Green
 from nexttan.io._files import PathLike, command_line, suffix_of
+from nexttan.io._limits import ReadLimits
 from nexttan.io._scene import Part
-from nexttan.io.scenes import gltf, usd
-from nexttan.io.scenes.obj import _read as _obj
-from nexttan.io.scenes.obj._write import write_obj
+from nexttan.io.scenes import gltf, obj, usd
+from nexttan.io.scenes._scene_file import SceneFile, TangentNames
 
 Entry = TypeVar("Entry")
 
 
-class Reader(NamedTuple):
-    """`parts` takes (path, *, max_bytes, allow_outside). A format that is one mesh at heart also
-    has `whole`, which takes (path, *, max_bytes) and keeps the file's numbering."""
+class SceneFormat(NamedTuple):
+    """A row of the table."""
 
-    parts: Callable[..., list[Part]]
-    whole: Callable[..., Mesh] | None = None
+    open: Callable[[PathLike, ReadLimits, TangentNames], SceneFile]
+    written_as: tuple[str, ...] = ()
+    """The suffixes with which the file itself can be saved, with its tangents."""
+    green: Green | None = None
+    """The direction that the format demands of every normal map."""
+    demands_tangents: bool = False
+    """Whether its specification asks for them under a normal map."""
+    can_crash: bool = False
+    """Whether a damaged file can end the process that reads it."""
 
 
 def _write_gltf(path: PathLike, mesh: Mesh) -> None:
     gltf.write_parts(path, [Part(Path(path).stem, mesh)])
 
 
-READERS = {
-    **dict.fromkeys(gltf.SUFFIXES, Reader(gltf.read_parts)),
-    ".obj": Reader(_obj.read_parts, _obj.read_whole),
-    **dict.fromkeys(usd.SUFFIXES, Reader(usd.read_parts)),
+_GLTF = SceneFormat(gltf.GltfFile, gltf.SUFFIXES, green="up", demands_tangents=True)
+_USD = SceneFormat(usd.open_file, usd.LAYER_SUFFIXES, can_crash=True)
+
+SCENE_FORMATS = {
+    **dict.fromkeys(gltf.SUFFIXES, _GLTF),
+    ".obj": SceneFormat(obj.ObjFile),
+    **dict.fromkeys(usd.LAYER_SUFFIXES, _USD),
+    usd.PACKAGE_SUFFIX: _USD._replace(written_as=(usd.PACKAGE_SUFFIX,)),
 }
 WRITERS: dict[str, Callable[[PathLike, Mesh], None]] = {
     **dict.fromkeys(gltf.SUFFIXES, _write_gltf),
-    ".obj": write_obj,
+    ".obj": obj.write_obj,
 }
 
 # Tangents are exported because Blender still has the quads then, and glTF will not.
@@ -59,6 +70,12 @@ def for_output(path: PathLike, table: Mapping[str, Entry]) -> Entry:
         endings = f"{', '.join(others)} or {last}" if others else last
         raise FileError(f"{path}: the name must end in {endings}")
     return table[suffix_of(path)]
+
+
+def keeps_tangents(path: PathLike) -> bool:
+    """Whether a scene file can be saved in its own format. Any other file is taken to."""
+    format = SCENE_FORMATS.get(suffix_of(path))
+    return format is None or bool(format.written_as)
 
 
 def _fbx_conversion(path: Path) -> str:

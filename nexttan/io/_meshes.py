@@ -1,5 +1,8 @@
 """Meshes from files and to files, whatever the format."""
 
+from collections.abc import Sequence
+from typing import TypeVar
+
 import numpy as np
 
 from nexttan._base._errors import InputError
@@ -8,9 +11,13 @@ from nexttan._base._wording import some_of
 from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._geometry._pieces import join
 from nexttan._geometry._transform import Transform
-from nexttan.io._files import PathLike, blaming, checked_max_bytes
-from nexttan.io._formats import READERS, WRITERS, for_input, for_output
-from nexttan.io._scene import Part
+from nexttan.io._files import PathLike, blaming
+from nexttan.io._formats import WRITERS, for_output
+from nexttan.io._limits import DECODED_BYTES, ReadLimits
+from nexttan.io._scene import Part, Use
+from nexttan.io.asset import open_asset
+
+Named = TypeVar("Named", Part, Use)
 
 
 def read_scene(
@@ -31,8 +38,8 @@ def read_scene(
     >>> [(part.name, part.mesh.face_count) for part in nt.read_scene("sail.obj")]
     [('sail', 1)]
     """
-    max_bytes = checked_max_bytes(max_bytes)
-    return for_input(path, READERS).parts(path, max_bytes=max_bytes, allow_outside=allow_outside)
+    with open_asset(path, ReadLimits(max_bytes, allow_outside)) as asset:
+        return asset.parts
 
 
 def read_mesh(
@@ -48,13 +55,13 @@ def read_mesh(
     tangents, the rest get UVs of (0, 0) and computed normals and tangents. A whole OBJ file keeps
     its own numbering of vertices and faces.
     """
-    max_bytes = checked_max_bytes(max_bytes)
-    whole = for_input(path, READERS).whole
-    if whole is not None and name is None:
-        return whole(path, max_bytes=max_bytes)
-    parts = read_scene(path, max_bytes=max_bytes, allow_outside=allow_outside)
-    with blaming(path):
-        return world_mesh(named_parts(parts, name))
+    limits = ReadLimits(max_bytes, allow_outside)
+    with open_asset(path, limits) as asset, blaming(path):
+        if name is None and (whole := asset.whole_mesh()) is not None:
+            return whole
+        parts = named_parts(asset.parts, name)
+        check_instances(parts, limits)
+        return world_mesh(parts)
 
 
 def write_mesh(path: PathLike, mesh: Mesh) -> None:
@@ -69,7 +76,7 @@ def write_mesh(path: PathLike, mesh: Mesh) -> None:
     for_output(path, WRITERS)(path, mesh)
 
 
-def named_parts(parts: list[Part], name: str | None) -> list[Part]:
+def named_parts(parts: list[Named], name: str | None) -> list[Named]:
     """One or more of `parts`: all, or those called `name` or ``name/...``."""
     if not parts:
         raise InputError("has no meshes with faces")
@@ -79,6 +86,15 @@ def named_parts(parts: list[Part], name: str | None) -> list[Part]:
         return found
     names = some_of(repr(part.name) for part in parts)
     raise InputError(f"has no part named {name!r}; it has {names}")
+
+
+def check_instances(parts: Sequence[Part | Use], limits: ReadLimits) -> None:
+    """Instances share their mesh, until a job needs each of them in the world."""
+    rows = sum(part.mesh.vertex_count + part.mesh.corner_count for part in parts)
+    try:
+        limits.check_size(DECODED_BYTES * rows)
+    except InputError as error:
+        raise InputError(f"with every instance placed it {error}") from None
 
 
 def world_mesh(parts: list[Part]) -> Mesh:

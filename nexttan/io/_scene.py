@@ -1,39 +1,52 @@
 """What a mesh file holds, whatever its format."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from nexttan._base._checks import Doubles
 from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._objects import Geometry
 from nexttan._maps._conventions import Green
 from nexttan._maps._texel_array import Wrap
+
+Triple = tuple[float, float, float]
+
+#: The slots whose textures hold directions in tangent space.
+TANGENT_SLOTS = ("normal", "clearcoat_normal", "anisotropy")
 
 
 @dataclass(frozen=True, eq=False)
 class Texture:
     """An image that a material uses, not yet decoded.
 
-    It is in the file at `path`, or embedded as `data`. With neither, it could not be found.
-    `uv_transform` is the 3 x 3 matrix that takes (u, v, 1) of the mesh to the image, and `wrap`
-    is the mode along u and along v, as `nexttan.texture` names them.
+    It is in the file at `path`, or embedded as `data`, or is a UDIM set of `tiles`. With none of
+    them, it could not be found.
     """
 
     name: str
     path: Path | None = None
     data: bytes | None = field(default=None, repr=False)
     uv_transform: Doubles | None = None
+    """The 3 x 3 matrix that takes (u, v, 1) of the mesh to the image."""
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
+    """The mode along u and along v, as `nexttan.texture` names them."""
+    uv_set: str | None = None
+    """The file's name for its UV set, if that is not the one that the part's mesh has."""
+    scale: Triple | None = None
+    bias: Triple | None = None
+    """If the material states them, it reads ``texel * scale + bias``."""
+    color_space: Literal["raw", "srgb", "auto"] = "raw"
+    """Whether the material decodes the texels from sRGB first, or leaves that to the image."""
+    tiles: tuple[tuple[int, "Texture"], ...] = ()
+    """The number and the image of each tile."""
 
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    """The part of a material that bears on tangent space. Parts that share one share the object.
-
-    `green` is the normal texture's, if the material itself says which way it points, as all
-    do in glTF and USD.
-    """
+    """The part of a material that bears on tangent space. Parts that share one share the object."""
 
     name: str
     color: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
@@ -42,6 +55,13 @@ class Material:
     normal_scale: float = 1.0
     double_sided: bool = False
     green: Green | None = None
+    """The normal texture's, if the material says which way it points, as in glTF and USD."""
+    other_textures: tuple[tuple[str, Texture], ...] = ()
+    """Each with its slot, such as "clearcoat_normal", "anisotropy" or "occlusion"."""
+    anisotropic: bool = False
+    """Whether its highlights follow the tangents, with a texture or without."""
+    unread: str = ""
+    """Why its normal map cannot be told, if it is made of nodes that nexttan does not read."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +80,86 @@ class Part:
     owner: str | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class Use:
+    """A geometry under a material, at one of its places. It is a `Part` that is not yet read."""
+
+    name: str
+    geometry: Geometry
+    matrix: Doubles = field(default_factory=lambda: np.eye(4))
+    material: Material | None = None
+    owner: str | None = None
+
+    @property
+    def mesh(self) -> Mesh:
+        return self.geometry.mesh
+
+    def part(self) -> Part:
+        return Part(self.name, self.mesh, self.matrix, self.material, self.owner)
+
+
+class Space(NamedTuple):
+    """A file's units and axes, as far as it states them."""
+
+    metres: float | None = None
+    """To a unit."""
+    up: Literal["y", "z"] | None = None
+
+    def matrix_to(self, other: "Space") -> Doubles:
+        """What either leaves unstated is taken to be alike in both."""
+        matrix = np.eye(4)
+        if self.up and other.up and self.up != other.up:
+            turn = 1 if self.up == "z" else -1
+            matrix[1:3, 1:3] = [[0, turn], [-turn, 0]]
+        if self.metres and other.metres:
+            matrix[:3] *= self.metres / other.metres
+        return matrix
+
+
+class NormalSlot(NamedTuple):
+    """A normal map of a material, and what the material says about it."""
+
+    slot: str
+    texture: Texture
+    strength: float
+    green: Green | None
+
+
+def normal_slots(material: Material | None) -> list[NormalSlot]:
+    """The base layer's map and the clearcoat's, where it has them."""
+    if material is None:
+        return []
+    found = []
+    if texture := material.normal_texture:
+        found.append(NormalSlot("normal", texture, material.normal_scale, material.green))
+    if texture := dict(material.other_textures).get("clearcoat_normal"):
+        x, y, z = texture.scale or (2, 2, 2)
+        green: Green = "down" if x * y < 0 else "up"
+        found.append(NormalSlot("clearcoat_normal", texture, x / z if z else 1, green))
+    return found
+
+
+def textures_of(material: Material | None) -> dict[str, Texture]:
+    """All of them, by slot."""
+    if material is None:
+        return {}
+    own = {"color": material.color_texture, "normal": material.normal_texture}
+    return {slot: texture for slot, texture in own.items() if texture} | dict(
+        material.other_textures
+    )
+
+
+def with_textures(material: Material, changes: dict[str, Texture]) -> Material:
+    """The material with other textures in some slots."""
+    others = dict(material.other_textures) | changes
+    return replace(
+        material,
+        color_texture=others.pop("color", material.color_texture),
+        normal_texture=others.pop("normal", material.normal_texture),
+        other_textures=tuple(others.items()),
+    )
+
+
 def stored_green(material: Material | None, usual: Green) -> Green:
     """Which way the green of a material's normal texture points: as it says, or else as `usual`."""
     return (material.green if material else None) or usual
@@ -70,5 +170,11 @@ def image_key(texture: Texture) -> Path | bytes | str:
     return texture.data or texture.path or texture.name
 
 
-def normal_texture(part: Part) -> Texture | None:
+def image_paths(texture: Texture) -> list[Path]:
+    """The files that it reads."""
+    images = [texture, *(tile for _, tile in texture.tiles)]
+    return [image.path for image in images if image.path]
+
+
+def normal_texture(part: Part | Use) -> Texture | None:
     return part.material.normal_texture if part.material else None

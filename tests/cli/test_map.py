@@ -9,6 +9,7 @@ from PIL import Image
 import nexttan as nt
 from nexttan.analysis import angular_error
 from nexttan.cli import main
+from nexttan.io._limits import ReadLimits
 from nexttan.io.images._normal_maps import read_stored_map
 from nexttan.io.images.oiio import read_image
 from tests.image_files import write_image
@@ -74,7 +75,7 @@ def test_depth_is_kept_where_it_fits(run, options, dtype):
 def test_a_file_keeps_the_layout_that_its_shader_expects(run, command, name, layout):
     nt.write_normal_map(name, NORMALS, **layout)
     run(f"{command} {name} --in-place --input-range signed --max-tilt 90")
-    stored = read_stored_map(name, signed=True, max_bytes=1 << 20)
+    stored = read_stored_map(name, signed=True, limits=ReadLimits(1) << 20)
     assert layout.items() <= stored._asdict().items()
 
 

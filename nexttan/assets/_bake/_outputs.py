@@ -11,8 +11,7 @@ from nexttan._baking._settings import Settings
 from nexttan._base._errors import FileError, InputError
 from nexttan._maps._conventions import Green
 from nexttan.assets._bake._plan import PlannedMap
-from nexttan.assets._inputs import refuse_input
-from nexttan.io._files import PathLike, blaming, replacing, require_folder
+from nexttan.io._files import PathLike, blaming, refuse_input, replacing, require_folder
 from nexttan.io._formats import for_output
 from nexttan.io.images._normal_maps import MAP_SUFFIXES, Storage
 from nexttan.io.images.oiio import image_bytes

@@ -14,6 +14,7 @@ from nexttan._baking._warnings import (
 )
 from nexttan._base._errors import FileError
 from nexttan._base._limits import MAX_BYTES
+from nexttan._base._notes import texts
 from nexttan._base._progress import Progress, part_of
 from nexttan._frames._surface import TangentSource
 from nexttan._geometry._mesh_arrays import QuadRule
@@ -25,12 +26,14 @@ from nexttan.assets._bake._gltf import mapped_parts
 from nexttan.assets._bake._names import listed, match_parts, stem_of
 from nexttan.assets._bake._outputs import BakedMap, Outputs
 from nexttan.assets._bake._plan import Tiles, labelled, pair_parts, plan_maps, prepare_pieces
-from nexttan.assets._framing import as_nodes, scales_unevenly
+from nexttan.assets._framing import scales_unevenly
 from nexttan.assets._inputs import texture_paths
-from nexttan.assets._left_out import about_left_out
+from nexttan.io._export import as_nodes
 from nexttan.io._files import PathLike, blaming
+from nexttan.io._limits import ReadLimits
 from nexttan.io._meshes import named_parts, read_scene
 from nexttan.io._scene import Part
+from nexttan.io.asset import open_asset
 from nexttan.io.images._normal_maps import Storage
 from nexttan.io.scenes.gltf import write_parts
 
@@ -127,7 +130,8 @@ def bake_asset(
     if bare:
         warnings.append(f"low parts with no UVs are not baked: {listed(bare)}")
     if files.is_asset:
-        warnings += about_left_out(low, max_bytes, allow_outside)
+        with open_asset(low, ReadLimits(max_bytes, allow_outside)) as asset:
+            warnings += texts(asset.left_out() if asset.shown else [])
     else:
         warnings += about_cut((part.mesh for part in parts), quads)
         warnings += about_tangents((part.mesh for part in parts), settings)
@@ -143,7 +147,7 @@ def bake_asset(
             del result  # before the next is made
         if files.is_asset:
             drawn = [*mapped_parts(lows, files.embedded), *bare]
-            warnings += write_parts(destination, as_nodes(drawn), add_tangents=False)
+            warnings += texts(write_parts(destination, as_nodes(drawn), add_tangents=False))
     return BakeReport(tuple(maps), tuple(warnings))
 
 

@@ -12,6 +12,7 @@ from nexttan.assets._check._findings import CheckedMap, Finding
 from nexttan.assets._check._fixes import Subject, from_height
 from nexttan.assets._check._maps import LoadedMap, loaded_map
 from nexttan.assets._check._texel_faults import green_fault, texel_faults
+from nexttan.io._limits import ReadLimits
 from nexttan.io._scene import Texture
 from nexttan.io._textures import texture_bytes, texture_label
 from nexttan.io.images._map_layout import find_channels, is_height_map, seems_signed
@@ -62,10 +63,10 @@ def check_image(
 
 def _read(texture: Texture, max_bytes: int) -> StoredMap | Texels:
     """A map, or the texels of a grey image."""
-    data, name = texture_bytes(texture, max_bytes=max_bytes), texture_label(texture)
+    data, name = texture_bytes(texture, limits=ReadLimits(max_bytes)), texture_label(texture)
     if data.startswith(DDS_MAGIC):
-        return parse_stored_map(data, name, max_bytes=max_bytes)
-    texels = parse_image(data, name, max_bytes=max_bytes)
+        return parse_stored_map(data, name, limits=ReadLimits(max_bytes))
+    texels = parse_image(data, name, limits=ReadLimits(max_bytes))
     if is_height_map(texels):
         return texels
     signed = seems_signed(texels) if texels.dtype.kind == "f" else texels.dtype.kind == "i"

@@ -23,14 +23,15 @@ from nexttan.assets._check._pieces import CheckedPart, Fault, summed
 from nexttan.assets._check._seam_faults import seam_faults
 from nexttan.assets._check._shading_faults import Shaded, shading_faults
 from nexttan.assets._framing import Framing, in_tile, scales_unevenly
-from nexttan.io._files import PathLike, blaming, checked_max_bytes
-from nexttan.io._formats import READERS, for_input
+from nexttan.io._files import PathLike, blaming
+from nexttan.io._formats import SCENE_FORMATS, for_input
+from nexttan.io._limits import ReadLimits
 from nexttan.io._meshes import read_scene
 from nexttan.io._scene import Material, Part, Texture, image_key, stored_green
 from nexttan.io.images._normal_maps import MAP_SUFFIXES
 
 #: Every suffix that is checked.
-IS_IMAGE = dict.fromkeys(READERS, False) | dict.fromkeys(
+IS_IMAGE = dict.fromkeys(SCENE_FORMATS, False) | dict.fromkeys(
     (*MAP_SUFFIXES, ".bmp", ".webp", ".ktx2"), True
 )
 
@@ -104,7 +105,7 @@ def check_asset(
     usual_green = find_target(target).green
     expected = usual_green if green is None else green
     is_green_down(expected)
-    max_bytes = checked_max_bytes(max_bytes)
+    max_bytes = ReadLimits(max_bytes).max_bytes
     subject = Subject(
         Path(source), given, target, tangents, quads, tile, expected, allow_outside, max_bytes
     )

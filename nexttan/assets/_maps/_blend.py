@@ -20,6 +20,7 @@ from nexttan.assets._maps._files import (
     write_map,
 )
 from nexttan.io._files import PathLike
+from nexttan.io._limits import ReadLimits
 from nexttan.io.images._normal_maps import Storage, read_stored_map
 from nexttan.io.images.oiio import rescaled
 
@@ -66,18 +67,17 @@ def blend_maps(
 
     The rest are as in `convert_map`. `input_channels` is for `source` alone.
     """
+    limits = ReadLimits(max_bytes)
     repeats = tile_counts("detail_tile", detail_tile)
     weight = None if weight is None else number("weight", weight, minimum=0, maximum=1)
-    stored = read_stored_map(
-        source, channels=input_channels, signed=input_signed, max_bytes=max_bytes
-    )
+    stored = read_stored_map(source, channels=input_channels, signed=input_signed, limits=limits)
     normals = stored.normals(green)
     height, width = normals.shape[:2]
-    details = read_stored_map(detail, signed=input_signed, max_bytes=max_bytes)
+    details = read_stored_map(detail, signed=input_signed, limits=limits)
     one_tile = _prefiltered(details.normals(detail_green or green), (width, height), repeats)
     weights = None
     if mask is not None:
-        weights = _read_mask(mask, (width, height), max_bytes) * (1 if weight is None else weight)
+        weights = _read_mask(mask, (width, height), limits) * (1 if weight is None else weight)
 
     for rows in steps(height, max(_STRIP_TEXELS // width, 1), None):
         report_step(progress, 1)
@@ -94,8 +94,8 @@ def blend_maps(
     return write_map(destination, normals, stored.alpha, storage, progress)
 
 
-def _read_mask(path: PathLike, size: tuple[int, int], max_bytes: int) -> Floats:
-    fractions = rescaled(read_grey(path, "a mask", max_bytes, decoded_texel_bytes=4), np.float32)
+def _read_mask(path: PathLike, size: tuple[int, int], limits: ReadLimits) -> Floats:
+    fractions = rescaled(read_grey(path, "a mask", limits, decoded_texel_bytes=4), np.float32)
     return texture.resize(fractions, size).clip(0, 1)
 
 

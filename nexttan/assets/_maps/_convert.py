@@ -24,6 +24,7 @@ from nexttan.assets._maps._files import (
     write_map,
 )
 from nexttan.io._files import PathLike, blaming, suffix_of, write_bytes
+from nexttan.io._limits import ReadLimits
 from nexttan.io.images._normal_maps import Storage, StoredMap, read_stored_map
 from nexttan.io.images.oiio import (
     Texels,
@@ -82,15 +83,16 @@ def convert_map(
     input_channels, input_signed, max_bytes
         The `channels`, `signed` and `max_bytes` of `read_normal_map`.
     """
+    limits = ReadLimits(max_bytes, allow_outside)
     green = to_green or from_green
     flips = is_green_down(from_green) != is_green_down(green)
     reworks = renormalize or dither or signed or size is not None or max_tilt is not None
     with ExitStack() as stack:
         if image is not None:
-            unpacked = embedded_image(source, destination, image, max_bytes, allow_outside)
+            unpacked = embedded_image(source, destination, image, limits)
             source, destination = stack.enter_context(unpacked)
         stored = read_stored_map(
-            source, channels=input_channels, signed=input_signed, max_bytes=max_bytes
+            source, channels=input_channels, signed=input_signed, limits=limits
         )
         channels, signed = stored_like(
             stored, source, destination, bits=bits, channels=channels, signed=signed
@@ -108,7 +110,7 @@ def convert_map(
 
         normals, alpha = stored.normals(from_green), stored.alpha
         if size is not None:
-            normals, alpha = _resized(normals, alpha, size, wrap, max_bytes)
+            normals, alpha = _resized(normals, alpha, size, wrap, limits)
         report_step(progress, 2)
         return write_map(destination, normals, alpha, storage, progress)
 
@@ -136,11 +138,13 @@ def _copy_texels(
 
 
 def _resized(
-    normals: Floats, alpha: Texels | None, size: Size, wrap: Edge, max_bytes: int
+    normals: Floats, alpha: Texels | None, size: Size, wrap: Edge, limits: ReadLimits
 ) -> tuple[Floats, Texels | None]:
     sides = image_size("size", size)
-    if (needed := 12 * math.prod(sides)) > max_bytes:
-        raise InputError(f"size {size} needs {needed:,} bytes, but max_bytes is {max_bytes:,}")
+    if (needed := 12 * math.prod(sides)) > limits.max_bytes:
+        raise InputError(
+            f"size {size} needs {needed:,} bytes, but max_bytes is {limits.max_bytes:,}"
+        )
     if alpha is not None:
         fractions = rescaled(alpha, np.float32)
         alpha = texture.resize(fractions, sides, wrap=wrap)

@@ -2,54 +2,46 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nexttan._base._errors import FileError, InputError
 from nexttan._base._wording import some_of
-from nexttan.io._files import PathLike
-from nexttan.io._formats import for_output
+from nexttan.io._files import PathLike, blaming
+from nexttan.io._limits import ReadLimits
+from nexttan.io._scene import Material, Texture, image_key, textures_of
 from nexttan.io._textures import texture_bytes
-from nexttan.io.scenes import gltf
-from nexttan.io.scenes.gltf._document import Document
-from nexttan.io.scenes.gltf._editor import Editor
-from nexttan.io.scenes.gltf._images import embed_images, read_image, replace_image
-from nexttan.io.scenes.gltf._json import Entry, quoted
-from nexttan.io.scenes.gltf._load import opened
-from nexttan.io.scenes.gltf._save import save, wants_glb
+from nexttan.io.asset import Asset, check_destination, open_asset
 
 
 @contextmanager
 def embedded_image(
-    source: PathLike, destination: PathLike, name: str, max_bytes: int, allow_outside: bool
+    source: PathLike, destination: PathLike, name: str, limits: ReadLimits
 ) -> Iterator[tuple[Path, Path]]:
     """A file to read the image from, and a PNG to write. If the block succeeds, `destination`
     becomes `source` with that PNG in the image's place."""
-    for_output(source, dict.fromkeys(gltf.SUFFIXES))
-    to_glb = wants_glb(destination)
-    with opened(source, max_bytes, allow_outside) as document, TemporaryDirectory() as folder:
-        image = _find(document, name)
+    check_destination(source, destination)
+    with open_asset(source, limits) as asset, blaming(source), TemporaryDirectory() as folder:
+        slots = _slots_of(asset, name)
         old, new = Path(folder, "old"), Path(folder, "new.png")
-        old.write_bytes(texture_bytes(read_image(document, image), max_bytes=max_bytes))
+        old.write_bytes(texture_bytes(slots[0][2], limits=limits))
         try:
             yield old, new
         except FileError as error:
             reason = str(error).removeprefix(f"{old}: ").removeprefix(f"{new}: ")
-            raise InputError(f"the image {quoted(name)}: {reason}") from error
-        editor = Editor(document)
-        replace_image(document, editor, image, new.read_bytes())
-        if to_glb and not document.is_glb:
-            embed_images(document, editor)
-        editor.finish()
-        save(document, destination)
+            raise InputError(f"the image {name!r}: {reason}") from error
+        data = new.read_bytes()
+        for material, slot, texture in slots:
+            asset.set_texture(material, slot, replace(texture, path=None, data=data))
+        asset.save(destination)
 
 
-def _find(document: Document, name: str) -> Entry:
-    images = document.root.items("images")
-    found = [image for image in images if name in (image.path, image.text("name", ""))]
-    if len(found) != 1:
-        listed = some_of(f"{i.path} {quoted(i.text('name', ''))}" for i in found or images)
-        raise InputError(
-            f"has {len(found)} images named {quoted(name)}; name one of: {listed or 'none'}"
-        )
-    return found[0]
+def _slots_of(asset: Asset, name: str) -> list[tuple[Material | None, str, Texture]]:
+    materials = dict.fromkeys(use.material for use in asset.uses)
+    slots = [(m, slot, texture) for m in materials for slot, texture in textures_of(m).items()]
+    found = [each for each in slots if each[2].name == name]
+    if (count := len({image_key(texture) for _, _, texture in found})) != 1:
+        listed = some_of(repr(texture.name) for _, _, texture in slots)
+        raise InputError(f"has {count} images named {name!r}; name one of: {listed or 'none'}")
+    return found

@@ -10,6 +10,7 @@ from nexttan._base._progress import Progress
 from nexttan._maps._conventions import Green
 from nexttan._maps._texels import Channels
 from nexttan.io._files import PathLike, blaming, suffix_of, write_bytes
+from nexttan.io._limits import ReadLimits
 from nexttan.io.images._map_layout import is_grey
 from nexttan.io.images._normal_maps import Storage, StoredMap
 from nexttan.io.images.oiio import (
@@ -96,8 +97,8 @@ def describe_map(
     return MapReport(width, height, storage.dtype(suffix), channels, storage.green, dropped)
 
 
-def read_grey(path: PathLike, role: str, max_bytes: int, decoded_texel_bytes: int) -> Texels:
-    texels = read_image(path, max_bytes=max_bytes, decoded_texel_bytes=decoded_texel_bytes)
+def read_grey(path: PathLike, role: str, limits: ReadLimits, decoded_texel_bytes: int) -> Texels:
+    texels = read_image(path, limits=limits, decoded_texel_bytes=decoded_texel_bytes)
     with blaming(path):
         if not is_grey(texels):
             raise InputError(f"has colour, but {role} is grey")

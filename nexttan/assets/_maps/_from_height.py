@@ -12,6 +12,7 @@ from nexttan.assets._maps._files import (
     write_map,
 )
 from nexttan.io._files import PathLike, blaming
+from nexttan.io._limits import ReadLimits
 from nexttan.io.images._normal_maps import Storage
 
 
@@ -36,7 +37,8 @@ def map_from_height(
 
     `depth`, `extent` and `wrap` are those of `from_height`, and the rest of `write_normal_map`.
     """
-    heights = read_grey(source, "a height map", max_bytes, decoded_texel_bytes=12)
+    limits = ReadLimits(max_bytes)
+    heights = read_grey(source, "a height map", limits, decoded_texel_bytes=12)
     report_step(progress, 1)
     with blaming(source):
         normals = from_height(heights, depth=depth, extent=extent, wrap=wrap)

@@ -10,7 +10,7 @@ import numpy as np
 
 from nexttan._base._checks import Doubles, finite
 from nexttan._base._errors import InputError
-from nexttan._frames._engines import DERIVING, find_target
+from nexttan._frames._engines import find_target
 from nexttan._frames._surface import Surface, TangentSource
 from nexttan._geometry._matrices import product
 from nexttan._geometry._mesh import Mesh
@@ -18,6 +18,7 @@ from nexttan._geometry._transform import Transform
 from nexttan._maps._conventions import Green
 from nexttan.assets._framing import Framing
 from nexttan.io._files import blaming
+from nexttan.io._limits import ReadLimits
 from nexttan.io._scene import Material, Part, Texture, image_key, normal_texture, stored_green
 from nexttan.io._textures import image_uvs, texture_label, texture_map
 from nexttan.preview._stage import Drawable, NormalMap, as_normal_map, placed_surface
@@ -116,7 +117,7 @@ class PartShader:
         """Its UVs are the image's. Only a frame from derivatives turns with the texture."""
         mesh, target = self.framing.triangles(part.mesh, self.tangents), self.target
         if mesh.uvs is not None and part.mesh.tangents is None and self.tangents == "shipped":
-            if target in DERIVING:
+            if find_target(target).basis_without_tangents:
                 target = "derivative"
                 self._notes[f"no tangents, so {self.target} uses the derivative basis"] += 1
             elif target != "derivative":
@@ -159,5 +160,5 @@ class PartShader:
 
     def _read(self, texture: Texture, key: MapKey) -> NormalMap:
         with blaming(texture_label(texture)):
-            normals = texture_map(texture, max_bytes=self.max_bytes).normals(key[1])
+            normals = texture_map(texture, limits=ReadLimits(self.max_bytes)).normals(key[1])
             return as_normal_map("normals", normals, texture.wrap, self.mips)

@@ -18,10 +18,10 @@ from nexttan._geometry._mesh_arrays import QuadRule
 from nexttan._geometry._transform import Transform
 from nexttan._maps._conventions import Green, is_green_down
 from nexttan.assets._framing import Framing, in_tile
-from nexttan.assets._inputs import refuse_input, texture_paths
+from nexttan.assets._inputs import texture_paths
 from nexttan.assets._pictures import check_picture_path, save_figure
 from nexttan.assets._preview._parts import PartShader
-from nexttan.io._files import PathLike, blaming
+from nexttan.io._files import PathLike, blaming, refuse_input
 from nexttan.io._meshes import named_parts, read_scene
 from nexttan.io._scene import Texture
 from nexttan.io.images._normal_maps import read_normal_map

@@ -5,23 +5,19 @@ import functools
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from nexttan._base._errors import FileError, InputError
+from nexttan._base._notes import texts
+from nexttan._geometry._objects import TangentRule
 from nexttan._rebasing._reading import Reading
-from nexttan.assets._framing import as_nodes
-from nexttan.assets._inputs import refuse_input, texture_paths
+from nexttan.assets._inputs import texture_paths
 from nexttan.assets._labels import file_labels
 from nexttan.assets._rebase._plan import Job, Model
-from nexttan.assets._tangents._add import add_tangents
-from nexttan.io._files import PathLike, blaming, replacing, require_folder
-from nexttan.io._scene import Material, Part, Texture, image_key, normal_texture
-from nexttan.io.scenes.gltf import read_parts, write_parts
-from nexttan.io.scenes.gltf._editor import Editor
-from nexttan.io.scenes.gltf._images import read_image, replace_image
-from nexttan.io.scenes.gltf._load import opened
-from nexttan.io.scenes.gltf._materials import has_other_tangent_textures
-from nexttan.io.scenes.gltf._save import save
+from nexttan.io._export import as_nodes
+from nexttan.io._files import PathLike, refuse_input, replacing
+from nexttan.io._scene import Material, Part, Texture, normal_texture, textures_of
+from nexttan.io.asset import Asset
+from nexttan.io.scenes.gltf import write_parts
 
 
 class ImageOutput:
@@ -58,42 +54,16 @@ class ImageOutput:
 
 
 class EditedGltf:
-    """The asset with the tangents that its new maps are for, and then with those maps.
+    """The asset with the tangents that its new maps are for, and then with those maps."""
 
-    The tangents are written first and read back, so that the maps fit exactly what is shipped.
-    """
-
-    def __init__(
-        self,
-        stack: ExitStack,
-        source: Path,
-        destination: Path,
-        jobs: list[Job],
-        after: Reading,
-        *,
-        allow_outside: bool,
-        max_bytes: int,
-    ) -> None:
-        self.paths = [destination] * len(jobs)
-        self._jobs, self._max_bytes = jobs, max_bytes
-        self._images: dict[object, bytes] = {}
-        with blaming(destination):
-            require_folder(destination)
-            folder = stack.enter_context(TemporaryDirectory(".nexttan", ".", destination.parent))
-        self._draft = Path(folder, destination.name)
-        report = add_tangents(
-            source,
-            self._draft,
-            overwrite=after.tangents == "mikktspace",
-            normal_mapped_only=True,
-            allow_outside=allow_outside,
-            max_bytes=max_bytes,
-        )
-        # The draft's links all lead out of its folder, though none of them is read.
-        self._notes = [note for note in report.notes if "links to files" not in note]
-        self._notes += _green_notes(after)
-        parts = read_parts(self._draft, max_bytes=max_bytes, allow_outside=True)
-        self.model = Model(parts)
+    def __init__(self, asset: Asset, destination: Path, jobs: list[Job], after: Reading) -> None:
+        self.paths, self._asset, self._jobs = [destination] * len(jobs), asset, jobs
+        self._notes = _green_notes(after)
+        for holder in asset.holders:
+            is_free = after.tangents == "mikktspace" or not holder.occupant
+            if holder.is_mapped and is_free and not holder.obstacle:
+                asset.set_tangents(holder.geometry, TangentRule())
+        self.model = Model(asset.parts)
 
     def add(self, number: int, data: bytes) -> None:
         for place in self._jobs[number].users:
@@ -103,19 +73,14 @@ class EditedGltf:
                     f"the part {part.name!r} has no normal map, so there is none to replace; "
                     "choose another material, or write an image"
                 )
-            self._images[image_key(texture)] = data
+            new = dataclasses.replace(texture, path=None, data=data)
+            self._asset.set_texture(part.material, "normal", new)
 
     def finish(self) -> list[str]:
-        with opened(self._draft, self._max_bytes, True) as document:
-            editor = Editor(document)
-            for image in document.root.items("images"):
-                if data := self._images.get(image_key(read_image(document, image))):
-                    replace_image(document, editor, image, data)
-            editor.finish()
-            if any(map(has_other_tangent_textures, document.root.items("materials"))):
-                self._notes.append("only base normal maps are rebased, not clearcoat or anisotropy")
-            notes = save(document, self.paths[0])
-        return self._notes + notes
+        slots = {slot for use in self._asset.uses for slot in textures_of(use.material)}
+        if not slots.isdisjoint(("clearcoat_normal", "anisotropy")):
+            self._notes.append("only base normal maps are rebased, not clearcoat or anisotropy")
+        return [*self._notes, *texts(self._asset.save(self.paths[0]).notes)]
 
 
 class NewGltf:
@@ -162,7 +127,7 @@ class NewGltf:
                 mesh = self.model.surface(place, self._after).mesh
                 part = Part(part.name, mesh, owner=part.owner)
             parts.append(dataclasses.replace(part, material=material))
-        return _green_notes(self._after) + write_parts(self.paths[0], as_nodes(parts))
+        return [*_green_notes(self._after), *texts(write_parts(self.paths[0], as_nodes(parts)))]
 
 
 Output = ImageOutput | EditedGltf | NewGltf

@@ -9,6 +9,7 @@ from nexttan._baking._result import check_room
 from nexttan._base._checks import Floats
 from nexttan._base._errors import FileError, InputError
 from nexttan._base._limits import MAX_BYTES
+from nexttan._base._notes import texts
 from nexttan._base._progress import Progress, part_of
 from nexttan._frames._engines import TARGETS
 from nexttan._frames._surface import TangentSource
@@ -19,7 +20,6 @@ from nexttan._maps._texels import Channels
 from nexttan._rebasing._layout import TilingError
 from nexttan._rebasing._reading import Reading
 from nexttan._rebasing._rewrite import Change, Rebased, rewrite
-from nexttan.assets._left_out import about_left_out
 from nexttan.assets._maps._files import describe_map, stored_like, with_depth
 from nexttan.assets._rebase._outputs import (
     EditedGltf,
@@ -32,9 +32,11 @@ from nexttan.assets._rebase._plan import Job, Model
 from nexttan.assets._rebase._report import RebasedMap, RebaseReport, measured
 from nexttan.io._files import PathLike, blaming, suffix_of
 from nexttan.io._formats import for_output
+from nexttan.io._limits import ReadLimits
 from nexttan.io._meshes import read_scene
 from nexttan.io._scene import Material, Texture, stored_green
 from nexttan.io._textures import texture_bytes, texture_label, texture_map
+from nexttan.io.asset import open_asset
 from nexttan.io.images._normal_maps import MAP_SUFFIXES, Storage, StoredMap, parse_stored_map
 from nexttan.io.scenes import gltf
 
@@ -131,10 +133,11 @@ def rebase_asset(
     with blaming(source), ExitStack() as stack:
         jobs = old.jobs(None if normal_map is None else Path(normal_map), material)
         output: Output
+        asset = stack.enter_context(open_asset(source, ReadLimits(**limits)))
         if not into_gltf:
             output = ImageOutput(stack, Path(destination), jobs, after, old, new)
         elif suffix_of(source) in gltf.SUFFIXES:
-            output = EditedGltf(stack, Path(source), Path(destination), jobs, after, **limits)
+            output = EditedGltf(asset, Path(destination), jobs, after)
         else:
             output = NewGltf(Path(destination), jobs, after, old, decoding.green_up)
         keeps_green = not (green or target or into_gltf) and from_space == space == "tangent"
@@ -142,7 +145,7 @@ def rebase_asset(
         maps = [run.rebase(k, job, part_of(progress, k, len(jobs))) for k, job in enumerate(jobs)]
         if all(each.skipped for each in maps):
             raise InputError(f"{maps[0].name}: {maps[0].skipped}")
-        notes = [*about_left_out(source, **limits)] if isinstance(output, NewGltf) else []
+        notes = [*texts(asset.left_out())] if isinstance(output, NewGltf) else []
         notes += output.finish()
     pairs = zip(jobs, maps, strict=True)
     flips = any(each.image and each.image.green != decoding.green(job) for job, each in pairs)
@@ -177,18 +180,18 @@ class _Decoding(NamedTuple):
         green = self.given_green or stored_green(material, usual)
         if texture is None or green == "up" or not (texture.path or texture.data):
             return texture
-        stored = texture_map(texture, max_bytes=self.max_bytes)
+        stored = texture_map(texture, limits=ReadLimits(self.max_bytes))
         storage = with_depth(Storage(), stored, "map.png")
         data = storage.file_bytes(stored.normals(green), "map.png", stored.alpha)
         return dataclasses.replace(texture, path=None, data=data)
 
     def read(self, texture: Texture, space: MapSpace) -> StoredMap:
         return parse_stored_map(
-            texture_bytes(texture, max_bytes=self.max_bytes),
+            texture_bytes(texture, limits=ReadLimits(self.max_bytes)),
             texture_label(texture),
             channels=self.channels or (3 if space == "object" else None),
             signed=self.signed,
-            max_bytes=self.max_bytes,
+            limits=ReadLimits(self.max_bytes),
         )
 
 

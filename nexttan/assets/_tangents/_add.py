@@ -1,39 +1,20 @@
 """Adds MikkTSpace tangents to an asset."""
 
-from collections.abc import Callable
-from typing import Any
-
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_BYTES
+from nexttan._base._notes import texts
 from nexttan._base._progress import Progress
-from nexttan.assets._tangents._gltf_tangents import add_gltf_tangents
-from nexttan.assets._tangents._obj_tangents import add_obj_tangents
-from nexttan.assets._tangents._report import TangentReport
-from nexttan.io._files import PathLike, checked_max_bytes
-from nexttan.io._formats import for_input, for_output
-from nexttan.io.scenes import gltf, usd
-
-Route = Callable[..., TangentReport]
-
-
-def _add_usd_tangents(source: PathLike, destination: PathLike, **options: Any) -> TangentReport:
-    usd.require_pxr()
-    from nexttan.assets._tangents._usd_tangents import add_usd_tangents
-
-    return add_usd_tangents(source, destination, **options)
-
-
-_FROM_GLTF: dict[str, Route] = dict.fromkeys(gltf.SUFFIXES, add_gltf_tangents)
-_FROM_OBJ: dict[str, Route] = dict.fromkeys(gltf.SUFFIXES, add_obj_tangents)
-_FROM_LAYER: dict[str, Route] = dict.fromkeys(usd.LAYER_SUFFIXES, _add_usd_tangents)
-
-#: For each suffix that is read, the function for each suffix that it can be written as.
-ROUTES: dict[str, dict[str, Route]] = {
-    **dict.fromkeys(gltf.SUFFIXES, _FROM_GLTF),
-    ".obj": _FROM_OBJ,
-    **dict.fromkeys(usd.LAYER_SUFFIXES, _FROM_LAYER),
-    usd.PACKAGE_SUFFIX: {usd.PACKAGE_SUFFIX: _add_usd_tangents},
-}
+from nexttan._geometry._objects import TangentRule
+from nexttan.assets._tangents._report import PrimitiveReport, TangentReport
+from nexttan.io._files import PathLike
+from nexttan.io._limits import ReadLimits
+from nexttan.io.asset import (
+    TangentHolder,
+    TangentNames,
+    WrittenTangents,
+    check_destination,
+    open_asset,
+)
 
 
 def add_tangents(
@@ -48,7 +29,7 @@ def add_tangents(
     max_bytes: int = MAX_BYTES,
     progress: Progress | None = None,
 ) -> TangentReport:
-    """Write a file again with MikkTSpace tangents: glTF, GLB and OBJ as glTF or GLB, USD as USD.
+    """Write a file again with MikkTSpace tangents: in its own format, or as glTF or GLB.
 
     Parameters
     ----------
@@ -82,18 +63,38 @@ def add_tangents(
     >>> nt.read_mesh("tile.glb").tangents[0].tolist()
     [1.0, 0.0, 0.0, 1.0]
     """
-    route = for_output(destination, for_input(source, ROUTES))
-    primvars = {"tangent_primvar": tangent_primvar, "binormal_primvar": binormal_primvar}
-    for key, name in primvars.items():
+    for key, name in ("tangent_primvar", tangent_primvar), ("binormal_primvar", binormal_primvar):
         if not isinstance(name, str | None):
             raise InputError(f"{key} is {name!r}, but must be a name")
-    return route(
-        source,
-        destination,
-        overwrite=overwrite,
-        normal_mapped_only=normal_mapped_only,
-        allow_outside=allow_outside,
-        max_bytes=checked_max_bytes(max_bytes),
-        progress=progress,
-        **(primvars if route is _add_usd_tangents else {}),
+    check_destination(source, destination)
+    names = TangentNames(tangent_primvar, binormal_primvar)
+    with open_asset(source, ReadLimits(max_bytes, allow_outside), names) as asset:
+        reasons = {
+            holder: _why_not(holder, overwrite, normal_mapped_only) for holder in asset.holders
+        }
+        for holder, reason in reasons.items():
+            if not reason:
+                asset.set_tangents(holder.geometry, TangentRule())
+        saved = asset.save(destination, progress)
+    reports = (
+        _report(holder, saved.tangents.get(holder.geometry, WrittenTangents(obstacle=reason)))
+        for holder, reason in reasons.items()
+    )
+    return TangentReport(tuple(reports), texts(saved.notes))
+
+
+def _why_not(holder: TangentHolder, overwrite: bool, normal_mapped_only: bool) -> str:
+    if reason := holder.obstacle or ("" if overwrite else holder.occupant):
+        return reason
+    return "no normal map" if normal_mapped_only and not holder.is_mapped else ""
+
+
+def _report(holder: TangentHolder, written: WrittenTangents) -> PrimitiveReport:
+    return PrimitiveReport(
+        holder.geometry.name,
+        "skipped" if written.obstacle else "replaced" if written.replaced else "added",
+        written.obstacle,
+        holder.triangles,
+        written.vertices_added,
+        written.corners_repaired,
     )

@@ -23,7 +23,7 @@ from nexttan.cli._options import (
 )
 from nexttan.cli.commands._frame_options import FRAME_OPTIONS, add_frame_options, add_tile_option
 from nexttan.cli.commands._map_options import GREENS
-from nexttan.io._formats import READERS
+from nexttan.io._formats import SCENE_FORMATS
 from nexttan.preview import Camera
 from nexttan.preview._sheet import PANELS
 from nexttan.preview._stage import LIGHT, ROUGHNESS, SIZE
@@ -110,7 +110,9 @@ def run(arguments: argparse.Namespace) -> int:
     camera = Camera(*arguments.camera, **picked(arguments, "zoom", "center", "fov", "up"))
     transform = _object_matrix(arguments.scale, arguments.rotate)
     draw = partial(_draw, camera=camera, transform=transform, **options)
-    return run_files(arguments, draw, suffixes=READERS, describe=_describe, rename=_sheet_name)
+    return run_files(
+        arguments, draw, suffixes=SCENE_FORMATS, describe=_describe, rename=_sheet_name
+    )
 
 
 def _draw(source: Path, destination: Path, **options: Any) -> _Report:

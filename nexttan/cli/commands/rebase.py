@@ -32,7 +32,7 @@ from nexttan.cli.commands._map_options import (
     storage_options,
 )
 from nexttan.io._files import suffix_of
-from nexttan.io._formats import READERS
+from nexttan.io._formats import SCENE_FORMATS
 from nexttan.io.scenes import gltf
 
 _PAIRED = ("target", "space", "tangents", "quads", "axes", "green")
@@ -103,7 +103,7 @@ def run(arguments: argparse.Namespace) -> int:
     return run_files(
         arguments,
         function,
-        suffixes=READERS,
+        suffixes=SCENE_FORMATS,
         describe=_describe,
         rename=partial(_output_name, arguments.format),
         has_problems=lambda report: not report.passed,

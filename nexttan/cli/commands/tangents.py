@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nexttan._base._wording import counted
-from nexttan.assets._tangents._add import ROUTES, add_tangents
+from nexttan.assets._tangents._add import add_tangents
 from nexttan.assets._tangents._report import TangentReport
 from nexttan.cli._files import run_files
 from nexttan.cli._options import (
@@ -16,7 +16,7 @@ from nexttan.cli._options import (
     add_max_bytes_option,
     picked,
 )
-from nexttan.io._files import suffix_of
+from nexttan.io._formats import SCENE_FORMATS, keeps_tangents
 
 _NAMES_SHOWN = 8
 
@@ -50,11 +50,13 @@ def run(arguments: argparse.Namespace) -> int:
     options = picked(arguments, "overwrite", "normal_mapped_only", "allow_outside", "max_bytes")
     options |= picked(arguments, "tangent_primvar", "binormal_primvar")
     function = functools.partial(add_tangents, **options)
-    return run_files(arguments, function, suffixes=ROUTES, describe=_describe, rename=_output_name)
+    return run_files(
+        arguments, function, suffixes=SCENE_FORMATS, describe=_describe, rename=_output_name
+    )
 
 
 def _output_name(path: Path) -> Path:
-    return path.with_suffix(".glb") if suffix_of(path) == ".obj" else path
+    return path if keeps_tangents(path) else path.with_suffix(".glb")
 
 
 def _describe(report: TangentReport) -> Iterator[str]:

@@ -13,12 +13,11 @@ from nexttan._maps._texels import Channels, check_channels, decode, encode, norm
 from nexttan.io._files import (
     PathLike,
     blaming,
-    check_decoded_size,
-    checked_max_bytes,
     read_bytes,
     suffix_of,
     write_bytes,
 )
+from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
 from nexttan.io.images import dds
 from nexttan.io.images._map_layout import find_channels, refuse_grey, refuse_signed
 from nexttan.io.images.oiio import (
@@ -84,10 +83,9 @@ def read_normal_map(
     >>> normals.shape, normals[0, 0].astype(float).round(3).tolist()
     ((2, 4, 3), [0.0, 0.6, 0.8])
     """
+    limits = ReadLimits(max_bytes)
     is_green_down(green)
-    return read_stored_map(path, channels=channels, signed=signed, max_bytes=max_bytes).normals(
-        green
-    )
+    return read_stored_map(path, channels=channels, signed=signed, limits=limits).normals(green)
 
 
 def write_normal_map(
@@ -124,11 +122,15 @@ def write_normal_map(
 
 
 def read_stored_map(
-    path: PathLike, *, channels: Channels | None = None, signed: bool | None = None, max_bytes: int
+    path: PathLike,
+    *,
+    channels: Channels | None = None,
+    signed: bool | None = None,
+    limits: ReadLimits,
 ) -> StoredMap:
     """The texels behind `read_normal_map`."""
-    data = read_bytes(path, checked_max_bytes(max_bytes))
-    return parse_stored_map(data, path, channels=channels, signed=signed, max_bytes=max_bytes)
+    data = read_bytes(path, limits)
+    return parse_stored_map(data, path, channels=channels, signed=signed, limits=limits)
 
 
 def parse_stored_map(
@@ -137,18 +139,18 @@ def parse_stored_map(
     *,
     channels: Channels | None = None,
     signed: bool | None = None,
-    max_bytes: int = MAX_BYTES,
+    limits: ReadLimits = DEFAULT_LIMITS,
 ) -> StoredMap:
     """`read_stored_map` for a file's bytes. Errors start with `name`."""
     if channels is not None:
         check_channels(channels)
     with blaming(name):
         if data.startswith(dds.MAGIC):
-            floats, signed, layout = dds.read_dds(data, max_bytes=max_bytes)
-            check_decoded_size(floats[..., 0].size * _NORMAL_BYTES, max_bytes)
+            floats, signed, layout = dds.read_dds(data, limits=limits)
+            limits.check_size(floats[..., 0].size * _NORMAL_BYTES)
             stored = StoredMap(floats, channels or _DDS_CHANNELS[layout], signed)
         else:
-            texels = parse_image(data, name, max_bytes=max_bytes, decoded_texel_bytes=_NORMAL_BYTES)
+            texels = parse_image(data, name, limits=limits, decoded_texel_bytes=_NORMAL_BYTES)
             stored = _interpreted(texels, channels, signed)
         if stored.channels != 2 and stored.texels.shape[2] < (3 if stored.channels == 3 else 4):
             raise InputError(

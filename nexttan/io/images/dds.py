@@ -14,7 +14,7 @@ from nexttan._base._checks import Floats
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_IMAGE_SIDE
 from nexttan.codec._bc5 import BLOCK_BYTES, CHANNELS, block_grid, decode_blocks, encode_bc5
-from nexttan.io._files import check_decoded_size
+from nexttan.io._limits import ReadLimits
 
 MAGIC = b"DDS "
 
@@ -62,7 +62,7 @@ _FORMATS: dict[bytes | int, str] = {
 }
 
 
-def read_dds(data: bytes, *, max_bytes: int) -> tuple[Floats, bool, Layout]:
+def read_dds(data: bytes, *, limits: ReadLimits) -> tuple[Floats, bool, Layout]:
     """The largest level's texels, whether they are signed, and which channels hold the normal.
 
     BC5 gives two channels and DXT5 four. Every declared size is checked before any is allocated.
@@ -72,7 +72,7 @@ def read_dds(data: bytes, *, max_bytes: int) -> tuple[Floats, bool, Layout]:
     width, height = header.width, header.height
     sizes = [_level_bytes(width, height, level) for level in range(_level_count(header))]
     _require(data, start + sum(sizes), f"{width} x {height} texels in {len(sizes)} level(s)")
-    check_decoded_size(4 * width * height * CHANNELS[format], max_bytes)
+    limits.check_size(4 * width * height * CHANNELS[format])
 
     texels = decode_blocks(np.frombuffer(data, np.uint8, sizes[0], start), format, width, height)
     return texels, format == "bc5-signed", _dxt5_layout(texels) if format == "bc3" else "xy"

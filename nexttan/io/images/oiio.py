@@ -16,15 +16,14 @@ from numpy.typing import DTypeLike, NDArray
 
 from nexttan._base._checks import packed
 from nexttan._base._errors import InputError, import_extra
-from nexttan._base._limits import IMAGE_EXPANSION, MAX_BYTES, MAX_IMAGE_SIDE
+from nexttan._base._limits import IMAGE_EXPANSION, MAX_IMAGE_SIDE
 from nexttan.io._files import (
     PathLike,
     blaming,
-    check_expansion,
-    checked_max_bytes,
     read_bytes,
     suffix_of,
 )
+from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
 
 Texels = NDArray[Any]
 
@@ -56,15 +55,19 @@ if sys.platform != "win32":  # a child that was forked with the lock held could 
 
 
 def read_image(
-    path: PathLike, *, max_bytes: int = MAX_BYTES, decoded_texel_bytes: int = 0
+    path: PathLike, *, limits: ReadLimits = DEFAULT_LIMITS, decoded_texel_bytes: int = 0
 ) -> Texels:
     """The first image of a file as (height, width, 1 to 4 channels), in the type that it stores."""
-    data = read_bytes(path, checked_max_bytes(max_bytes))
-    return parse_image(data, path, max_bytes=max_bytes, decoded_texel_bytes=decoded_texel_bytes)
+    data = read_bytes(path, limits)
+    return parse_image(data, path, limits=limits, decoded_texel_bytes=decoded_texel_bytes)
 
 
 def parse_image(
-    data: bytes, name: PathLike, *, max_bytes: int = MAX_BYTES, decoded_texel_bytes: int = 0
+    data: bytes,
+    name: PathLike,
+    *,
+    limits: ReadLimits = DEFAULT_LIMITS,
+    decoded_texel_bytes: int = 0,
 ) -> Texels:
     """`read_image` for a file's bytes, whose format is found from them. Errors start with `name`.
 
@@ -79,7 +82,7 @@ def parse_image(
         file.write_bytes(data)
         reader = _open(oiio, file)
         if reader is None:
-            raise _unopened(_reason(oiio, file), max_bytes)
+            raise _unopened(_reason(oiio, file), limits)
         try:
             spec = reader.spec()
             dtype = next((k for k, v in _TYPE_NAMES.items() if v == str(spec.format)), "float32")
@@ -87,7 +90,7 @@ def parse_image(
             _check_size(spec.width, spec.height)
             texel_bytes = max(channels * np.dtype(dtype).itemsize, decoded_texel_bytes)
             size = spec.width * spec.height * texel_bytes
-            check_expansion(size, len(data), max_bytes, IMAGE_EXPANSION)
+            limits.check_expansion(size, len(data), IMAGE_EXPANSION)
             texels: Texels | None = reader.read_image(0, 0, 0, channels, _TYPE_NAMES[dtype])
             # A cut JPEG or TIFF still gives an array, with the missing part made up.
             if texels is None or reader.has_error:
@@ -188,11 +191,11 @@ def _open(oiio: Any, file: Path) -> Any:
             oiio.attribute("openexr:core", hosts_choice)
 
 
-def _unopened(reason: str, max_bytes: int) -> InputError:
+def _unopened(reason: str, limits: ReadLimits) -> InputError:
     """Newer versions of OpenImageIO refuse a huge header before its size can be asked for."""
     if "header claims" in reason or "exceeds" in reason:
-        limits = f"{MAX_IMAGE_SIDE:,} texels a side, and max_bytes ({max_bytes:,})"
-        return InputError(f"declares too many texels ({reason}); the limits are {limits}")
+        most = f"{MAX_IMAGE_SIDE:,} texels a side, and max_bytes ({limits.max_bytes:,})"
+        return InputError(f"declares too many texels ({reason}); the limits are {most}")
     return InputError(f"cannot be read as an image ({reason})")
 
 

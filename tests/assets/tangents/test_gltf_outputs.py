@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import nexttan as nt
-from nexttan.assets._tangents._gltf_tangents import add_gltf_tangents
+from nexttan.assets import add_tangents
 from tests.gltf_files import (
     PNG,
     TANGENTS,
@@ -41,25 +41,25 @@ def textured(tmp_path):
 def test_uris_resolve_from_the_output(textured, tmp_path, source, name):
     source = textured.write(tmp_path / "in" / source, "my%20data.bin")
     before = contents(source.parent)
-    add_gltf_tangents(source, tmp_path / name)
+    add_tangents(source, tmp_path / name)
     assert_only_tangents_changed(File(source), File(tmp_path / name))
     assert contents(source.parent).items() >= before.items()
 
 
 def test_an_outside_image_is_embedded_only_when_allowed(textured, tmp_path):
     source, out = textured.write(tmp_path / "in" / "a.gltf"), tmp_path / "out" / "a.glb"
-    report = add_gltf_tangents(source, out)
+    report = add_tangents(source, out)
     assert ["uri" in image for image in File(out).json["images"]] == [False, True]
     assert b"above" not in File(out).buffers[0]
     assert "outside the asset's folder" in report.notes[0]
-    add_gltf_tangents(source, out, allow_outside=True)
+    add_tangents(source, out, allow_outside=True)
     assert ["uri" in image for image in File(out).json["images"]] == [False, False]
 
 
 def test_in_place_leaves_a_buffer_that_another_asset_shares(tmp_path):
     built = Builder().primitive()
     source, other = (built.write(tmp_path / name, "a.bin") for name in ("a.gltf", "b.gltf"))
-    report = add_gltf_tangents(source, source)
+    report = add_tangents(source, source)
     assert np.array_equal(File(source).per_corner("TANGENT"), TANGENTS)
     assert_only_tangents_changed(File(other), File(source))
     assert "a.bin exists and is left alone" in report.notes[0]
@@ -67,24 +67,24 @@ def test_in_place_leaves_a_buffer_that_another_asset_shares(tmp_path):
 
 def test_a_second_run_writes_the_same_files(tmp_path):
     source = Builder().primitive().write(tmp_path / "a.glb")
-    add_gltf_tangents(source, tmp_path / "b.gltf")
+    add_tangents(source, tmp_path / "b.gltf")
     first = contents(tmp_path)
-    add_gltf_tangents(source, tmp_path / "b.gltf")
+    add_tangents(source, tmp_path / "b.gltf")
     assert contents(tmp_path) == first
     assert first.keys() == {"a.glb", "b.gltf", "b.bin"}
 
 
 def test_unknown_chunks_survive_or_are_reported(tmp_path):
     source = Builder().primitive().write(tmp_path / "a.glb", chunks=chunk(b"ACME", b"mine"))
-    add_gltf_tangents(source, tmp_path / "b.glb")
+    add_tangents(source, tmp_path / "b.glb")
     assert File(tmp_path / "b.glb").chunks[b"ACME"] == b"mine"
-    assert "ACME" in add_gltf_tangents(source, tmp_path / "b.gltf").notes[0]
+    assert "ACME" in add_tangents(source, tmp_path / "b.gltf").notes[0]
 
 
 def test_an_extensions_own_file_still_resolves(textured, tmp_path):
     (tmp_path / "in" / "lamp.ies").write_text("IESNA")
     textured.json["extensions"] = {"EXT_lights_ies": {"lights": [{"uri": "lamp.ies"}]}}
-    add_gltf_tangents(textured.write(tmp_path / "in" / "a.gltf"), tmp_path / "b.gltf")
+    add_tangents(textured.write(tmp_path / "in" / "a.gltf"), tmp_path / "b.gltf")
     out = File(tmp_path / "b.gltf")
     assert out.resolve(out.json["extensions"]["EXT_lights_ies"]["lights"][0]["uri"]) == b"IESNA"
 
@@ -100,7 +100,7 @@ def test_several_buffers(tmp_path, labels, name):
         np.float32([7]), bufferView=built.add("bufferViews", {"buffer": 1, "byteLength": 4})
     )
     source = built.write(tmp_path / "a.gltf")
-    add_gltf_tangents(source, tmp_path / name)
+    add_tangents(source, tmp_path / name)
     out = File(tmp_path / name)
     assert_only_tangents_changed(File(source), out)
     assert out.json["buffers"][-1].items() >= labels.items()
@@ -119,18 +119,18 @@ def test_a_full_disk_leaves_the_old_output_whole(tmp_path, monkeypatch, failing)
 
     monkeypatch.setattr(Path, "replace", replace)
     with pytest.raises(nt.FileError, match="No space left"):
-        add_gltf_tangents(source, out)
+        add_tangents(source, out)
     assert contents(tmp_path) == before
 
 
 def test_the_destination_must_be_gltf(tmp_path):
-    with pytest.raises(nt.FileError, match=r"b\.obj: must end in \.glb or \.gltf"):
-        add_gltf_tangents(Builder().primitive().write(tmp_path / "a.glb"), tmp_path / "b.obj")
+    with pytest.raises(nt.FileError, match=r"b\.obj: the name must end in \.gltf or \.glb"):
+        add_tangents(Builder().primitive().write(tmp_path / "a.glb"), tmp_path / "b.obj")
 
 
 def test_a_nan_that_json_cannot_store_is_named(tmp_path):
     source = Builder().primitive().write(tmp_path / "a.gltf")
     source.write_text(source.read_text().replace("{", '{"extras": {"mass": [1, NaN]},', 1))
     with pytest.raises(nt.FileError, match=r"extras\.mass\[1\] is NaN or infinite"):
-        add_gltf_tangents(source, tmp_path / "b.glb")
+        add_tangents(source, tmp_path / "b.glb")
     assert not (tmp_path / "b.glb").exists()

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from nexttan.assets._tangents._gltf_tangents import add_gltf_tangents
-from nexttan.io.scenes.gltf import read_parts, write_parts
+from nexttan import read_scene
+from nexttan.assets import add_tangents
+from nexttan.io.scenes.gltf import write_parts
 from nexttan.testing import assert_within_angle
 from tests.gltf_files import File, assert_only_tangents_changed
 from tests.validator import ERROR, codes, validate
@@ -22,7 +23,7 @@ def assets(shared):
 def test_only_tangents_change(assets, tmp_path):
     for index, path in enumerate(assets):
         out = tmp_path / f"{index}{('.glb', '.gltf')[index % 2]}"
-        add_gltf_tangents(path, out, overwrite=True)
+        add_tangents(path, out, overwrite=True)
         after = File(out)
         assert_only_tangents_changed(File(path), after)
         for primitive in after.primitives:
@@ -38,7 +39,7 @@ def test_only_tangents_change(assets, tmp_path):
 @pytest.mark.parametrize(("name", "overwrite"), [("out.glb", False), ("out.gltf", True)])
 def test_the_validator_finds_nothing_new(assets, tmp_path, name, overwrite):
     for path in assets:
-        add_gltf_tangents(path, tmp_path / name, overwrite=overwrite)
+        add_tangents(path, tmp_path / name, overwrite=overwrite)
         issues = validate(tmp_path / name)
         assert "MESH_PRIMITIVE_GENERATED_TANGENT_SPACE" not in codes(issues), path
         if errors := codes(issues, ERROR):
@@ -48,14 +49,14 @@ def test_the_validator_finds_nothing_new(assets, tmp_path, name, overwrite):
 @pytest.mark.validator
 def test_scenes_written_anew_are_valid(assets, tmp_path):
     for path in assets:
-        write_parts(tmp_path / "out.glb", read_parts(path))
+        write_parts(tmp_path / "out.glb", read_scene(path))
         found = codes(validate(tmp_path / "out.glb"))
         assert found <= {"IMAGE_FEATURES_UNSUPPORTED"}, path  # images are carried as they are
 
 
 def test_the_mirror_test_gets_the_tangents_that_it_ships(shared, tmp_path):
     (path,) = (shared / "assets").rglob("NormalTangentMirrorTest.gltf")
-    report = add_gltf_tangents(path, tmp_path / "out.glb", overwrite=True)
+    report = add_tangents(path, tmp_path / "out.glb", overwrite=True)
     assert [p.action for p in report.primitives] == ["replaced"]
     shipped, ours = (
         np.float64(File(p).per_corner("TANGENT")) for p in (path, tmp_path / "out.glb")

@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
-from nexttan.assets._tangents._gltf_tangents import add_gltf_tangents
+from nexttan.assets import add_tangents
 from tests.gltf_files import (
     INDICES,
     NORMALS,
@@ -29,7 +29,7 @@ def run(request, tmp_path):
 
     def run(builder, **options):
         source, out = builder.write(tmp_path / "in.gltf"), tmp_path / "out.glb"
-        report = add_gltf_tangents(source, out, **options)
+        report = add_tangents(source, out, **options)
         assert_only_tangents_changed(File(source), File(out))
         if request.param == "validated":
             before, after = validate(source), validate(out)
@@ -270,7 +270,7 @@ def test_an_unknown_extension_still_finds_its_data(run):
 def test_progress_counts_triangles_and_can_stop_the_call(tmp_path):
     source, seen = Builder().primitive().primitive().write(tmp_path / "in.glb"), []
     with pytest.raises(ZeroDivisionError):
-        add_gltf_tangents(source, tmp_path / "out.glb", progress=lambda *_: 1 / 0)
+        add_tangents(source, tmp_path / "out.glb", progress=lambda *_: 1 / 0)
     assert list(tmp_path.iterdir()) == [source]
-    add_gltf_tangents(source, tmp_path / "out.glb", progress=lambda *step: seen.append(step))
+    add_tangents(source, tmp_path / "out.glb", progress=lambda *step: seen.append(step))
     assert seen == [(4, 8), (8, 8)]

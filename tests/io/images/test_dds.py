@@ -8,6 +8,7 @@ from PIL import Image
 
 import nexttan as nt
 from nexttan.analysis import angular_error
+from nexttan.io._limits import ReadLimits
 from nexttan.io.images.dds import dds_bytes, read_dds
 from nexttan.testing import assert_within_angle
 
@@ -17,7 +18,7 @@ DXGI, DIMENSION, MISC, LAYERS, BLOCKS = 128, 132, 136, 140, 148
 
 
 def read(data, max_bytes=2**24):
-    return read_dds(data, max_bytes=max_bytes)
+    return read_dds(data, limits=ReadLimits(max_bytes))
 
 
 def dome(width, height):

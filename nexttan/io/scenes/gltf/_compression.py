@@ -13,10 +13,7 @@ def decompress(document: Document) -> None:
     for accessor in _meshopt.decode_views(document) + _draco.decode_primitives(document):
         _measure_bounds(document, accessor)
     if document.codecs:
-        for key in ("extensionsUsed", "extensionsRequired"):
-            document.root.data[key] = [n for n in document.root.array(key) if n not in _EXTENSIONS]
-            if not document.root.data[key]:
-                del document.root.data[key]
+        document.root.drop_extension_names(_EXTENSIONS)
 
 
 def _measure_bounds(document: Document, accessor: Entry) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nexttan._base._errors import InputError
-from nexttan.io._budget import Budget
+from nexttan.io._limits import Budget
 from nexttan.io.scenes.gltf._container import Bytes, Chunk
 from nexttan.io.scenes.gltf._json import Entry
 
@@ -19,7 +19,6 @@ class Document(Budget):
     root: Entry
     folder: Path
     is_glb: bool = False
-    allow_outside: bool = False
     buffers: list[Bytes] = field(default_factory=list)
     changed_buffers: set[int] = field(default_factory=set)
     other_chunks: list[Chunk] = field(default_factory=list)

@@ -3,6 +3,7 @@
 import os
 import re
 
+from nexttan._base._notes import Note
 from nexttan.io._files import is_inside, read_bytes
 from nexttan.io._scene import Texture
 from nexttan.io.scenes.gltf import _uris
@@ -37,12 +38,12 @@ def read_image(document: Document, image: Entry) -> Texture:
     path = _uris.local_path(uri, document.folder)
     if path is None:
         return Texture(name or uri)
-    allowed = document.allow_outside or is_inside(path, document.folder)
+    allowed = document.limits.allow_outside or is_inside(path, document.folder)
     found = allowed and os.path.isfile(path)  # noqa: PTH113, as Path.is_file raises on long names
     return Texture(name or path.name, path=path if found else None)
 
 
-def embed_images(document: Document, editor: Editor) -> list[str]:
+def embed_images(document: Document, editor: Editor) -> list[Note]:
     """Move images from URIs into the buffer, and give a note on each that stays a link."""
     notes = []
     for image in document.root.items("images"):
@@ -52,13 +53,14 @@ def embed_images(document: Document, editor: Editor) -> list[str]:
         data = texture.data
         if texture.path is not None:
             document.spend_file(texture.path, image.path)
-            data = read_bytes(texture.path, document.max_bytes)
+            data = read_bytes(texture.path, document.limits)
         if data is not None and (kind := media_type(data)):
             del image.data["uri"]
             image.data.update(bufferView=editor.add_view(data), mimeType=kind)
         elif texture.data is None:
             reason = "is of an unknown type" if data is not None else _why_unread(document, image)
-            notes.append(f"the image {quoted(image.text('uri'))} {reason}, so it stays a link")
+            text = f"the image {quoted(image.text('uri'))} {reason}, so it stays a link"
+            notes.append(Note("image-not-embedded", text))
     return notes
 
 
@@ -74,6 +76,6 @@ def _why_unread(document: Document, image: Entry) -> str:
     path = _uris.local_path(image.text("uri"), document.folder)
     if path is None:
         return "is not a local file"
-    if document.allow_outside or is_inside(path, document.folder):
+    if document.limits.allow_outside or is_inside(path, document.folder):
         return "is missing"
     return "is outside the asset's folder and allow_outside (--allow-outside) is not set"

@@ -117,6 +117,14 @@ class Entry:
             del self.data["extensions"]
         return extension
 
+    def drop_extension_names(self, names: Collection[str]) -> None:
+        """Take them off the top level's lists, which glTF wants absent while empty."""
+        for key in ("extensionsUsed", "extensionsRequired"):
+            if key in self:
+                self.data[key] = [name for name in self.array(key) if name not in list(names)]
+                if not self.data[key]:
+                    del self.data[key]
+
     def item(self, key: str, index: int) -> Entry:
         return _entry(self.array(key)[index], f"{self.place(key)}[{index}]")
 

@@ -1,11 +1,10 @@
 """From a file to a checked `Document`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from nexttan._base._errors import FileError, InputError
-from nexttan.io._files import PathLike, blaming, checked_max_bytes, folder_of, is_inside, read_bytes
+from nexttan.io._files import PathLike, folder_of, is_inside, read_bytes
+from nexttan.io._limits import ReadLimits
 from nexttan.io.scenes.gltf import _uris
 from nexttan.io.scenes.gltf._accessors import check_accessors
 from nexttan.io.scenes.gltf._compression import decompress
@@ -16,21 +15,8 @@ from nexttan.io.scenes.gltf._meshopt import is_fallback
 from nexttan.io.scenes.gltf._nodes import check_hierarchy
 
 
-@contextmanager
-def opened(path: PathLike, max_bytes: int, allow_outside: bool) -> Iterator[Document]:
-    """The document at `path`. What goes wrong in the block is blamed on that file."""
-    max_bytes = checked_max_bytes(max_bytes)
-    with blaming(path):
-        try:
-            yield _load(path, max_bytes, allow_outside)
-        except MemoryError as error:
-            raise InputError(
-                f"needs more memory than there is, though within max_bytes ({max_bytes:,})"
-            ) from error
-
-
-def _load(path: PathLike, max_bytes: int, allow_outside: bool) -> Document:
-    data = read_bytes(path, max_bytes)
+def load(path: PathLike, limits: ReadLimits) -> Document:
+    data = read_bytes(path, limits)
     chunks = split_glb(data) if is_glb(data) else []
     # Some exporters pad the JSON chunk with zeros instead of spaces.
     root = parse_json(bytes(chunks.pop(0).data).rstrip(b" \0") if chunks else data)
@@ -39,9 +25,7 @@ def _load(path: PathLike, max_bytes: int, allow_outside: bool) -> Document:
     binary = chunks.pop(0).data if chunks and chunks[0].kind == BINARY_CHUNK else None
 
     folder = folder_of(path)
-    document = Document(
-        root, folder, is_glb(data), allow_outside, max_bytes=max_bytes, other_chunks=chunks
-    )
+    document = Document(root, folder, is_glb(data), limits=limits, other_chunks=chunks)
     document.spend_file(Path(path), "its own text")
     for index, buffer in enumerate(root.items("buffers")):
         document.buffers.append(_buffer(document, buffer, None if index else binary))
@@ -77,13 +61,13 @@ def _buffer_file(document: Document, buffer: Entry) -> bytes:
     path = _uris.local_path(buffer.text("uri"), document.folder)
     if path is None:
         raise InputError(f"{what} is not a local file, and nothing is ever fetched")
-    if not document.allow_outside and not is_inside(path, document.folder):
+    if not document.limits.allow_outside and not is_inside(path, document.folder):
         raise InputError(
             f"{what} is outside the asset's folder; allow_outside (--allow-outside) permits that"
         )
     try:
         document.spend_file(path, what)
-        return read_bytes(path, document.max_bytes)
+        return read_bytes(path, document.limits)
     except OSError as error:
         raise InputError(f"{what}: {error.strerror}") from error
     except FileError as error:

@@ -7,7 +7,7 @@ import numpy as np
 
 from nexttan._base._checks import Doubles
 from nexttan._maps._texel_array import Wrap
-from nexttan.io._scene import Material, Texture
+from nexttan.io._scene import TANGENT_SLOTS, Material, Texture
 from nexttan.io.scenes.gltf._document import Document
 from nexttan.io.scenes.gltf._images import read_image
 from nexttan.io.scenes.gltf._json import Entry
@@ -15,18 +15,59 @@ from nexttan.io.scenes.gltf._json import Entry
 TEXTURE_TRANSFORM = "KHR_texture_transform"
 WRAP_MODES: dict[int, Wrap] = {10497: "repeat", 33071: "edge", 33648: "mirror"}
 
-_IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif", "KHR_texture_basisu")
+IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif", "KHR_texture_basisu")
+_ANISOTROPY = "KHR_materials_anisotropy"
+
+#: Where a material keeps the texture of each slot. Any other slot is named by its key.
+SLOT_PATHS = {
+    "color": ("pbrMetallicRoughness", "baseColorTexture"),
+    "normal": ("normalTexture",),
+    "metallic_roughness": ("pbrMetallicRoughness", "metallicRoughnessTexture"),
+    "occlusion": ("occlusionTexture",),
+    "emission": ("emissiveTexture",),
+    "clearcoat_normal": ("extensions", "KHR_materials_clearcoat", "clearcoatNormalTexture"),
+    "anisotropy": ("extensions", _ANISOTROPY, "anisotropyTexture"),
+}
+_SLOTS = {path[-1]: slot for slot, path in SLOT_PATHS.items()}
+
+
+def material_entries(root: Entry, primitive: Entry) -> list[Entry | None]:
+    """A primitive's own material, or None, and then the others that its variants give it."""
+    owners = [primitive, *primitive.extension("KHR_materials_variants").items("mappings")]
+    numbers = (o.index("material", root, "materials") if "material" in o else None for o in owners)
+    return [None if k is None else root.item("materials", k) for k in dict.fromkeys(numbers)]
+
+
+def texture_infos(material: Entry) -> dict[str, Entry]:
+    """Each textureInfo of a material and of its extensions, by slot."""
+    extensions = material.child("extensions")
+    owners = [material, material.child("pbrMetallicRoughness")]
+    owners += [extensions.child(k) for k, value in extensions.data.items() if type(value) is dict]
+    return {
+        _SLOTS.get(key, key): owner.child(key)
+        for owner in owners
+        for key, value in owner.data.items()
+        if key.endswith("Texture") and value and (key in _SLOTS or _is_info(value))
+    }
 
 
 def tangent_uv_sets(root: Entry, primitive: Entry) -> list[int]:
     """The UV sets in which a primitive's material, then its variants, need a tangent space."""
-    owners = [primitive] if "material" in primitive else []
-    owners += primitive.extension("KHR_materials_variants").items("mappings")
-    materials = [owner.follow("material", root, "materials") for owner in owners]
-    sets = [_uv_set(info) for material in materials for info in _tangent_textures(material)]
-    if not sets and any("KHR_materials_anisotropy" in m.child("extensions") for m in materials):
+    materials = list(filter(None, material_entries(root, primitive)))
+    infos = (each.get(slot) for each in map(texture_infos, materials) for slot in TANGENT_SLOTS)
+    sets = [_uv_set(info) for info in infos if info]
+    if not sets and any(_ANISOTROPY in material.child("extensions") for material in materials):
         return [0]  # with no texture, anisotropy runs along the tangent itself
     return list(dict.fromkeys(sets))
+
+
+def mesh_uv_set(root: Entry, primitive: Entry) -> str:
+    """The one that a primitive's `Mesh` carries: that of its tangents, or else of its colour."""
+    if sets := tangent_uv_sets(root, primitive):
+        return f"TEXCOORD_{sets[0]}"
+    own = material_entries(root, primitive)[0]
+    color = texture_infos(own).get("color") if own else None
+    return f"TEXCOORD_{_uv_set(color) if color else 0}"
 
 
 class MaterialReader:
@@ -34,48 +75,50 @@ class MaterialReader:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._materials: dict[tuple[str, int], Material] = {}
+        self._materials: dict[tuple[str, str], Material] = {}
         self._images: dict[str, Texture] = {}
 
-    def read(self, primitive: Entry) -> tuple[Material | None, int]:
-        """A primitive's material, and the UV set to go with it."""
-        root = self._document.root
-        sets = tangent_uv_sets(root, primitive)
-        if "material" not in primitive:
-            return None, sets[0] if sets else 0
-        material = primitive.follow("material", root, "materials")
-        color_info = material.child("pbrMetallicRoughness").child("baseColorTexture")
-        uv_set = sets[0] if sets else _uv_set(color_info)
+    def read(self, material: Entry, uv_set: str) -> Material:
+        """The material for a mesh that carries `uv_set`."""
         key = material.path, uv_set
         if key not in self._materials:
             self._materials[key] = self._material(material, uv_set)
-        return self._materials[key], uv_set
+        return self._materials[key]
 
-    def _material(self, material: Entry, uv_set: int) -> Material:
-        pbr = material.child("pbrMetallicRoughness")
+    def _material(self, material: Entry, uv_set: str) -> Material:
+        pbr, infos = material.child("pbrMetallicRoughness"), texture_infos(material)
         red, green, blue, alpha = pbr.numbers("baseColorFactor", (1, 1, 1, 1))
-        normal_info = next(iter(_normal_textures(material)), Entry({}))
+        textures = {slot: self._texture(info, uv_set) for slot, info in infos.items()}
+        if coat := textures.get("clearcoat_normal"):
+            s = infos["clearcoat_normal"].number("scale", 1)
+            textures["clearcoat_normal"] = replace(coat, scale=(2 * s, 2 * s, 2), bias=(-s, -s, -1))
+        has_own_color = "color" in textures and textures["color"].uv_set is None
         return Material(
             name=material.text("name", material.path),
             color=(red, green, blue, alpha),
-            color_texture=self._texture(pbr.child("baseColorTexture"), uv_set),
-            normal_texture=self._texture(normal_info, uv_set),
-            normal_scale=normal_info.number("scale", 1),
+            color_texture=textures.pop("color") if has_own_color else None,
+            normal_texture=textures.pop("normal", None),
+            normal_scale=material.child("normalTexture").number("scale", 1),
             double_sided=material.flag("doubleSided"),
             green="up",
+            other_textures=tuple(textures.items()),
+            anisotropic=_ANISOTROPY in material.child("extensions"),
         )
 
-    def _texture(self, info: Entry, uv_set: int) -> Texture | None:
-        if not info.data or _uv_set(info) != uv_set:  # a mesh carries one UV set
-            return None
-        root = self._document.root
+    def _texture(self, info: Entry, uv_set: str) -> Texture:
+        root, own_set = self._document.root, f"TEXCOORD_{_uv_set(info)}"
         texture = info.follow("index", root, "textures")
         sampler = texture.follow("sampler", root, "samplers") if "sampler" in texture else Entry({})
         u, v = (WRAP_MODES[sampler.option(key, WRAP_MODES, 10497)] for key in ("wrapS", "wrapT"))
-        return replace(self._image(texture), uv_transform=_uv_transform(info), wrap=(u, v))
+        return replace(
+            self._image(texture),
+            uv_transform=_uv_transform(info),
+            wrap=(u, v),
+            uv_set=None if own_set == uv_set else own_set,
+        )
 
     def _image(self, texture: Entry) -> Texture:
-        for owner in (texture, *map(texture.extension, _IMAGE_EXTENSIONS)):
+        for owner in (texture, *map(texture.extension, IMAGE_EXTENSIONS)):
             if "source" in owner:
                 image = owner.follow("source", self._document.root, "images")
                 if image.path not in self._images:
@@ -84,29 +127,8 @@ class MaterialReader:
         return Texture(texture.path)
 
 
-def has_other_tangent_textures(material: Entry) -> bool:
-    """Whether any but the base normal map is read in tangent space."""
-    return len(_tangent_textures(material)) > bool(material.child("normalTexture").data)
-
-
-def has_unread_textures(material: Entry) -> bool:
-    """Whether it has any that a `Material` does not hold."""
-    pbr, extensions = material.child("pbrMetallicRoughness"), material.child("extensions")
-    tables = [material.data, pbr.data, *(t for t in extensions.data.values() if type(t) is dict)]
-    keys = {key for table in tables for key in table if key.endswith("Texture")}
-    read = material.child("normalTexture"), pbr.child("baseColorTexture")
-    uv_sets = {_uv_set(info) for info in read if info.data}
-    return bool(keys - {"normalTexture", "baseColorTexture"}) or len(uv_sets) > 1
-
-
-def _normal_textures(material: Entry) -> list[Entry]:
-    clearcoat = material.extension("KHR_materials_clearcoat").child("clearcoatNormalTexture")
-    return [info for info in (material.child("normalTexture"), clearcoat) if info.data]
-
-
-def _tangent_textures(material: Entry) -> list[Entry]:
-    anisotropy = material.extension("KHR_materials_anisotropy").child("anisotropyTexture")
-    return _normal_textures(material) + ([anisotropy] if anisotropy.data else [])
+def _is_info(value: object) -> bool:
+    return isinstance(value, dict) and "index" in value
 
 
 def _uv_set(info: Entry) -> int:

@@ -4,10 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nexttan._base._checks import finite
-from nexttan._geometry._mesh import Mesh
-from nexttan.io._scene import Material, Texture
-from nexttan.io._textures import image_uvs
+from nexttan.io._scene import Material, Texture, textures_of, with_textures
 from nexttan.io.scenes.gltf._accessors import FLOAT
 from nexttan.io.scenes.gltf._json import Entry
 
@@ -17,22 +14,23 @@ class UvUnpacker:
 
     def __init__(self, root: Entry) -> None:
         self._is_quantized = "KHR_mesh_quantization" in root.array("extensionsUsed")
-        self._materials: dict[Material, Material] = {}
+        self._materials: dict[tuple[Material, Texture], Material] = {}
 
-    def unpack(self, mesh: Mesh, material: Material, uvs: Entry) -> tuple[Mesh, Material]:
-        """A pair that looks the same. Parts that shared a material still do."""
+    def are_packed(self, uvs: Entry | None) -> bool:
+        return self._is_quantized and uvs is not None and uvs.integer("componentType") != FLOAT
+
+    def guide(self, material: Material) -> Texture | None:
+        """The texture whose transform is to be applied to packed UVs."""
         guide = material.normal_texture or material.color_texture
-        is_packed = self._is_quantized and uvs.integer("componentType") != FLOAT
-        if not is_packed or mesh.uvs is None or guide is None or not _keeps_tangents(guide):
-            return mesh, material
-        if material not in self._materials:
-            self._materials[material] = replace(
-                material,
-                color_texture=_after(material.color_texture, guide),
-                normal_texture=_after(material.normal_texture, guide),
-            )
-        moved = finite(f"{uvs.path}, under its texture's transform", image_uvs(guide, mesh.uvs))
-        return replace(mesh, uvs=moved), self._materials[material]
+        return guide if guide and guide.uv_set is None and _keeps_tangents(guide) else None
+
+    def unpacked(self, material: Material, guide: Texture) -> Material:
+        """The material that looks the same on those UVs. Parts that shared one still do."""
+        if (material, guide) not in self._materials:
+            own = {slot: t for slot, t in textures_of(material).items() if t.uv_set is None}
+            moved = {slot: _after(texture, guide) for slot, texture in own.items()}
+            self._materials[material, guide] = with_textures(material, moved)
+        return self._materials[material, guide]
 
 
 def _keeps_tangents(texture: Texture) -> bool:
@@ -41,10 +39,8 @@ def _keeps_tangents(texture: Texture) -> bool:
     return m is not None and bool(m[0, 0] > 0 and m[1, 1] > 0 and m[0, 1] == m[1, 0] == 0)
 
 
-def _after(texture: Texture | None, guide: Texture) -> Texture | None:
+def _after(texture: Texture, guide: Texture) -> Texture:
     """The texture for UVs to which `guide`'s transform has been applied."""
-    if texture is None:
-        return None
     own, applied = texture.uv_transform, guide.uv_transform
     assert applied is not None
     if own is not None and np.array_equal(own, applied):

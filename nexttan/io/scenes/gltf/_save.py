@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from nexttan._base._errors import FileError
+from nexttan._base._notes import Note
 from nexttan.io._files import (
     PathLike,
     blaming,
@@ -14,6 +15,7 @@ from nexttan.io._files import (
     suffix_of,
     write_bytes,
 )
+from nexttan.io.scenes._scene_file import about_links
 from nexttan.io.scenes.gltf import _uris
 from nexttan.io.scenes.gltf._container import BINARY_CHUNK, JSON_CHUNK, Bytes, Chunk, glb_pieces
 from nexttan.io.scenes.gltf._document import Document
@@ -28,11 +30,12 @@ def wants_glb(path: PathLike) -> bool:
     return suffix == ".glb"
 
 
-def save(document: Document, path: PathLike) -> list[str]:
+def save(document: Document, path: PathLike) -> list[Note]:
     """Write the document, which is used up, and give notes on what a user would not expect."""
     folder = folder_of(path)
     notes = [
-        f"the input has {name} compression; the output is uncompressed" for name in document.codecs
+        Note("uncompressed", f"the input has {name} compression; the output is uncompressed")
+        for name in document.codecs
     ]
     notes += _relink(document, folder)
     side_files: dict[Path, Bytes] = {}
@@ -45,11 +48,21 @@ def save(document: Document, path: PathLike) -> list[str]:
             side_files = _buffer_files(document, folder, Path(path).stem, notes)
             pieces = [json_bytes(document.root, compact=False)]
             notes += [
-                f"the GLB chunk {chunk.kind!r} has no place in a .gltf; write a .glb to keep it"
+                Note(
+                    "chunk-dropped",
+                    f"the GLB chunk {chunk.kind!r} has no place in a .gltf; "
+                    "write a .glb to keep it",
+                )
                 for chunk in document.other_chunks
             ]
     _write(path, pieces, side_files)
     return notes
+
+
+def linked_files(document: Document) -> set[Path]:
+    """Those of images and of extensions."""
+    uris = (owner.text(key) for owner, key in _links(document))
+    return {path for uri in uris if (path := _uris.local_path(uri, document.folder))}
 
 
 def _write(path: PathLike, pieces: list[Bytes], side_files: dict[Path, Bytes]) -> None:
@@ -70,10 +83,20 @@ def _write(path: PathLike, pieces: list[Bytes], side_files: dict[Path, Bytes]) -
         raise
 
 
-def _relink(document: Document, folder: Path) -> list[str]:
+def _relink(document: Document, folder: Path) -> list[Note]:
     """Point the URIs of images, and of extensions' own files, at the same files from `folder`."""
     if folder == document.folder:
         return []
+    outside = 0
+    for owner, key in _links(document):
+        if (target := _uris.local_path(owner.text(key), document.folder)) is not None:
+            owner.data[key] = _uris.uri_of(target, folder)
+            outside += not is_inside(target, folder)
+    return about_links(outside)
+
+
+def _links(document: Document) -> list[tuple[Entry, str]]:
+    """Each object that names an image or an extension's own file, and its key for that."""
     links = [(image, "uri") for image in document.root.items("images") if "uri" in image]
     level = [document.root.child("extensions").data]
     while level := nested_in(level):
@@ -84,14 +107,7 @@ def _relink(document: Document, folder: Path) -> list[str]:
             if isinstance(data, dict) and _names_a_file(data.get(key), document.folder)
         ]
 
-    outside = 0
-    for owner, key in links:
-        if (target := _uris.local_path(owner.text(key), document.folder)) is not None:
-            owner.data[key] = _uris.uri_of(target, folder)
-            outside += not is_inside(target, folder)
-    if not outside:
-        return []
-    return [f"the output links to files outside its folder ({outside}), which are not copied"]
+    return links
 
 
 def _names_a_file(uri: object, folder: Path) -> bool:
@@ -128,7 +144,7 @@ def _merge_buffers(document: Document) -> None:
 
 
 def _buffer_files(
-    document: Document, folder: Path, stem: str, notes: list[str]
+    document: Document, folder: Path, stem: str, notes: list[Note]
 ) -> dict[Path, Bytes]:
     """Give each buffer its URI, and return the files that must be made."""
     files = {}
@@ -141,7 +157,8 @@ def _buffer_files(
             path = folder / (f"{stem}.buffer{index}.bin" if index else f"{stem}.bin")
             if _is_taken(path, data):  # by the input, or by an asset that we cannot know of
                 taken, path = path, path.with_stem(f"{path.stem}-{_digest(data)}")
-                notes.append(f"{taken.name} exists and is left alone; the buffer is {path.name}")
+                text = f"{taken.name} exists and is left alone; the buffer is {path.name}"
+                notes.append(Note("buffer-renamed", text))
             if _is_taken(path, data):
                 raise FileError(f"{path}: exists with other content; move it away")
             if not path.exists():

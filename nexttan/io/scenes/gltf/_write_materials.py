@@ -7,9 +7,10 @@ import numpy as np
 
 from nexttan._base._checks import Doubles, finite, number
 from nexttan._base._errors import InputError
-from nexttan._base._limits import MAX_BYTES
+from nexttan._base._notes import Note
 from nexttan._geometry._mesh import Mesh
 from nexttan.io._files import read_bytes
+from nexttan.io._limits import DEFAULT_LIMITS
 from nexttan.io._scene import Material, Texture, image_key
 from nexttan.io.scenes.gltf._editor import Editor, Json
 from nexttan.io.scenes.gltf._images import media_type
@@ -24,7 +25,7 @@ class MaterialWriter:
     """Writes each material and each image once. `notes` names the textures left out."""
 
     def __init__(self, root: Entry, editor: Editor) -> None:
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
         self._root, self._editor = root, editor
         self._materials: dict[tuple[Material, str | None], int] = {}
         self._images: dict[Path | bytes | str, int | None] = {}
@@ -55,12 +56,7 @@ class MaterialWriter:
     def _texture_info(self, texture: Texture | None, uv_origin: str | None) -> Json:
         if texture is None or uv_origin is None or (image := self._image(texture)) is None:
             return {}
-        entry = {"source": image}
-        if texture.wrap != ("repeat", "repeat"):
-            if not set(texture.wrap) <= _WRAP_CODES.keys():
-                raise InputError(f"wrap is {texture.wrap}, but glTF has only {list(_WRAP_CODES)}")
-            u, v = (_WRAP_CODES[mode] for mode in texture.wrap)
-            entry["sampler"] = self._root.append("samplers", {"wrapS": u, "wrapT": v})
+        entry = {"source": image} | sampler_of(self._root, texture)
         info: Json = {"index": self._root.append("textures", entry)}
         if texture.uv_transform is not None:
             matrix = finite("uv_transform", np.asarray(texture.uv_transform, np.float64))
@@ -79,15 +75,26 @@ class MaterialWriter:
     def _embed(self, texture: Texture) -> int | None:
         data = texture.data
         if data is None and texture.path is not None:
-            data = read_bytes(texture.path, MAX_BYTES)
+            data = read_bytes(texture.path, DEFAULT_LIMITS)
         if data is None or (kind := media_type(data)) not in ("image/png", "image/jpeg"):
             reason = "was not found" if data is None else "is neither PNG nor JPEG"
-            self.notes.append(f"the texture {quoted(texture.name)} {reason}, so it is left out")
+            text = f"the texture {quoted(texture.name)} {reason}, so it is left out"
+            self.notes.append(Note("texture-missing" if data is None else "texture-unfit", text))
             return None
         view = self._editor.add_view(data)
         return self._root.append(
             "images", {"name": texture.name, "mimeType": kind, "bufferView": view}
         )
+
+
+def sampler_of(root: Entry, texture: Texture) -> Json:
+    """What a glTF texture needs in order to wrap as `texture` does."""
+    if texture.wrap == ("repeat", "repeat"):
+        return {}
+    if not set(texture.wrap) <= _WRAP_CODES.keys():
+        raise InputError(f"wrap is {texture.wrap}, but glTF has only {list(_WRAP_CODES)}")
+    u, v = (_WRAP_CODES[mode] for mode in texture.wrap)
+    return {"sampler": root.append("samplers", {"wrapS": u, "wrapT": v})}
 
 
 def _decompose(matrix: Doubles, name: str) -> Json:

@@ -7,6 +7,7 @@ import numpy as np
 
 from nexttan._base._checks import Doubles, Floats, finite, reals
 from nexttan._base._errors import InputError
+from nexttan._base._notes import Note
 from nexttan._base._vectors import unit_rows
 from nexttan._geometry._gpu_mesh import indexed
 from nexttan._geometry._mesh import Mesh, checked_mesh
@@ -21,7 +22,7 @@ from nexttan.io.scenes.gltf._save import save, wants_glb
 from nexttan.io.scenes.gltf._write_materials import MaterialWriter
 
 
-def write_parts(path: PathLike, parts: Iterable[Part], *, add_tangents: bool = True) -> list[str]:
+def write_parts(path: PathLike, parts: Iterable[Part], *, add_tangents: bool = True) -> list[Note]:
     """Write the parts, and give notes on what could not be carried.
 
     Each is a node, but those with one name, owner and matrix share theirs: an importer that

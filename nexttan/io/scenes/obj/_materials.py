@@ -4,20 +4,23 @@ import math
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from nexttan._base._errors import InputError
+from nexttan._base._notes import Note
 from nexttan._maps._texel_array import Wrap
 from nexttan.io._files import blaming, read_bytes
+from nexttan.io._limits import ReadLimits
 from nexttan.io._scene import Material, Texture
 from nexttan.io.scenes.obj._text import CONTINUATION, name_text, statement, without_bom
 
 # Most exporters write a normal map as map_Bump, though the format meant that for heights.
 _NORMAL_KEYWORDS = (b"norm", b"map_norm", b"map_normal", b"map_bump", b"bump")
+_TEXTURE_KEYWORDS = (b"map_", b"disp", b"decal", b"refl")
 
 _NUMBER = rb"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _OPTION_FORMS = {
@@ -46,7 +49,7 @@ class _Finder:
 
     root: Path
     allow_outside: bool
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note]
 
     def find(self, name: bytes, folder: Path) -> Path | None:
         present = _present(name, folder)
@@ -54,40 +57,40 @@ class _Finder:
             if self.allow_outside or self.root in path.parents:
                 return path
         outside = "is outside the asset's folder, so it is left out without --allow-outside"
-        self.notes.append(f"{name_text(name)} {outside if present else 'was not found'}")
+        text = f"{name_text(name)} {outside if present else 'was not found'}"
+        self.notes.append(Note("file-not-read", text))
         return None
 
 
-def read_materials(
-    asset: Path, libraries: list[bytes], names: Iterable[bytes], max_bytes: int, allow_outside: bool
-) -> tuple[dict[bytes, Material], list[str]]:
-    """A material for each of `names`, plain white if no library defines it, and the notes."""
-    finder = _Finder(asset.parent.resolve(), allow_outside)
-    definitions, found = _read_libraries(finder, libraries, max_bytes)
-    materials = {}
-    for name in names:
-        definition = definitions.get(_composed(name))
-        if definition is None and None not in found:  # a lost library has its own note
-            finder.notes.append(f"no .mtl defines the material {name_text(name)}, so it is white")
-        definition = definition or _Definition(asset)
-        with blaming(definition.library):
-            materials[name] = _material(name_text(name), definition, finder)
-    return materials, list(dict.fromkeys(finder.notes))
+class Libraries:
+    """The .mtl files that the mtllib `lines` of an OBJ file name."""
 
+    def __init__(
+        self, asset: Path, lines: list[bytes], limits: ReadLimits, notes: list[Note]
+    ) -> None:
+        self._asset, self._finder = (
+            asset,
+            _Finder(asset.parent.resolve(), limits.allow_outside, notes),
+        )
+        self._definitions, found = _read_libraries(self._finder, lines, limits)
+        self.paths, self._are_whole = list(filter(None, found)), None not in found
+        self._materials: dict[bytes, Material] = {}
 
-def has_other_textures(
-    asset: Path, libraries: list[bytes], names: Iterable[bytes], max_bytes: int, allow_outside: bool
-) -> bool:
-    """Whether one of these materials has a texture besides its colour and its normal map."""
-    finder = _Finder(asset.parent.resolve(), allow_outside)
-    definitions, used = _read_libraries(finder, libraries, max_bytes)[0], set(map(_composed, names))
-    keywords = {key for name in used & definitions.keys() for key in definitions[name].statements}
-    others = keywords - {b"map_kd", *_NORMAL_KEYWORDS}
-    return any(key.startswith((b"map_", b"disp", b"decal", b"refl")) for key in others)
+    def material(self, name: bytes) -> Material:
+        """Plain white if no library defines it."""
+        if name not in self._materials:
+            definition = self._definitions.get(_composed(name))
+            if definition is None and self._are_whole:  # a lost library has its own note
+                text = f"no .mtl defines the material {name_text(name)}, so it is white"
+                self._finder.notes.append(Note("material-undefined", text))
+            definition = definition or _Definition(self._asset)
+            with blaming(definition.library):
+                self._materials[name] = _material(name_text(name), definition, self._finder)
+        return self._materials[name]
 
 
 def _read_libraries(
-    finder: _Finder, libraries: list[bytes], max_bytes: int
+    finder: _Finder, libraries: list[bytes], limits: ReadLimits
 ) -> tuple[dict[str, _Definition], list[Path | None]]:
     """The definitions by name, and the files, of which None stands for the lost ones."""
     listed = (name for line in dict.fromkeys(libraries) for name in _names(line, finder.root))
@@ -95,7 +98,7 @@ def _read_libraries(
     found = list(dict.fromkeys(finder.find(name, finder.root) for name in listed))
     for library in filter(None, found):
         with blaming(library):
-            for name, stated in _definitions(library, max_bytes):
+            for name, stated in _definitions(library, limits):
                 definitions.setdefault(_composed(name), stated)
     return definitions, found
 
@@ -121,9 +124,9 @@ def _names(line: bytes, folder: Path) -> list[bytes]:
     return [name for name in re.split(rb'(?i)(?:(?<=\.mtl)|(?<=\.mtl"))\s+', line) if name]
 
 
-def _definitions(library: Path, max_bytes: int) -> Iterator[tuple[bytes, _Definition]]:
+def _definitions(library: Path, limits: ReadLimits) -> Iterator[tuple[bytes, _Definition]]:
     current = _Definition(library)
-    for line in _LINE.finditer(without_bom(read_bytes(library, max_bytes))):
+    for line in _LINE.finditer(without_bom(read_bytes(library, limits))):
         keyword, value = statement(line[0])
         if keyword.lower() == b"newmtl":
             current = _Definition(library)
@@ -147,7 +150,16 @@ def _material(name: str, definition: _Definition, finder: _Finder) -> Material:
         normal_scale = _numbers(options.get(b"bm", b"1"))[0]
     red, green, blue = (color * 3)[:3]
     alpha = _fractions(name, "d", stated.get(b"d", b"1"))[0]
-    return Material(name, (red, green, blue, alpha), color_texture, normal_texture, normal_scale)
+    rgba, others = (red, green, blue, alpha), tuple(_other_textures(definition, finder))
+    return Material(name, rgba, color_texture, normal_texture, normal_scale, other_textures=others)
+
+
+def _other_textures(definition: _Definition, finder: _Finder) -> Iterator[tuple[str, Texture]]:
+    """Their slots are their keywords. One that is missing does not bear on tangent space."""
+    quiet = replace(finder, notes=[])
+    for key, line in definition.statements.items():
+        if key.startswith(_TEXTURE_KEYWORDS) and key not in (b"map_kd", *_NORMAL_KEYWORDS):
+            yield name_text(key), _texture(*_options(line), definition.library.parent, quiet)
 
 
 def _options(line: bytes) -> tuple[bytes, dict[bytes, bytes]]:

@@ -1,22 +1,14 @@
-"""Reads an OBJ file as one mesh, or cut into parts by object, group and material."""
+"""What an OBJ file states, as one mesh and as parts by object, group and material."""
 
 import dataclasses
-import os
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from nexttan._base._checks import Floats, Indices, Mask
-from nexttan._base._limits import MAX_BYTES
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._normals import normals as compute_normals
-from nexttan._geometry._normals import with_normals
-from nexttan._geometry._pieces import split_faces
-from nexttan.io._files import PathLike, blaming, read_bytes
-from nexttan.io._scene import Part
-from nexttan.io.scenes.obj._materials import read_materials
-from nexttan.io.scenes.obj._text import ABSENT, Label, ObjText, error_at, name_text, parse
+from nexttan.io.scenes.obj._text import ABSENT, Label, ObjText, error_at, name_text
 
 
 class PartKey(NamedTuple):
@@ -28,56 +20,8 @@ class PartKey(NamedTuple):
     has_uvs: bool
 
 
-@dataclasses.dataclass(frozen=True)
-class ObjFile:
-    """All faces in the file's order, and for each its place in `keys`."""
-
-    path: Path
-    mesh: Mesh
-    face_parts: Indices
-    keys: list[PartKey]
-    libraries: list[bytes]
-
-
-def read_whole(path: PathLike, *, max_bytes: int = MAX_BYTES) -> Mesh:
+def file_mesh(obj: ObjText) -> Mesh:
     """One mesh, with the file's own numbering of vertices and faces."""
-    with blaming(path):
-        return _mesh(parse(read_bytes(path, max_bytes), max_bytes))
-
-
-def read_parts(
-    path: PathLike, *, max_bytes: int = MAX_BYTES, allow_outside: bool = False
-) -> list[Part]:
-    return cut_parts(read_file(path, max_bytes), max_bytes, allow_outside)[0]
-
-
-def read_file(path: PathLike, max_bytes: int) -> ObjFile:
-    with blaming(path):
-        obj = parse(read_bytes(path, max_bytes), max_bytes)
-        face_parts, keys = _face_parts(obj)
-        libraries = [label.value for label in obj.labels if label.keyword == b"mtllib"]
-        return ObjFile(Path(path), _mesh(obj), face_parts, keys, libraries)
-
-
-def cut_parts(file: ObjFile, max_bytes: int, allow_outside: bool) -> tuple[list[Part], list[str]]:
-    """A part for each key, and notes on the materials and textures that were not read."""
-    used = dict.fromkeys(key.material for key in file.keys if key.material)
-    materials, notes = read_materials(file.path, file.libraries, used, max_bytes, allow_outside)
-    # Each part alone would get normals that break at its border.
-    whole = with_normals(file.mesh) if len(file.keys) > 1 else file.mesh
-
-    parts = []
-    for key, (mesh, _) in zip(file.keys, split_faces(whole, file.face_parts), strict=True):
-        if mesh.uvs is not None and not key.has_uvs:
-            mesh = dataclasses.replace(mesh, uvs=None, uv_indices=None, tangents=None)
-        name = b"/".join(dict.fromkeys(filter(None, (key.object, key.group))))
-        name = name or os.fsencode(file.path.stem)
-        material, owner = materials.get(key.material), name_text(key.object)
-        parts.append(Part(name_text(name), mesh, material=material, owner=owner))
-    return parts, notes
-
-
-def _mesh(obj: ObjText) -> Mesh:
     uvs, uv_indices = _uvs(obj)
     shape = Mesh(
         obj.positions, obj.indices, face_sizes=obj.face_sizes, uvs=uvs, uv_indices=uv_indices
@@ -144,7 +88,7 @@ def _smoothing_group(obj: ObjText, label: Label) -> bytes:
     return word.lstrip(b"0")
 
 
-def _face_parts(obj: ObjText) -> tuple[Indices, list[PartKey]]:
+def file_parts(obj: ObjText) -> tuple[Indices, list[PartKey]]:
     """Each face's part, and the parts in the order that their names first appear."""
     labels = [label for label in obj.labels if label.keyword in (b"o", b"g", b"usemtl")]
     owner = group = material = b""

@@ -10,7 +10,7 @@ from nexttan import _core
 from nexttan._base._checks import Floats, Indices
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_CORNERS, MAX_POLYGON_CORNERS
-from nexttan.io._files import check_decoded_size
+from nexttan.io._limits import ReadLimits
 
 #: The index of a corner that names no UV, or no normal.
 ABSENT = 2**32 - 1
@@ -62,14 +62,14 @@ class ObjText(NamedTuple):
     labels: list[Label]
 
 
-def parse(data: bytes, max_bytes: int) -> ObjText:
+def parse(data: bytes, limits: ReadLimits) -> ObjText:
     """Count, check the counts against the limits, allocate, and read."""
     text = without_bom(data)
     characters = np.frombuffer(text, np.uint8)
     chunks = np.empty((len(text) // CHUNK_BYTES + 1, _CHUNK_COLUMNS), np.int64)
     _core.obj_count(characters, len(text), chunks, len(chunks))
     counts = chunks[:, _COUNTS].sum(axis=0).tolist()
-    _check_counts(counts, max_bytes)
+    _check_counts(counts, limits)
 
     positions, uvs, normals, faces, corners, labels = counts
     arrays = (
@@ -115,13 +115,13 @@ def error_at(text: bytes, offset: int, message: str) -> InputError:
     return InputError(f"line {(next(ends) or next(ends)) + 1}: {message}")
 
 
-def _check_counts(counts: list[int], max_bytes: int) -> None:
+def _check_counts(counts: list[int], limits: ReadLimits) -> None:
     positions, uvs, normals, faces, corners, labels = counts
     if max(counts) > MAX_CORNERS:
         raise InputError(f"has {max(counts):,} values or corners, but the limit is {MAX_CORNERS:,}")
     fields = 1 + bool(uvs) + bool(normals)
     size = 4 * (3 * positions + 2 * uvs + 3 * normals + faces + fields * corners)
-    check_decoded_size(size + _LABEL_BYTES * labels, max_bytes)
+    limits.check_size(size + _LABEL_BYTES * labels)
 
 
 def _fault(text: bytes, fault: int, offset: int, counts: list[int]) -> InputError:

@@ -14,7 +14,7 @@ from nexttan._geometry._mesh_arrays import face_sizes
 from nexttan._geometry._normals import normals as compute_normals
 from nexttan._geometry._tangents import tangents as compute_tangents
 from nexttan._geometry._winding import reversed_order
-from nexttan.io._budget import DECODED_BYTES, Budget
+from nexttan.io._limits import DECODED_BYTES, Budget
 from nexttan.io.scenes.usd._stage import START
 
 Places = NDArray[np.intp]
@@ -22,7 +22,7 @@ Places = NDArray[np.intp]
 _UV_ROLE = "TextureCoordinate"
 
 
-class Geometry(NamedTuple):
+class PrimMesh(NamedTuple):
     """The faces that have three corners or more, wound anticlockwise.
 
     `faces` and `corners` give the number that each has in the prim, out of `counts`, which says
@@ -55,7 +55,7 @@ def find_normals(prim: Any) -> Any:
     return find_primvar(prim, "normals") or (attribute if attribute.HasAuthoredValue() else None)
 
 
-def read_geometry(prim: Any, uvs: Any, budget: Budget, time: Any = START) -> Geometry | None:
+def read_geometry(prim: Any, uvs: Any, budget: Budget, time: Any = START) -> PrimMesh | None:
     """The mesh with the primvar `uvs`, and always with normals. None if it has no faces."""
     geometry = _topology(UsdGeom.Mesh(prim), budget, time)
     if geometry is None:
@@ -70,7 +70,7 @@ def read_geometry(prim: Any, uvs: Any, budget: Budget, time: Any = START) -> Geo
     return geometry._replace(mesh=dataclasses.replace(geometry.mesh, **changes))
 
 
-def stored_tangents(geometry: Geometry, tangents: Any, binormals: Any) -> Floats | None:
+def stored_tangents(geometry: PrimMesh, tangents: Any, binormals: Any) -> Floats | None:
     """Tangents as they are. The sign is their fourth number, or the binormal's, or the UVs'."""
     mesh = geometry.mesh
     values = _per_corner(geometry, tangents, (3, 4))
@@ -108,7 +108,7 @@ def _holds_uvs(primvar: Any) -> bool:
     return is_pairs and (kind.role == _UV_ROLE or named)
 
 
-def _topology(schema: Any, budget: Budget, time: Any) -> Geometry | None:
+def _topology(schema: Any, budget: Budget, time: Any) -> PrimMesh | None:
     points = numbers(schema.GetPointsAttr(), time, np.float32)
     sizes = numbers(schema.GetFaceVertexCountsAttr(), time, np.intp).reshape(-1)
     indices = numbers(schema.GetFaceVertexIndicesAttr(), time, np.intp).reshape(-1)
@@ -128,13 +128,13 @@ def _topology(schema: Any, budget: Budget, time: Any) -> Geometry | None:
         corners = corners[reversed_order(mesh)]
         mesh = dataclasses.replace(mesh, indices=indices[corners])
     counts = {"constant": 1, "uniform": len(sizes), "faceVarying": len(indices)}
-    return Geometry(
+    return PrimMesh(
         mesh, faces, corners, counts | dict.fromkeys(("vertex", "varying"), len(points))
     )
 
 
 def _attribute(
-    geometry: Geometry, source: Any, widths: tuple[int, ...], time: Any
+    geometry: PrimMesh, source: Any, widths: tuple[int, ...], time: Any
 ) -> tuple[Floats, Indices | None] | None:
     """Values and their index for each corner, which is None if they are per vertex."""
     name, values = source.GetName(), np.atleast_2d(numbers(source, time, np.float32))
@@ -165,7 +165,7 @@ def _attribute(
     return values, rows[_elements(geometry, kind)].astype(np.uint32)
 
 
-def _elements(geometry: Geometry, interpolation: str) -> NDArray[Any]:
+def _elements(geometry: PrimMesh, interpolation: str) -> NDArray[Any]:
     """Which of a primvar's elements each corner takes."""
     mesh = geometry.mesh
     if interpolation == "constant":
@@ -175,7 +175,7 @@ def _elements(geometry: Geometry, interpolation: str) -> NDArray[Any]:
     return geometry.corners if interpolation == "faceVarying" else mesh.indices
 
 
-def _per_corner(geometry: Geometry, primvar: Any, widths: tuple[int, ...]) -> Floats | None:
+def _per_corner(geometry: PrimMesh, primvar: Any, widths: tuple[int, ...]) -> Floats | None:
     if primvar is None or not (found := _attribute(geometry, primvar, widths, START)):
         return None
     values, rows = found

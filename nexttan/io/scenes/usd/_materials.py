@@ -13,7 +13,7 @@ from nexttan._base._errors import InputError
 from nexttan._maps._conventions import Green
 from nexttan._maps._texel_array import Wrap
 from nexttan.io._scene import Material, Texture
-from nexttan.io.scenes.usd._stage import START, Asset
+from nexttan.io.scenes.usd._stage import START, OpenStage
 
 _WRAP_MODES: dict[str, Wrap] = {"clamp": "edge", "mirror": "mirror", "black": "border"}
 _LONGEST_CHAIN = 16
@@ -35,7 +35,7 @@ class Look(NamedTuple):
 class LookReader:
     """Reads each material and each image once."""
 
-    def __init__(self, asset: Asset) -> None:
+    def __init__(self, asset: OpenStage) -> None:
         self._asset = asset
         self._looks: dict[object, Look] = {}
         self._images: dict[str, Texture] = {}

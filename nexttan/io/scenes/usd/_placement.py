@@ -9,9 +9,9 @@ from pxr import Usd, UsdGeom
 from nexttan._base._checks import Doubles
 from nexttan._base._errors import InputError
 from nexttan._geometry._matrices import product
-from nexttan.io._budget import PART_BYTES
+from nexttan.io._limits import PART_BYTES
 from nexttan.io.scenes.usd._geometry import numbers, require_below
-from nexttan.io.scenes.usd._stage import START, Asset, blaming_prim
+from nexttan.io.scenes.usd._stage import START, OpenStage, blaming_prim
 
 _DEEPEST_INSTANCERS = 32
 
@@ -21,12 +21,12 @@ _DRAWN = Usd.TraverseInstanceProxies(
 )
 
 
-def placed_meshes(asset: Asset) -> Iterator[tuple[Any, Doubles]]:
+def placed_meshes(asset: OpenStage) -> Iterator[tuple[Any, Doubles]]:
     """Each mesh prim with the (n, 4, 4) world matrices at which it is drawn."""
     return _below(asset, asset.stage.GetPseudoRoot(), UsdGeom.XformCache(START), 0)
 
 
-def _below(asset: Asset, top: Any, cache: Any, depth: int) -> Iterator[tuple[Any, Doubles]]:
+def _below(asset: OpenStage, top: Any, cache: Any, depth: int) -> Iterator[tuple[Any, Doubles]]:
     """The meshes from `top` down, placed in the space of its parent."""
     prims = iter(Usd.PrimRange(top, _DRAWN))
     for prim in prims:
@@ -55,7 +55,9 @@ def _matrix(cache: Any, prim: Any, top: Any) -> Doubles:
     return np.array(cache.ComputeRelativeTransform(prim, top.GetParent())[0]).T
 
 
-def _scattered(asset: Asset, prim: Any, cache: Any, depth: int) -> Iterator[tuple[Any, Doubles]]:
+def _scattered(
+    asset: OpenStage, prim: Any, cache: Any, depth: int
+) -> Iterator[tuple[Any, Doubles]]:
     """The meshes of a point instancer, placed in its own space."""
     instancer = UsdGeom.PointInstancer(prim)
     prototypes = [asset.stage.GetPrimAtPath(p) for p in instancer.GetPrototypesRel().GetTargets()]
@@ -72,7 +74,7 @@ def _scattered(asset: Asset, prim: Any, cache: Any, depth: int) -> Iterator[tupl
             yield mesh, product(own[:, None], matrices).reshape(-1, 4, 4)
 
 
-def _instances(asset: Asset, instancer: Any, prototype_count: int) -> tuple[Any, Doubles]:
+def _instances(asset: OpenStage, instancer: Any, prototype_count: int) -> tuple[Any, Doubles]:
     """The prototype and the matrix of each instance that is not masked."""
     chosen = numbers(instancer.GetProtoIndicesAttr(), START, np.intp)
     require_below("protoIndices", chosen, prototype_count, "prototypes")

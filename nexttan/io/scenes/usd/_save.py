@@ -10,9 +10,10 @@ from typing import Any
 from pxr import Tf, UsdUtils
 
 from nexttan._base._errors import InputError
+from nexttan._base._notes import Note
 from nexttan.io._files import PathLike, folder_of, is_inside, replacing, suffix_of
-from nexttan.io.scenes.usd import PACKAGE_SUFFIX
-from nexttan.io.scenes.usd._stage import Asset, is_plain_path, outer_file, usd_error
+from nexttan.io.scenes._scene_file import about_links
+from nexttan.io.scenes.usd._stage import OpenStage, is_plain_path, outer_file, usd_error
 
 _TEXT_MAGIC = b"#usda"
 
@@ -21,11 +22,11 @@ _ALIGNMENT, _ZIP_HEADER_BYTES, _PADDING_FIELD = 64, 30, struct.Struct("<HH")
 _PADDING_ID = 0x1986
 
 
-def save(asset: Asset, path: PathLike) -> list[str]:
+def save(asset: OpenStage, path: PathLike) -> list[Note]:
     """Write the asset, which is used up, and give notes on what a user would not expect."""
     layer = asset.stage.GetRootLayer()
     asset.stage = None  # or it would be composed again for each link that changes
-    if suffix_of(asset.path) == PACKAGE_SUFFIX:
+    if suffix_of(asset.path) == ".usdz":
         _write_package(asset, layer, path)
         return []
     notes = _relink(layer, asset.path.parent, folder_of(path))
@@ -48,7 +49,7 @@ def _export(layer: Any, path: Path, start: bytes) -> None:
         raise InputError("USD could not write it")
 
 
-def _relink(layer: Any, old: Path, new: Path) -> list[str]:
+def _relink(layer: Any, old: Path, new: Path) -> list[Note]:
     if old == new:
         return []
     outside = set()
@@ -69,12 +70,10 @@ def _relink(layer: Any, old: Path, new: Path) -> list[str]:
         return relative if relative.startswith("../") else f"./{relative}"
 
     UsdUtils.ModifyAssetPaths(layer, moved, keepEmptyPathsInArrays=True)
-    if not outside:
-        return []
-    return [f"the output links to files outside its folder ({len(outside)}), which are not copied"]
+    return about_links(len(outside))
 
 
-def _write_package(asset: Asset, layer: Any, path: PathLike) -> None:
+def _write_package(asset: OpenStage, layer: Any, path: PathLike) -> None:
     """The same files in the same order, of which the first is the root layer."""
     with (
         replacing(path) as temporary,

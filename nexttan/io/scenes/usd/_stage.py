@@ -3,18 +3,17 @@
 import os
 import re
 import secrets
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pxr import Ar, Sdf, Tf, Usd, UsdUtils
+from pxr import Ar, Sdf, Usd
 
 from nexttan._base._errors import InputError
-from nexttan.io._budget import Budget
-from nexttan.io._files import PathLike, blaming, folder_of, is_inside, require_file
+from nexttan.io._files import PathLike, folder_of, is_inside, require_file
+from nexttan.io._limits import Budget, ReadLimits
 
 #: An attribute's first time sample, or its default if it has none.
 START = Usd.TimeCode.EarliestTime()
@@ -24,41 +23,26 @@ _NOT_A_PLAIN_PATH = re.compile(r"[a-z][a-z0-9+.-]+:|[/\\]{2}|`", re.IGNORECASE)
 
 
 @dataclass(eq=False)
-class Asset(Budget):
+class OpenStage(Budget):
     path: Path
-    allow_outside: bool
     stage: Any = None
 
     def resolve(self, layer: Any, name: str) -> str | None:
         """Where a name in `layer` leads: empty if it is missing, None if it may not be read."""
-        if not self.allow_outside and not is_plain_path(name):
+        if not self.limits.allow_outside and not is_plain_path(name):
             return None
         found = str(Ar.GetResolver().Resolve(Sdf.ComputeAssetPathRelativeToLayer(layer, name)))
-        if found and not self.allow_outside:
+        if found and not self.limits.allow_outside:
             file = outer_file(found)
             if file != self.path and not is_inside(file, self.path.parent):
                 return None
         return found
 
 
-@contextmanager
-def opened(path: PathLike, max_bytes: int, allow_outside: bool) -> Iterator[Asset]:
-    """The asset at `path`. What goes wrong in the block is blamed on that file."""
-    asset = Asset(folder_of(path) / Path(path).name, allow_outside, max_bytes=max_bytes)
-    warnings = UsdUtils.CoalescingDiagnosticDelegate()  # while it lives, USD does not print them
-    with blaming(path), _refusing_other_encodings():
-        try:
-            asset.stage = _compose(asset)
-            yield asset
-        except Exception as error:
-            # USD would hand a later call the layers that a traceback keeps open, and not reread.
-            traceback.clear_frames(error.__traceback__)
-            if isinstance(error, Tf.ErrorException):
-                raise usd_error(error) from None
-            raise
-        finally:
-            asset.stage = None
-            del warnings
+def compose(path: PathLike, limits: ReadLimits) -> OpenStage:
+    asset = OpenStage(folder_of(path) / Path(path).name, limits=limits)
+    asset.stage = _compose(asset)
+    return asset
 
 
 @contextmanager
@@ -82,17 +66,7 @@ def outer_file(resolved: str) -> Path:
     return Path(Ar.SplitPackageRelativePathOuter(resolved)[0])
 
 
-@contextmanager
-def _refusing_other_encodings() -> Iterator[None]:
-    """pxr decodes the file's text as it hands it over, even within its own error messages."""
-    try:
-        yield
-    except UnicodeDecodeError as error:
-        near = error.object[max(0, error.start - 20) : error.end + 20]
-        raise InputError(f"holds text that is not UTF-8, in {near!r}") from None
-
-
-def _compose(asset: Asset) -> Any:
+def _compose(asset: OpenStage) -> Any:
     require_file(asset.path)
     asset.spend_file(asset.path, "its own text")
     if not _is_utf8(asset.path):
@@ -113,7 +87,7 @@ def _compose(asset: Asset) -> Any:
     return stage
 
 
-def _named_layers(asset: Asset, root: Any) -> list[Any]:
+def _named_layers(asset: OpenStage, root: Any) -> list[Any]:
     """Open each layer that composition could, once it is known to be allowed and affordable."""
     layers, seen = [root], set()
     for layer in layers:

@@ -8,18 +8,17 @@ import numpy as np
 import pytest
 
 import nexttan as nt
-from nexttan.assets._tangents._gltf_tangents import add_gltf_tangents
-from nexttan.io.scenes.gltf import read_parts
+from nexttan import read_scene
 from tests.gltf_files import INDICES, POSITIONS, UVS, Builder
 
 ABSENT = object()
 
 
 def add_tangents(path, **options):
-    return add_gltf_tangents(path, path.with_name("out.glb"), **options)
+    return nt.assets.add_tangents(path, path.with_name("out.glb"), **options)
 
 
-@pytest.fixture(params=[read_parts, add_tangents])
+@pytest.fixture(params=[read_scene, add_tangents])
 def refuses(request):
     def refuses(path, message, **options):
         before = set(path.parent.iterdir())
@@ -72,7 +71,7 @@ def test_any_value_anywhere_is_read_or_refused(tmp_path, value):
         document = copy.deepcopy(clean)
         change(document, place, value)
         path.write_text(json.dumps(document))
-        for function in (read_parts, add_tangents):
+        for function in (read_scene, add_tangents):
             try:
                 function(path)
             except nt.FileError as error:
@@ -157,7 +156,7 @@ def test_a_small_file_that_declares_much_is_refused_before_allocating(refuses, t
 
 def test_instances_count_against_the_budget(tmp_path):
     built = Builder().primitive()
-    assert len(read_parts(built.write(tmp_path / "a.glb"), max_bytes=100_000)) == 1
+    assert len(read_scene(built.write(tmp_path / "a.glb"), max_bytes=100_000)) == 1
     built.json |= {"nodes": [{"mesh": 0}] * 100, "scenes": [{"nodes": list(range(100))}]}
     with pytest.raises(nt.FileError, match="max_bytes is 100,000"):
-        read_parts(built.write(tmp_path / "a.glb"), max_bytes=100_000)
+        read_scene(built.write(tmp_path / "a.glb"), max_bytes=100_000)

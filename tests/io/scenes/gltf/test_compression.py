@@ -11,8 +11,9 @@ import pytest
 import nexttan as nt
 from nexttan import _core
 from nexttan.cli import main
+from nexttan.io._limits import DEFAULT_LIMITS
 from nexttan.io._textures import image_uvs
-from nexttan.io.scenes.gltf._load import opened
+from nexttan.io.scenes.gltf._load import load
 from tests import gltf_files
 from tests.compressed_files import DATA, gltfpack, reference_views, rig
 from tests.gltf_files import Builder, File, chunk
@@ -43,18 +44,16 @@ def streams(document):
 
 
 def assert_decodes_to(path, expected):
-    with opened(path, 2**32, False) as document:
-        for index, stream in streams(parts_of(path)[0]).items():
-            ours = bytes(document.view_bytes(document.root.item("bufferViews", index)))
-            theirs, expected = expected[: len(ours)], expected[len(ours) :]
-            if stream.get("filter", "NONE") in ("NONE", "EXPONENTIAL"):
-                assert ours == theirs, stream
-            else:
-                kind = ("u" if stream["filter"] == "COLOR" else "i") + str(
-                    stream["byteStride"] // 4
-                )
-                a, b = (np.frombuffer(data, kind).astype(int) for data in (ours, theirs))
-                assert np.abs(a - b).max() <= 1, stream
+    document = load(path, DEFAULT_LIMITS)
+    for index, stream in streams(parts_of(path)[0]).items():
+        ours = bytes(document.view_bytes(document.root.item("bufferViews", index)))
+        theirs, expected = expected[: len(ours)], expected[len(ours) :]
+        if stream.get("filter", "NONE") in ("NONE", "EXPONENTIAL"):
+            assert ours == theirs, stream
+        else:
+            kind = ("u" if stream["filter"] == "COLOR" else "i") + str(stream["byteStride"] // 4)
+            a, b = (np.frombuffer(data, kind).astype(int) for data in (ours, theirs))
+            assert np.abs(a - b).max() <= 1, stream
     assert not expected
 
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import nexttan as nt
+from nexttan import read_scene
 from nexttan.io._scene import Material, Part, Texture
-from nexttan.io.scenes.gltf import read_parts, write_parts
+from nexttan.io.scenes.gltf import write_parts
 from tests.gltf_files import INDICES, NORMALS, PNG, POSITIONS, TANGENTS, UVS, File
 from tests.validator import codes, validate
 
@@ -38,7 +39,7 @@ def test_a_scene_comes_back(tmp_path):
         Part("c", V_DOWN, SHEAR),
     ]
     write_parts(tmp_path / "a.glb", parts)
-    a, b, c = read_parts(tmp_path / "a.glb")
+    a, b, c = read_scene(tmp_path / "a.glb")
     assert np.array_equal(a.matrix, matrix)
     assert a.mesh is b.mesh
     assert a.material.normal_texture.wrap == ("edge", "mirror")
@@ -50,7 +51,7 @@ def test_a_uv_transform_reaches_the_same_texels_after_the_flip(tmp_path):
     transform = np.array([[1.2, 2.4, 0.1], [-1.6, 1.8, 0.2], [0, 0, 1]])
     material = Material("m", color_texture=Texture("c", data=PNG, uv_transform=transform))
     write_parts(tmp_path / "a.glb", [Part("a", V_UP, material=material)])
-    flipped = read_parts(tmp_path / "a.glb")[0].material.color_texture.uv_transform
+    flipped = read_scene(tmp_path / "a.glb")[0].material.color_texture.uv_transform
     u, v, _ = transform @ [0.3, 0.1, 1]
     np.testing.assert_allclose(flipped @ [0.3, 0.9, 1], [u, 1 - v, 1])
 
@@ -59,7 +60,8 @@ def test_textures_that_cannot_be_carried_are_named(tmp_path):
     material = Material(
         "m", color_texture=Texture("gone.png"), normal_texture=Texture("n.tga", data=b"\0")
     )
-    assert write_parts(tmp_path / "a.glb", [Part("a", V_UP, material=material)]) == [
+    notes = write_parts(tmp_path / "a.glb", [Part("a", V_UP, material=material)])
+    assert [note.text for note in notes] == [
         "the texture 'gone.png' was not found, so it is left out",
         "the texture 'n.tga' is neither PNG nor JPEG, so it is left out",
     ]

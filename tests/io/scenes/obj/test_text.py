@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nexttan as nt
+from nexttan.io._limits import ReadLimits
 from nexttan.io.scenes.obj import _text
 
 CLEAN = b"""\
@@ -59,7 +60,7 @@ SPELLINGS = {
 
 
 def parse(text):
-    obj = _text.parse(text, 2**32)
+    obj = _text.parse(text, ReadLimits(2**32))
     arrays = [None if array is None else array.tolist() for array in obj[1:-1]]
     return [*arrays, [label[:3] for label in obj.labels]]
 
@@ -73,7 +74,7 @@ def outcome(text):
 
 def read_floats(words):
     text = "".join(f"vt {word}\n" for word in words) + "v 0 0 0\nf 1 1 1"
-    return _text.parse(text.encode(), 2**32).uvs[:, 0]
+    return _text.parse(text.encode(), ReadLimits(2**32)).uvs[:, 0]
 
 
 def nearest_float(word):
@@ -167,7 +168,7 @@ def test_files_without_faces_are_refused(text, message):
 
 def test_what_a_file_decodes_to_is_capped():
     with pytest.raises(nt.InputError, match="decodes to 1,612 bytes, but max_bytes is 1,000"):
-        _text.parse(b"v 0 0 0\n" + b"f 1 1 1\n" * 100, 1000)
+        _text.parse(b"v 0 0 0\n" + b"f 1 1 1\n" * 100, ReadLimits(1000))
 
 
 PIECES = [

@@ -1,25 +1,22 @@
-"""Adding tangents to a glTF or GLB file, and changing nothing else."""
+"""Gives primitives tangents, and splits their vertices where those differ."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from nexttan._base._checks import Indices
-from nexttan._base._limits import MAX_BYTES
+from nexttan._base._notes import Note
 from nexttan._base._progress import Progress
-from nexttan.assets._tangents._gltf_frames import VertexFrames, compute_frames
-from nexttan.assets._tangents._report import PrimitiveReport, TangentReport
-from nexttan.io._budget import DECODED_BYTES
-from nexttan.io._files import PathLike
+from nexttan._geometry._mesh_arrays import TangentMethod
+from nexttan._geometry._objects import Geometry, TangentRule
+from nexttan.io._limits import DECODED_BYTES
+from nexttan.io.scenes._scene_file import TangentHolder, WrittenTangents
 from nexttan.io.scenes.gltf._accessors import INDEX_COMPONENTS, element_size
-from nexttan.io.scenes.gltf._document import Document
 from nexttan.io.scenes.gltf._editor import Editor, Json
-from nexttan.io.scenes.gltf._images import embed_images
 from nexttan.io.scenes.gltf._json import Entry, quoted
-from nexttan.io.scenes.gltf._load import opened
 from nexttan.io.scenes.gltf._materials import tangent_uv_sets
 from nexttan.io.scenes.gltf._primitives import TRIANGLES, Primitive
-from nexttan.io.scenes.gltf._save import save, wants_glb
+from nexttan.io.scenes.gltf._vertex_frames import VertexFrames, compute_frames
 
 #: What the budget counts in a morph target: deltas for a vertex, and an index for a corner.
 _TARGET_VERTEX_BYTES, _TARGET_CORNER_BYTES = 24, 4
@@ -31,6 +28,7 @@ class _Group:
 
     first: Primitive
     uv_name: str
+    method: TangentMethod
     members: dict[tuple[str, int], list[Primitive]] = field(default_factory=dict)
 
     @property
@@ -42,89 +40,62 @@ class _Group:
         return sum(twins[0].triangle_count for twins in self.members.values())
 
 
-def add_gltf_tangents(
-    source: PathLike,
-    destination: PathLike,
-    *,
-    overwrite: bool = False,
-    normal_mapped_only: bool = False,
-    allow_outside: bool = False,
-    max_bytes: int = MAX_BYTES,
-    progress: Progress | None = None,
-) -> TangentReport:
-    """Write `source` to `destination` with MikkTSpace tangents. Progress is in triangles."""
-    to_glb = wants_glb(destination)
-    with opened(source, max_bytes, allow_outside) as document:
-        names = _names(document.root)
-        notes: list[str] = []
-        groups, reports = _plan(document, names, overwrite, normal_mapped_only, notes)
-        editor = Editor(document)
-        done, total = 0, sum(group.triangle_count for group in groups)
-        for group in groups:
-            reports |= _add_to_group(editor, group, names, notes)
-            done += group.triangle_count
-            if progress is not None:
-                progress(done, total)
-        if to_glb and not document.is_glb:
-            notes += embed_images(document, editor)
-        editor.finish()
-        notes += save(document, destination)
-    return TangentReport(tuple(reports[path] for path in names), tuple(notes))
+def tangent_holder(geometry: Geometry, primitive: Primitive) -> TangentHolder:
+    sets = tangent_uv_sets(primitive.document.root, primitive.entry)
+    obstacle, uv_name = primitive.why_no_triangles, _uv_name(sets)
+    if not obstacle and uv_name not in primitive.attributes:
+        obstacle = "no UVs" if uv_name == "TEXCOORD_0" else f"no {uv_name}, which its material uses"
+    # Viewers must ignore tangents that come without normals.
+    occupant = "already has tangents" * (primitive.attributes.keys() >= {"TANGENT", "NORMAL"})
+    return TangentHolder(geometry, primitive.triangle_count, bool(sets), obstacle, occupant)
 
 
-def _names(root: Entry) -> dict[str, str]:
-    """What the report calls each primitive, by its path."""
-    names = {}
-    for mesh in root.items("meshes"):
-        name, primitives = mesh.text("name", "") or mesh.path, mesh.items("primitives")
-        for index, primitive in enumerate(primitives):
-            names[primitive.path] = name if len(primitives) == 1 else f"{name}/{index}"
-    return names
+def write_tangents(
+    editor: Editor,
+    primitives: dict[Geometry, Primitive],
+    rules: dict[Geometry, TangentRule],
+    progress: Progress | None,
+) -> tuple[list[Note], dict[Geometry, WrittenTangents]]:
+    """Progress is in triangles."""
+    notes: list[Note] = []
+    geometries = {primitive: geometry for geometry, primitive in primitives.items()}
+    groups = _plan(primitives, rules, notes)
+    written: dict[Primitive, WrittenTangents] = {}
+    done, total = 0, sum(group.triangle_count for group in groups)
+    for group in groups:
+        written |= _add_to_group(editor, group, geometries[group.first].name, notes)
+        done += group.triangle_count
+        if progress is not None:
+            progress(done, total)
+    return notes, {geometries[primitive]: counts for primitive, counts in written.items()}
+
+
+def _uv_name(sets: list[int]) -> str:
+    return f"TEXCOORD_{sets[0] if sets else 0}"
 
 
 def _plan(
-    document: Document, names: dict[str, str], overwrite: bool, mapped_only: bool, notes: list[str]
-) -> tuple[list[_Group], dict[str, PrimitiveReport]]:
-    """The work, paid for before any of it starts, and a report on each primitive left alone."""
+    primitives: dict[Geometry, Primitive], rules: dict[Geometry, TangentRule], notes: list[Note]
+) -> list[_Group]:
+    """The work, paid for before any of it starts."""
     groups: dict[object, _Group] = {}
-    skipped = {}
-    for entry in document.primitives():
-        primitive, name = Primitive(document, entry), names[entry.path]
-        sets = tangent_uv_sets(document.root, entry)
-        uv_name = f"TEXCOORD_{sets[0] if sets else 0}"
-        reason = primitive.why_no_triangles or _why_not(primitive, uv_name, overwrite)
-        if not reason and mapped_only and not sets:
-            reason = "no normal map"
-        if reason:
-            skipped[entry.path] = PrimitiveReport(name, "skipped", reason, primitive.triangle_count)
-            continue
+    for geometry, primitive in primitives.items():
+        sets = tangent_uv_sets(primitive.document.root, primitive.entry)
+        name, uv_name, method = quoted(geometry.name), _uv_name(sets), rules[geometry].method
         if len(sets) > 1:
-            notes.append(
-                f"the materials of {quoted(name)} use UV sets {sets}; tangents follow {uv_name}"
-            )
+            text = f"the materials of {name} use UV sets {sets}; tangents follow {uv_name}"
+            notes.append(Note("several-uv-sets", text))
         tables = (primitive.attributes, *primitive.targets)
-        key = uv_name, *(frozenset((k, a.path) for k, a in table.items()) for table in tables)
+        stored = (frozenset((k, a.path) for k, a in table.items()) for table in tables)
         triangles = primitive.indices.path if primitive.indices else "", primitive.mode
-        group = groups.setdefault(key, _Group(primitive, uv_name))
+        group = groups.setdefault((uv_name, method, *stored), _Group(primitive, uv_name, method))
         group.members.setdefault(triangles, []).append(primitive)
-
     for group in groups.values():
         corner_bytes = DECODED_BYTES + _TARGET_CORNER_BYTES * len(group.first.targets)
         size = 3 * group.triangle_count * corner_bytes
         size += group.first.vertex_count * _vertex_bytes(group.first)
-        document.spend(size, group.first.entry.path)
-    return list(groups.values()), skipped
-
-
-def _why_not(primitive: Primitive, uv_name: str, overwrite: bool) -> str:
-    if uv_name not in primitive.attributes:
-        return "no UVs" if uv_name == "TEXCOORD_0" else f"no {uv_name}, which its material uses"
-    return "already has tangents" if _has_tangents(primitive) and not overwrite else ""
-
-
-def _has_tangents(primitive: Primitive) -> bool:
-    """Viewers must ignore tangents that come without normals."""
-    return "TANGENT" in primitive.attributes and "NORMAL" in primitive.attributes
+        group.first.document.spend(size, group.first.entry.path)
+    return list(groups.values())
 
 
 def _vertex_bytes(primitive: Primitive) -> int:
@@ -134,11 +105,11 @@ def _vertex_bytes(primitive: Primitive) -> int:
 
 
 def _add_to_group(
-    editor: Editor, group: _Group, names: dict[str, str], notes: list[str]
-) -> dict[str, PrimitiveReport]:
+    editor: Editor, group: _Group, label: str, notes: list[Note]
+) -> dict[Primitive, WrittenTangents]:
     first = group.first
     triangle_lists = [twins[0].corners() for twins in group.members.values()]
-    frames = compute_frames(first, triangle_lists, group.uv_name)
+    frames = compute_frames(first, triangle_lists, group.uv_name, group.method)
     added = len(frames.source) - first.vertex_count
     first.document.spend(added * _vertex_bytes(first), f"the split of {first.entry.path}")
     if added:
@@ -147,10 +118,11 @@ def _add_to_group(
         sparse = target is not None and _is_sparse(first.targets[target])
         editor.assign(editor.floats(values, sparse=sparse), _places(group, target, name))
     if frames.mirrored_targets:
-        notes.append(
-            f"{quoted(names[first.entry.path])} has UVs mirrored by {frames.mirrored_targets} of "
+        text = (
+            f"{quoted(label)} has UVs mirrored by {frames.mirrored_targets} of "
             "its morph targets, but glTF cannot morph a tangent's sign"
         )
+        notes.append(Note("morph-mirrors-uvs", text))
 
     reports, start = {}, 0
     counted = np.zeros(len(frames.source), bool)
@@ -163,10 +135,8 @@ def _add_to_group(
         new = np.unique(after[~counted[after]])
         counted[new] = True
         for twin in twins:
-            reports[twin.entry.path] = PrimitiveReport(
-                names[twin.entry.path],
-                "replaced" if "TANGENT" in twin.attributes else "added",
-                triangles=len(after) // 3,
+            reports[twin] = WrittenTangents(
+                replaced="TANGENT" in twin.attributes,
                 vertices_added=len(new) if twin is twins[0] else 0,
                 corners_repaired=int(np.count_nonzero(frames.repaired[span])),
             )

@@ -9,6 +9,7 @@ import numpy as np
 from nexttan._base._checks import Floats, Indices, Mask
 from nexttan._base._vectors import perpendicular, unit_rows
 from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._mesh_arrays import TangentMethod
 from nexttan._geometry._normals import normals as compute_normals
 from nexttan._geometry._split import split_vertices
 from nexttan._geometry._tangents import tangents_and_repairs
@@ -35,6 +36,7 @@ class _Shape(NamedTuple):
     positions: Floats
     uvs: Floats
     normals: Floats | None
+    method: TangentMethod
 
 
 class _CornerFrames(NamedTuple):
@@ -46,11 +48,11 @@ class _CornerFrames(NamedTuple):
 
 
 def compute_frames(
-    primitive: Primitive, triangle_lists: list[Indices], uv_name: str
+    primitive: Primitive, triangle_lists: list[Indices], uv_name: str, method: TangentMethod
 ) -> VertexFrames:
     """Frames for each list of corners over the vertices and morph targets of `primitive`."""
     normals = unit_rows(primitive.values("NORMAL")) if "NORMAL" in primitive.attributes else None
-    shape = _Shape(primitive.values("POSITION"), primitive.values(uv_name), normals)
+    shape = _Shape(primitive.values("POSITION"), primitive.values(uv_name), normals, method)
     base = _corner_frames(shape, triangle_lists)
 
     split = _Split(np.concatenate(triangle_lists), primitive.vertex_count)
@@ -121,7 +123,7 @@ def _frames_of_each(shape: _Shape, triangle_lists: list[Indices]) -> Iterator[_C
             normal_indices="corner" if shape.normals is None else None,
             uv_origin="top-left",
         )
-        tangents, repaired = tangents_and_repairs(mesh)
+        tangents, repaired = tangents_and_repairs(mesh, shape.method)
         yield _CornerFrames(tangents, flat, repaired)
 
 
@@ -139,7 +141,9 @@ def _morphed(
         if normals is not None and "NORMAL" in deltas:
             normals = unit_rows(normals + deltas["NORMAL"])
         positions = shape.positions + deltas.get("POSITION", np.float32(0))
-        return _Shape(positions, shape.uvs + deltas.get(uv_name, np.float32(0)), normals)
+        return _Shape(
+            positions, shape.uvs + deltas.get(uv_name, np.float32(0)), normals, shape.method
+        )
 
 
 def _fill_unused(
