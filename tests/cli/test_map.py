@@ -75,7 +75,7 @@ def test_depth_is_kept_where_it_fits(run, options, dtype):
 def test_a_file_keeps_the_layout_that_its_shader_expects(run, command, name, layout):
     nt.write_normal_map(name, NORMALS, **layout)
     run(f"{command} {name} --in-place --input-range signed --max-tilt 90")
-    stored = read_stored_map(name, signed=True, limits=ReadLimits(1) << 20)
+    stored = read_stored_map(name, signed=True, limits=ReadLimits(1 << 20))
     assert layout.items() <= stored._asdict().items()
 
 
