@@ -4,7 +4,7 @@ Bakers and engines compute tangents on whole objects. Material by material, they
 every border. In glTF each primitive is a whole, as it is for a viewer.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from nexttan._geometry._gpu_mesh import triangle_mesh
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._mesh_arrays import QuadRule, TangentMethod
 from nexttan._geometry._normals import with_normals
-from nexttan._geometry._pieces import join, take_corners
+from nexttan._geometry._pieces import join, members_of, take_corners
 from nexttan._geometry._tangents import tangents_and_repairs
 from nexttan._geometry._winding import face_ranges
 
@@ -46,6 +46,8 @@ class Geometry:
     whole: "Geometry | None" = None
     faces: Faces | None = None
     _computed: dict[TangentRule, tuple[Floats, Mask]] = field(default_factory=dict, init=False)
+    _on_uvs: dict[str, "Geometry"] = field(default_factory=dict, init=False)
+    _cuts: dict[Hashable, dict[int, "Geometry"]] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, mesh: Mesh, name: str = "") -> "Geometry":
@@ -57,19 +59,38 @@ class Geometry:
         return self.read(None)
 
     def piece(self, name: str, faces: Faces) -> "Geometry":
-        """Some of the faces of a whole, in their order."""
+        """Some of its faces, in their order."""
 
         def read(uv_set: str | None) -> Mesh:
             mesh = self._with_normals if uv_set is None else with_normals(self.read(uv_set))
             return take_corners(mesh, self._corners(faces), self._ranges[1][faces])
 
-        return Geometry(name, read, self, faces)
+        return Geometry(
+            name, read, self.whole or self, faces if self.faces is None else self.faces[faces]
+        )
+
+    def pieces(
+        self, key: Hashable, labels: Callable[[], NDArray[np.integer]]
+    ) -> dict[int, "Geometry"]:
+        """A piece for each of the `labels` of its faces. Instances get the same ones by `key`."""
+        if key not in self._cuts:
+            used, places = np.unique(labels(), return_inverse=True)
+            self._cuts[key] = {
+                label: self if len(used) == 1 else self.piece(self.name, faces)
+                for label, faces in zip(used.tolist(), members_of(places), strict=True)
+            }
+        return self._cuts[key]
 
     def on_uvs(self, uv_set: str | None) -> "Geometry":
         """The same faces and tangents, with another UV set."""
         if uv_set is None:
             return self
-        return Geometry(self.name, lambda _: self.read(uv_set), self.whole or self, self.faces)
+        if uv_set not in self._on_uvs:
+            whole = self.whole or self
+            self._on_uvs[uv_set] = Geometry(
+                self.name, lambda _: self.read(uv_set), whole, self.faces
+            )
+        return self._on_uvs[uv_set]
 
     def with_tangents(self, rule: TangentRule) -> "Geometry":
         """As it is once it ships the tangents of `rule`."""
@@ -77,7 +98,7 @@ class Geometry:
         def read(uv_set: str | None) -> Mesh:
             return self._framed(self.mesh if uv_set is None else self.read(uv_set), rule)
 
-        return Geometry(self.name, read, self.whole, self.faces)
+        return Geometry(self.name, read, self.whole or self, self.faces)
 
     def repairs(self, rule: TangentRule) -> int:
         """How many of the tangents of `rule` were unusable, and have been replaced."""

@@ -1,0 +1,104 @@
+"""Where two files meet: one's units and axes, and an origin that is near both."""
+
+import functools
+import itertools
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from nexttan._base._checks import Doubles, Floats
+from nexttan._base._notes import Note
+from nexttan._geometry._mesh import Mesh
+from nexttan.io._scene import Space, Use
+
+T = TypeVar("T")
+
+_UNITS = {1: "metres", 0.01: "centimetres", 0.001: "millimetres", 0.0254: "inches", 0.3048: "feet"}
+#: Within so many times its size of the origin, a model loses at most four bits to its place.
+_NEAR = 16
+#: A guess gives way to the next only if that one halves the gap between the two models' bounds.
+_CLEARLY = 0.5
+_POINTS_TRIED = 256
+
+
+def local_origin(uses: Sequence[Use]) -> Doubles:
+    """A point to work about in float32: the world's origin, unless the uses are far from it."""
+    low, high = _bounds(_outline(uses))
+    centre, size = low / 2 + high / 2, (high - low).max()
+    return centre if np.abs(centre).max() > _NEAR * size else np.zeros(3)
+
+
+def matrices_into(
+    space: Space,
+    uses: Sequence[Use],
+    other_space: Space,
+    other_uses: Sequence[Use],
+    names: tuple[str, str] = ("the first file", "the second file"),
+) -> tuple[Doubles, list[Note]]:
+    """The matrix that takes the other file's world into the first's, which shows the same model.
+
+    What one leaves unstated is tried as the other has it, and as metres with Y up.
+    """
+    guesses = list(
+        dict.fromkeys(
+            (Space(units[0], ups[0]), Space(units[1], ups[1]))
+            for units, ups in itertools.product(
+                _guesses(space.metres, other_space.metres, 1.0),
+                _guesses(space.up, other_space.up, "y"),
+            )
+        )
+    )
+    matrices = [theirs.matrix_to(ours) for ours, theirs in guesses]
+    if len(guesses) == 1:
+        return matrices[0], []
+    target, points = _bounds(_outline(uses)), _outline(other_uses)
+    gaps = [np.abs(_bounds(points @ m[:3, :3].T) - target).sum() for m in matrices]
+    slack = 0.01 * np.ptp(target, axis=0).sum()
+    best = next(k for k, gap in enumerate(gaps) if _CLEARLY * gap <= min(gaps) + slack)
+    notes = [
+        Note("space-guessed", f"{name} does not state its {_unstated(own)}; {_worded(taken)} fit")
+        for name, own, taken in zip(names, (space, other_space), guesses[best], strict=True)
+        if own != taken
+    ]
+    return matrices[best], notes
+
+
+def _guesses(ours: T | None, theirs: T | None, usual: T) -> list[tuple[T | None, T | None]]:
+    if (ours is None) == (theirs is None):
+        return [(ours, theirs)]
+    return [(ours or guess, theirs or guess) for guess in (ours or theirs, usual)]
+
+
+def _unstated(space: Space) -> str:
+    return " or ".join(["units"] * (space.metres is None) + ["up axis"] * (space.up is None))
+
+
+def _worded(space: Space) -> str:
+    units = (
+        _UNITS.get(round(space.metres, 6), f"units of {space.metres:g} m") if space.metres else ""
+    )
+    return " and ".join(filter(None, [units, space.up and f"{space.up.upper()} up"]))
+
+
+def _outline(uses: Sequence[Use]) -> Doubles:
+    """Points in the world whose bounds are about those of the uses."""
+    points_of = functools.cache(_telling_points)
+    sound = (use for use in uses if np.isfinite(use.matrix).all())
+    with np.errstate(over="ignore", invalid="ignore"):
+        placed = [points_of(u.mesh) @ u.matrix[:3, :3].T + u.matrix[:3, 3] for u in sound]
+    points = np.concatenate([np.empty((0, 3)), *placed])
+    return points[np.isfinite(points).all(axis=1)]
+
+
+def _telling_points(mesh: Mesh) -> Floats:
+    """The extremes along each axis, and some others in case the mesh is turned."""
+    points = mesh.positions
+    if len(points) <= _POINTS_TRIED:
+        return points
+    extremes = [find(column) for column in points.T for find in (np.argmin, np.argmax)]
+    return np.concatenate([points[extremes], points[:: len(points) // _POINTS_TRIED]])
+
+
+def _bounds(points: Doubles) -> Doubles:
+    return np.array([points.min(axis=0), points.max(axis=0)]) if len(points) else np.zeros((2, 3))
