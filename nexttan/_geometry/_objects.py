@@ -98,6 +98,8 @@ class Geometry:
         def read(uv_set: str | None) -> Mesh:
             return self._framed(self.mesh if uv_set is None else self.read(uv_set), rule)
 
+        if rule.quads != "mikktspace":  # its faces are then triangles, and no longer the whole's
+            return Geometry(self.name, read)
         return Geometry(self.name, read, self.whole or self, self.faces)
 
     def repairs(self, rule: TangentRule) -> int:

@@ -5,8 +5,11 @@ import importlib
 import os
 import pkgutil
 import re
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import nexttan
@@ -26,15 +29,24 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}; see {self.prog} --help")
 
 
+class _Terminated(KeyboardInterrupt):
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command that `argv` (by default the process's own) gives, and return its status."""
     try:
-        status = _run(argv)
+        with _stopping_on_signals():
+            status = _run(argv)
         sys.stdout.flush()
         return status
     except (InputError, ImportError, MemoryError) as error:
         complain(error_text(error))
         return BAD_INPUT
+    except _Terminated as stop:
+        complain("terminated")
+        return 128 + stop.number
     except KeyboardInterrupt:
         complain("interrupted")
         return INTERRUPTED
@@ -45,6 +57,25 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         complain(str(error))
         return BAD_INPUT
+
+
+@contextmanager
+def _stopping_on_signals() -> Iterator[None]:
+    """Tidy up as after Ctrl-C when a build farm or a closed terminal ends the command."""
+
+    def stop(number: int, _frame: object) -> None:
+        raise _Terminated(number)
+
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    is_main = threading.current_thread() is threading.main_thread()
+    free = [number for number in numbers if is_main and signal.getsignal(number) == signal.SIG_DFL]
+    try:
+        for number in free:
+            signal.signal(number, stop)
+        yield
+    finally:
+        for number in free:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _run(argv: Sequence[str] | None) -> int:

@@ -5,14 +5,17 @@ import secrets
 import shlex
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from nexttan._base._errors import FileError, InputError
 from nexttan.io._limits import ReadLimits
 
 PathLike = str | os.PathLike[str]
+
+_ANY_WRITE = 0o222
 
 
 @contextmanager
@@ -55,9 +58,17 @@ def require_file(path: PathLike) -> int:
 
 
 def require_folder(path: PathLike) -> None:
-    """Refuse an output that has no folder to go into, before the work of making it."""
-    if not Path(path).parent.is_dir():
-        raise FileError(f"{path}: the folder {Path(path).parent} does not exist")
+    """Refuse an output that cannot be written, before the work of making it."""
+    final = Path(os.path.realpath(path))
+    with blaming(path):
+        if not final.parent.is_dir():
+            raise InputError(f"the folder {Path(path).parent} does not exist")
+        if not final.exists():
+            return
+        require_file(final)
+        # A rename would replace it all the same. Perforce marks what is not checked out this way.
+        if not (final.stat().st_mode & _ANY_WRITE and os.access(final, os.W_OK)):
+            raise InputError("is read-only; make it writable or check it out, or write elsewhere")
 
 
 def read_bytes(path: PathLike, limits: ReadLimits) -> bytes:
@@ -93,29 +104,37 @@ def refuse_input(output: PathLike, inputs: Iterable[PathLike | None]) -> None:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
+def replacing(path: PathLike, like: PathLike | None = None) -> Iterator[Path]:
     """A temporary path with the same suffix, which becomes `path` if the block succeeds.
 
+    A link is followed, and the file keeps its mode and owner. A new one gets those of `like`.
     Nest several to put files that belong together in place only when all are written.
     """
+    require_folder(path)
     final = Path(os.path.realpath(path))
     temporary = final.with_name(f".nexttan-{secrets.token_hex(8)}{Path(path).suffix}")
     with blaming(path):
-        if final.exists() and not final.is_file():
-            raise InputError("is a folder" if final.is_dir() else "is not a regular file")
-        if not final.parent.is_dir():
-            raise InputError(f"the folder {Path(path).parent} does not exist")
         try:
             yield temporary
-            if final.exists():
-                shutil.copymode(final, temporary)
+            if model := next((Path(p) for p in (final, like) if p and Path(p).exists()), None):
+                _copy_permissions(model, temporary)
             temporary.replace(final)
         finally:
             temporary.unlink(missing_ok=True)
 
 
-def write_bytes(path: PathLike, data: bytes | bytearray | memoryview) -> None:
-    with replacing(path) as temporary:
+def _copy_permissions(model: Path, file: Path) -> None:
+    if sys.platform != "win32":
+        for owner in (-1, model.stat().st_gid), (model.stat().st_uid, -1):
+            with suppress(OSError):  # only root can give a file away
+                os.chown(file, *owner)
+    shutil.copymode(model, file)
+
+
+def write_bytes(
+    path: PathLike, data: bytes | bytearray | memoryview, like: PathLike | None = None
+) -> None:
+    with replacing(path, like) as temporary:
         temporary.write_bytes(data)
 
 

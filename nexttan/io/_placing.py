@@ -88,7 +88,8 @@ def _outline(uses: Sequence[Use]) -> Doubles:
     with np.errstate(over="ignore", invalid="ignore"):
         placed = [points_of(u.mesh) @ u.matrix[:3, :3].T + u.matrix[:3, 3] for u in sound]
     points = np.concatenate([np.empty((0, 3)), *placed])
-    return points[np.isfinite(points).all(axis=1)]
+    finite: Doubles = points[np.isfinite(points).all(axis=1)]
+    return finite
 
 
 def _telling_points(mesh: Mesh) -> Floats:
