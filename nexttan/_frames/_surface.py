@@ -2,23 +2,29 @@
 
 A place on it is a triangle's number and the three weights of its corners, (...) and (..., 3).
 Triangle -1 is nowhere: attributes are zero there, and normals come out as (0, 0, 1).
+
+A `Surface` holds about 200 bytes a triangle. An `IndexedSurface` shares the mesh's own arrays, and
+gives the `Surface` of whichever triangles are needed.
 """
 
 import dataclasses
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from nexttan import _core
-from nexttan._base._checks import Floats, Indices, choice, packed, reals, vectors
+from nexttan._base._checks import Doubles, Floats, Indices, choice, packed, reals, vectors
 from nexttan._base._errors import InputError
+from nexttan._base._progress import steps
 from nexttan._base._rows import Array, map_rows
 from nexttan._frames._engines import BASES, Basis, find_target
 from nexttan._geometry._derivatives import partial_derivatives
 from nexttan._geometry._gpu_mesh import triangle_mesh
 from nexttan._geometry._mesh import Mesh, checked_mesh
-from nexttan._geometry._mesh_arrays import QuadRule
+from nexttan._geometry._mesh_arrays import QuadRule, UVOrigin
 from nexttan._geometry._normals import with_normals, with_unit_normals
 from nexttan._geometry._tangents import tangents as compute_tangents
 from nexttan._geometry._transform import Transform
@@ -26,6 +32,10 @@ from nexttan._geometry._triangulate import triangulate
 
 #: "shipped" is the mesh's own tangents, or MikkTSpace's where it has none.
 TangentSource = Literal["shipped", "mikktspace", "average"]
+Selection = slice | NDArray[np.integer]
+
+_ALL = slice(None)
+_BATCH = 1 << 14
 
 
 class ShadingFrames(NamedTuple):
@@ -39,10 +49,9 @@ class ShadingFrames(NamedTuple):
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Surface:
-    """See `prepare_surface`."""
+    """See `prepare_surface` and `IndexedSurface.some`."""
 
-    mesh: Mesh
-    """The triangles in world space, facing out, with unit normals and the tangents in use."""
+    source: "IndexedSurface"
     basis: Basis
     faces: Indices
     """(triangles,): the given mesh's face that each was cut from."""
@@ -51,9 +60,18 @@ class Surface:
     positions: Floats
     """(triangles, 3, 3)"""
     uvs: Floats
-    """(triangles, 3, 2), as stored: their origin is `mesh.uv_origin`."""
+    """(triangles, 3, 2), as stored: their origin is `uv_origin`."""
     packed_frames: Floats
     """(triangles, 3, 10): T, B, N and the sign. B follows v up, whatever the UVs' origin."""
+
+    @property
+    def uv_origin(self) -> UVOrigin:
+        return self.source.uv_origin
+
+    @cached_property
+    def mesh(self) -> Mesh:
+        """All of `source` as one mesh in world space."""
+        return self.source.world_mesh()
 
     @property
     def frames(self) -> ShadingFrames:
@@ -84,6 +102,150 @@ class Surface:
         return shade_at(frames, self.basis, world, triangles, weights, inverse=True, out=out)
 
 
+@dataclasses.dataclass(frozen=True, eq=False)
+class IndexedSurface:
+    """See `index_surface`. What its methods return is in world space, and is not kept."""
+
+    own: Mesh
+    """In its own space, with unit normals for each corner."""
+    basis: Basis
+    transform: Transform
+    tangents: Floats
+    """(triangles, 3, 4), in its own space."""
+    cut: tuple[Indices, Indices] | None
+    """The face and the corners of each triangle, unless `own` is made of triangles."""
+
+    def __len__(self) -> int:
+        return len(self.tangents)
+
+    @property
+    def uv_origin(self) -> UVOrigin:
+        return self.own.uv_origin
+
+    def placed(self, matrix: ArrayLike) -> "IndexedSurface":
+        """Another instance, which shares every array."""
+        return dataclasses.replace(self, transform=Transform(matrix))
+
+    def batches(self) -> Iterator[slice]:
+        """All the triangles, few enough at a time to stay in the cache."""
+        return steps(len(self), _BATCH, None)
+
+    def some(self, triangles: Selection = _ALL) -> Surface:
+        """Those triangles, numbered from 0 in the order given."""
+        faces = self._numbers(triangles) if self.cut is None else self.cut[0][triangles]
+        positions, uvs = self.positions_of(triangles), self.uvs_of(triangles)
+        corners, frames = self.corners_of(triangles), self.frames_of(triangles)
+        return Surface(self, self.basis, faces, corners, positions, uvs, frames)
+
+    def corners_of(self, triangles: Selection = _ALL) -> Indices:
+        """As `Surface.corners`."""
+        if self.cut is not None:
+            return self._wound(self.cut[1][triangles])
+        return self._wound(3 * self._numbers(triangles)[:, None] + np.arange(3, dtype=np.uint32))
+
+    def positions_of(self, triangles: Selection = _ALL) -> Floats:
+        """As `Surface.positions`."""
+        points = self._gathered(self.own.positions, self.own.indices, triangles)
+        return self.transform.points(points, out=points)
+
+    def uvs_of(self, triangles: Selection = _ALL) -> Floats:
+        """As `Surface.uvs`."""
+        own = self.own
+        assert own.uvs is not None
+        indices = own.indices if own.uv_indices is None else own.uv_indices
+        return self._gathered(own.uvs, indices, triangles)
+
+    def frames_of(self, triangles: Selection = _ALL) -> Floats:
+        """As `Surface.packed_frames`."""
+        numbers = self._numbers(triangles)
+        result = np.empty((len(numbers), 3, 10), np.float32)
+        for batch in steps(len(numbers), _BATCH, None):
+            self._write_frames(numbers[batch], _unpacked(result[batch]))
+        return result
+
+    def world_mesh(self) -> Mesh:
+        """The triangles, facing out, with unit normals and the tangents in use."""
+        own, corners = self.own, self.corners_of().reshape(-1)
+        return Mesh(
+            self.transform.points(own.positions),
+            own.indices.take(corners),
+            uvs=own.uvs,
+            uv_indices=None if own.uv_indices is None else own.uv_indices.take(corners),
+            normals=self._normals_of(_ALL).reshape(-1, 3),
+            normal_indices="corner",
+            tangents=self._tangents_of(_ALL).reshape(-1, 4),
+            uv_origin=own.uv_origin,
+        )
+
+    def _write_frames(self, triangles: Selection, frames: ShadingFrames) -> None:
+        t, b, n, signs = frames
+        n[:] = self._normals_of(triangles)
+        if self.basis != "derivative":
+            tangents = self._tangents_of(triangles)
+            t[:], signs[:] = tangents[..., :3], tangents[..., 3]
+            b[:] = tangents[..., 3:] * np.cross(n, t)
+            return
+        points, uvs = self.positions_of(triangles).reshape(-1, 3), self.uvs_of(triangles)
+        du, dv = partial_derivatives(Mesh(points, uvs=uvs.reshape(-1, 2), uv_origin=self.uv_origin))
+        up = 1 if self.uv_origin == "bottom-left" else -1
+        t[:], b[:] = du[:, None], up * dv[:, None]
+        signs[:] = np.where(up * uv_areas(uvs) < 0, -1, 1)[:, None]
+
+    def _normals_of(self, triangles: Selection) -> Floats:
+        assert self.own.normals is not None
+        return self.transform.normals(self.own.normals.take(self.corners_of(triangles), axis=0))
+
+    def _tangents_of(self, triangles: Selection) -> Floats:
+        return self.transform.tangents(self._wound(self.tangents[triangles]))
+
+    def _gathered(self, values: Floats, indices: Indices, triangles: Selection) -> Floats:
+        numbers = self._numbers(triangles)
+        result = np.empty((len(numbers), 3, values.shape[1]), np.float32)
+        for batch in steps(len(numbers), _BATCH, None):  # `take` widens its indices to 64 bits
+            result[batch] = values.take(indices.take(self.corners_of(numbers[batch])), axis=0)
+        return result
+
+    def _numbers(self, triangles: Selection) -> Indices:
+        if isinstance(triangles, slice):
+            return np.arange(*triangles.indices(len(self)), dtype=np.uint32)
+        return triangles.astype(np.uint32, copy=False)
+
+    def _wound(self, by_corner: Array) -> Array:
+        """A mirror turns triangles over, so they are reversed to keep facing out."""
+        return packed(by_corner[:, [0, 2, 1]]) if self.transform.mirrors else by_corner
+
+
+def index_surface(
+    mesh: Mesh,
+    target: str = "mikktspace",
+    *,
+    matrix: ArrayLike | None = None,
+    tangents: TangentSource = "shipped",
+    quads: QuadRule = "mikktspace",
+) -> IndexedSurface:
+    """The mesh with the frames that `target` shades it in, placed in the world by `matrix`.
+
+    As in an engine, tangents are found in the mesh's own space, and then moved.
+    Missing normals are smooth, and a shipped tangent that is not finite counts as zero.
+    """
+    basis = find_target(target).basis
+    choice("tangents", tangents, get_args(TangentSource))
+    choice("quads", quads, get_args(QuadRule))
+    mesh = checked_mesh(mesh)
+    if mesh.uvs is None:
+        raise InputError("the mesh has no UVs, so a normal map has no place on it")
+    transform = Transform(np.eye(4) if matrix is None else matrix)
+    mesh = with_normals(mesh)
+    is_cut_first = cuts_first(target, quads)
+    found = corner_tangents(triangle_mesh(mesh, quads) if is_cut_first else mesh, tangents)
+    cut = None
+    if mesh.face_sizes is not None:
+        _, corners, faces = triangulate(mesh, quads=quads)
+        cut, found = (faces, corners), found if is_cut_first else found[corners]
+    own = with_unit_normals(dataclasses.replace(mesh, tangents=None))
+    return IndexedSurface(own, basis, transform, found.reshape(-1, 3, 4), cut)
+
+
 def prepare_surface(
     mesh: Mesh,
     target: str = "mikktspace",
@@ -92,44 +254,8 @@ def prepare_surface(
     tangents: TangentSource = "shipped",
     quads: QuadRule = "mikktspace",
 ) -> Surface:
-    """The mesh with the frames that `target` shades it in, placed in the world by `matrix`.
-
-    As in an engine, tangents are found in the mesh's own space, and then moved.
-    Missing normals are smooth, and a shipped tangent that is not finite counts as zero.
-    """
-    basis = find_target(target).basis
-    choice("tangents", tangents, get_args(TangentSource))
-    mesh = checked_mesh(mesh)
-    if mesh.uvs is None:
-        raise InputError("the mesh has no UVs, so a normal map has no place on it")
-    mesh = with_normals(mesh)
-    cut = triangulate(mesh, quads=quads)
-    transform = Transform(np.eye(4) if matrix is None else matrix)
-    corners = packed(cut.corners[:, [0, 2, 1]]) if transform.mirrors else cut.corners
-
-    def at_corners(values: Array) -> Array:
-        return values.take(corners.reshape(-1), axis=0)
-
-    if cuts_first(target, quads):
-        by_triangle = corner_tangents(triangle_mesh(mesh, quads), tangents).reshape(-1, 3, 4)
-        found: Array = (by_triangle[:, [0, 2, 1]] if transform.mirrors else by_triangle).reshape(
-            -1, 4
-        )
-    else:
-        found = at_corners(corner_tangents(mesh, tangents))
-    world = Mesh(
-        transform.points(mesh.positions),
-        at_corners(mesh.indices),
-        uvs=mesh.uvs,
-        uv_indices=None if mesh.uv_indices is None else at_corners(mesh.uv_indices),
-        normals=transform.normals(at_corners(with_unit_normals(mesh).per_corner("normals"))),
-        normal_indices="corner",
-        tangents=transform.tangents(found),
-        uv_origin=mesh.uv_origin,
-    )
-    positions = world.per_corner("positions").reshape(-1, 3, 3)
-    uvs = world.per_corner("uvs").reshape(-1, 3, 2)
-    return Surface(world, basis, cut.faces, corners, positions, uvs, _pack(world, uvs, basis))
+    """All the triangles of `index_surface`."""
+    return index_surface(mesh, target, matrix=matrix, tangents=tangents, quads=quads).some()
 
 
 def cuts_first(target: str, quads: QuadRule) -> bool:
@@ -139,8 +265,18 @@ def cuts_first(target: str, quads: QuadRule) -> bool:
 
 def corner_tangents(mesh: Mesh, source: TangentSource) -> Floats:
     if source == "shipped" and mesh.tangents is not None:
-        return np.where(np.isfinite(mesh.tangents).all(axis=1, keepdims=True), mesh.tangents, 0)
+        sound = np.isfinite(mesh.tangents)
+        if sound.all():
+            return mesh.tangents
+        return np.where(sound.all(axis=1, keepdims=True), mesh.tangents, 0)
     return compute_tangents(mesh, method="average" if source == "average" else "mikktspace")
+
+
+def uv_areas(uvs: Floats) -> Doubles:
+    """The signed areas of (triangles, 3, 2) UVs."""
+    sides = np.subtract(uvs[:, 1:], uvs[:, :1], dtype=np.float64)
+    areas: Doubles = (sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]) / 2
+    return areas
 
 
 def interpolate_at(
@@ -174,28 +310,6 @@ def shade_at(
 def _places(triangles: ArrayLike, weights: ArrayLike) -> dict[str, Array]:
     numbers = reals("triangles", triangles, np.int32)
     return {"triangles": numbers[..., None], "weights": vectors("weights", weights)}
-
-
-def _pack(world: Mesh, uvs: Floats, basis: Basis) -> Floats:
-    assert world.normals is not None and world.tangents is not None
-    result = np.empty((len(uvs), 3, 10), np.float32)
-    t, b, n, signs = _unpacked(result)
-    n[:] = world.normals.reshape(-1, 3, 3)
-    if basis == "derivative":
-        up = 1 if world.uv_origin == "bottom-left" else -1
-        du, dv = partial_derivatives(world)
-        edges = np.subtract(uvs[:, 1:], uvs[:, :1], dtype=np.float64)
-        areas = edges[:, 0, 0] * edges[:, 1, 1] - edges[:, 0, 1] * edges[:, 1, 0]
-        t[:], b[:], signs[:] = (
-            du[:, None],
-            up * dv[:, None],
-            np.where(up * areas < 0, -1, 1)[:, None],
-        )
-    else:
-        tangents = world.tangents.reshape(-1, 3, 4)
-        t[:], signs[:] = tangents[..., :3], tangents[..., 3]
-        b[:] = tangents[..., 3:] * np.cross(n, t)
-    return result
 
 
 def _unpacked(frames: Floats) -> ShadingFrames:

@@ -5,7 +5,7 @@ import pytest
 
 import nexttan as nt
 from nexttan._frames._engines import BASES
-from nexttan._frames._surface import interpolate_at, prepare_surface
+from nexttan._frames._surface import index_surface, interpolate_at, prepare_surface
 from nexttan.testing import assert_within_angle
 from tests import shapes
 from tests.matrices import MIRROR_X, random_affine
@@ -49,6 +49,18 @@ def test_a_mirrored_instance_shades_as_the_mirror_image(basis):
     np.testing.assert_allclose(mirrored.uvs_at(*same), plain.uvs_at(triangles, weights), atol=1e-6)
     outward = (nt.normals(mirrored.mesh, per="face") * mirrored.frames.normals[:, 0]).sum(-1)
     assert (outward > 0).all()
+
+
+@pytest.mark.parametrize("basis", ["mikktspace", "derivative"])
+@pytest.mark.parametrize("quads", [False, True])
+def test_some_triangles_of_an_instance_are_those_of_the_whole(basis, quads):
+    mesh, chosen = shapes.torus(7, 5, quads=quads), np.array([69, 3, 3, 20])
+    whole = prepare_surface(mesh, basis, matrix=MIRROR_X)
+    indexed = index_surface(mesh, basis).placed(MIRROR_X)
+    assert np.shares_memory(indexed.own.positions, mesh.positions)
+    for which in (chosen, slice(5, 9)):
+        for name in ("faces", "corners", "positions", "uvs", "packed_frames"):
+            assert np.array_equal(getattr(indexed.some(which), name), getattr(whole, name)[which])
 
 
 def test_tangents_are_found_before_the_matrix_moves_them():
