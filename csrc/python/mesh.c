@@ -1,7 +1,9 @@
 /* Tangents, normals and topology. */
 #include "binding.h"
 
+#include "mesh/adjacency.h"
 #include "mesh/derivatives.h"
+#include "mesh/islands.h"
 #include "mesh/mikktspace/mikktspace.h"
 #include "mesh/normals.h"
 #include "mesh/split.h"
@@ -114,8 +116,43 @@ NT_FUNCTION(split_vertices)
     return nt_leave_with(&call, status, split.new_count);
 }
 
+typedef nt_status topology_query(const nt_mesh *mesh, uint32_t *out, nt_arena *scratch);
+
+static PyObject *ask(topology_query *query, PyObject *arguments)
+{
+    nt_mesh mesh;
+    uint32_t *out;
+    nt_call call;
+    if (!nt_unpack(arguments, "mesh >u32", &mesh, &out))
+        return NULL;
+    nt_enter(&call);
+    return nt_leave(&call, query(&mesh, out, &call.scratch));
+}
+
+NT_FUNCTION(first_equal_corners)
+{
+    return ask(nt_first_equal_corners, arguments);
+}
+
+NT_FUNCTION(islands)
+{
+    return ask(nt_islands, arguments);
+}
+
+NT_FUNCTION(pair_edges)
+{
+    return ask(nt_pair_edges, arguments);
+}
+
+NT_FUNCTION(find_twins)
+{
+    return ask(nt_find_twins, arguments);
+}
+
 PyMethodDef nt_mesh_methods[] = {
     NT_METHOD(mikktspace),  NT_METHOD(average_tangents),    NT_METHOD(mended_normals),
     NT_METHOD(normals),     NT_METHOD(partial_derivatives), NT_METHOD(polyline_derivatives),
-    NT_METHOD(triangulate), NT_METHOD(split_vertices),      {NULL, NULL, 0, NULL},
+    NT_METHOD(triangulate), NT_METHOD(split_vertices),      NT_METHOD(first_equal_corners),
+    NT_METHOD(islands),     NT_METHOD(pair_edges),          NT_METHOD(find_twins),
+    {NULL, NULL, 0, NULL},
 };

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from nexttan import _core
 from nexttan._base._checks import Doubles, Floats, Mask
 from nexttan._base._vectors import dots
-from nexttan._geometry._mesh import Mesh
-from nexttan._geometry._mesh_arrays import core_mesh
+from nexttan._geometry._welding import bare_mesh
 
 Corners = NDArray[np.intp]
 
@@ -50,23 +49,10 @@ def shared_edges(positions: Floats) -> SharedEdges:
 
     The two sides of a sheet do not count as meeting. The order is that of the first triangles.
     """
-    here = np.empty(3 * len(positions), np.uint32)
-    if len(here):
-        _core.weld(core_mesh(Mesh(positions.reshape(-1, 3))), here)
-    there = np.roll(here.reshape(-1, 3), -1, axis=1).reshape(-1)
-    keys = np.minimum(here, there).astype(np.int64) << 32 | np.maximum(here, there)
-    order = np.argsort(keys)
-    run_starts = np.flatnonzero(np.diff(keys[order], prepend=-1, append=-1))
-    pairs = run_starts[:-1][np.diff(run_starts) == 2]
-    a, b = order[pairs], order[pairs + 1]
-
-    twins = np.full(len(here), -1)
-    twins[np.minimum(a, b)] = np.maximum(a, b)
-    a = np.flatnonzero(twins >= 0)
-    b = twins[a]
-    meet = (here[a] == there[b]) & (here[a] != there[a])
-    meet &= there[next_corners(a)] != there[next_corners(b)]
-    a, b = a[meet], b[meet]
+    opposites = np.empty(3 * len(positions), np.int32)
+    _core.pair_edges(bare_mesh(positions), opposites.view(np.uint32))
+    a = np.flatnonzero(opposites >= 0)
+    b = opposites[a].astype(np.intp)
     return SharedEdges(np.stack([a, next_corners(b)], 1), np.stack([next_corners(a), b], 1))
 
 
