@@ -77,6 +77,18 @@ def material(name, file="normal.png", uvs="st", texture="", transform="", inputs
     )
 
 
+def node(name, kind, *lines, **wires):
+    """A shader of the material /M. Keywords name the nodes that feed its inputs."""
+    feeds = (f"float3 inputs:{k}.connect = </M/{v}.outputs:out>" for k, v in wires.items())
+    identity = f'uniform token info:id = "{kind}"'
+    return prim("Shader", name, identity, *lines, *feeds, "float3 outputs:out")
+
+
+def materialx(*nodes):
+    output = "token outputs:mtlx:surface.connect = </M/Surface.outputs:out>"
+    return prim("Material", "M", output, *nodes)
+
+
 def write(path, *prims, meta=""):
     path.parent.mkdir(exist_ok=True)
     path.write_text(f"#usda 1.0\n({meta})\n" + "\n".join(prims))

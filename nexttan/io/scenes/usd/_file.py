@@ -14,7 +14,6 @@ from nexttan._base._progress import Progress
 from nexttan.io._files import PathLike
 from nexttan.io._scene import Space, Use, image_paths, textures_of
 from nexttan.io.scenes._scene_file import Edits, Saved, SceneFile, TangentHolder
-from nexttan.io.scenes.usd._materials import has_unread_textures
 from nexttan.io.scenes.usd._save import save
 from nexttan.io.scenes.usd._stage import compose, usd_error
 from nexttan.io.scenes.usd._tangents import TangentWriter
@@ -54,7 +53,7 @@ class UsdFile(SceneFile):
             "skins": "Skeleton" in kinds,
             "morph targets": "BlendShape" in kinds,
             "animation": any(map(moves, prims)),
-            "other textures": any(map(has_unread_textures, prims)),
+            "other textures": any(m.other_textures or m.unread for m in self._reader.materials()),
         }
         return [name for name, has in found.items() if has]
 

@@ -1,22 +1,62 @@
-"""UsdPreviewSurface networks: their colour and normal textures, and the primvars that they name."""
+"""Materials of UsdPreviewSurface or MaterialX nodes, and the primvars that they name."""
 
-import math
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-from pxr import Ar, Sdf, UsdShade
+from pxr import UsdShade
 
-from nexttan._base._checks import Doubles
-from nexttan._base._errors import InputError
 from nexttan._maps._conventions import Green
-from nexttan._maps._texel_array import Wrap
-from nexttan.io._scene import Material, Texture
-from nexttan.io.scenes.usd._stage import START, OpenStage
+from nexttan.io._scene import Material, Texture, image_key
+from nexttan.io.scenes.usd._network import (
+    UnreadNodeError,
+    described,
+    kind_of,
+    numbers_of,
+    text_of,
+    upstream,
+)
+from nexttan.io.scenes.usd._stage import OpenStage
+from nexttan.io.scenes.usd._texture_nodes import Sampler, TextureReader
 
-_WRAP_MODES: dict[str, Wrap] = {"clamp": "edge", "mirror": "mirror", "black": "border"}
-_LONGEST_CHAIN = 16
+
+class _Model(NamedTuple):
+    """What a surface shader calls its inputs, and its colour by default."""
+
+    color: str
+    grey: float
+    opacity: str
+    normals: dict[str, str]
+    anisotropy: str = ""
+    in_world: bool = True
+    """Whether it takes its normals in world space, and not in tangent space."""
+
+
+_MODELS = {
+    "UsdPreviewSurface": _Model(
+        "diffuseColor", 0.18, "opacity", {"normal": "normal"}, in_world=False
+    ),
+    "standard_surface": _Model(
+        "base_color",
+        0.8,
+        "opacity",
+        {"normal": "normal", "clearcoat_normal": "coat_normal"},
+        "specular_anisotropy",
+    ),
+    "open_pbr": _Model(
+        "base_color",
+        0.8,
+        "geometry_opacity",
+        {"normal": "geometry_normal", "clearcoat_normal": "geometry_coat_normal"},
+        "specular_roughness_anisotropy",
+    ),
+    "gltf_pbr": _Model(
+        "base_color",
+        1.0,
+        "alpha",
+        {"normal": "normal", "clearcoat_normal": "clearcoat_normal"},
+        "anisotropy_strength",
+    ),
+}
 
 
 class Look(NamedTuple):
@@ -32,87 +72,66 @@ class Look(NamedTuple):
         return self.material is not None and self.material.normal_texture is not None
 
 
-class LookReader:
-    """Reads each material and each image once."""
+class ContextSurface(NamedTuple):
+    """The shader of one render context, and its textures by slot."""
 
-    def __init__(self, asset: OpenStage) -> None:
-        self._asset = asset
+    shader: Any
+    samplers: dict[str, Sampler]
+    unread: str = ""
+
+
+class LookReader:
+    """Reads each material once."""
+
+    def __init__(self, opened: OpenStage) -> None:
+        self._textures = TextureReader(opened)
         self._looks: dict[object, Look] = {}
-        self._images: dict[str, Texture] = {}
 
     def read(self, prim: Any) -> Look:
         """What is bound to a mesh or a subset, or to an ancestor."""
-        material = UsdShade.MaterialBindingAPI(prim).ComputeBoundMaterial("preview")[0]
-        if not material:
+        material = bound_material(prim)
+        if material is None:
             return Look()
-        key = shared_path(material.GetPrim())
+        key = prim.GetStage(), shared_path(material.GetPrim())
         if key not in self._looks:
-            self._looks[key] = self._look(material)
+            self._looks[key] = _look(material, self.surfaces(material))
         return self._looks[key]
 
-    def _look(self, material: Any) -> Look:
-        name, surface = material.GetPrim().GetName(), material.ComputeSurfaceSource()[0]
-        look = Look(
-            Material(name),
-            tangents=_text(material, "frame:tangentsPrimvarName") or "tangents",
-            binormals=_text(material, "frame:binormalsPrimvarName") or "binormals",
-        )
-        if not surface or surface.GetShaderId() != "UsdPreviewSurface":
-            return look
-        normal_node = _node(surface, "normal", "UsdUVTexture")
-        color_node = _node(surface, "diffuseColor", "UsdUVTexture")
-        normal, normal_uvs = self._texture(normal_node)
-        color, color_uvs = self._texture(color_node)
-        uvs = normal_uvs if normal else color_uvs
-        red, green, blue = (
-            _numbers(color_node, "scale", (1, 1, 1, 1))[:3]
-            if color
-            else _numbers(surface, "diffuseColor", (0.18, 0.18, 0.18))
-        )
-        strength, direction = _unpacking(normal_node) if normal else (1.0, None)
-        found = Material(
-            name,
-            (red, green, blue, _numbers(surface, "opacity", (1,))[0]),
-            color if color_uvs == uvs else None,  # a mesh carries one UV set
-            normal,
-            strength,
-            green=direction,
-        )
-        return look._replace(material=found, uvs=uvs)
+    def surfaces(self, material: Any) -> list[ContextSurface]:
+        """One for each render context. The one that stands for the material comes first."""
+        outputs = material.GetSurfaceOutputs() if material else []
+        contexts = sorted(output.GetBaseName().rpartition(":")[0] for output in outputs)
+        shaders = (material.ComputeSurfaceSource(context)[0] for context in contexts)
+        found = map(self._surface, {s.GetPath(): s for s in shaders if s}.values())
+        return sorted(found, key=lambda s: ("normal" not in s.samplers, not _model(s.shader)))
 
-    def _texture(self, node: Any) -> tuple[Texture | None, str | None]:
-        """A texture node's image, and the primvar that it is mapped with."""
-        file = node and _source(node, "file")
-        name = file.Get(START) if file else None
-        if not isinstance(name, Sdf.AssetPath) or not name.path:
-            return None, None
-        matrix, uvs = _mapping(node)
-        u, v = (_WRAP_MODES.get(_text(node, key), "repeat") for key in ("wrapS", "wrapT"))
-        return replace(self._image(file, name.path), uv_transform=matrix, wrap=(u, v)), uvs
-
-    def _image(self, attribute: Any, name: str) -> Texture:
-        specs = attribute.GetPropertyStack(START)
-        layer = next((s.layer for s in specs if s.HasDefaultValue()), specs[0].layer)
-        name = name.replace("\\", "/")  # exporters on Windows write backslashes
-        found, label = self._asset.resolve(layer, name), name.rpartition("/")[2]
-        if not found:
-            return Texture(label)
-        if not Ar.IsPackageRelativePath(found):
-            return Texture(label, path=Path(found) if Path(found).is_file() else None)
-        if found not in self._images:
-            packed = Ar.GetResolver().OpenAsset(Ar.ResolvedPath(found))
-            self._asset.spend(packed.GetSize(), f"the texture {label!r}")
-            self._images[found] = Texture(label, data=bytes(packed.GetBuffer()))
-        return self._images[found]
+    def _surface(self, shader: Any) -> ContextSurface:
+        if (model := _model(shader)) is None:
+            return ContextSurface(shader, {}, f"its surface is {described(shader)}")
+        found, unread = {"color": self._textures.plain_map(shader, model.color)}, ""
+        for slot, wire in model.normals.items():
+            try:
+                found[slot] = self._textures.normal_map(shader, wire, in_world=model.in_world)
+            except UnreadNodeError as reason:
+                unread = unread or str(reason)
+        for wire in (each.GetBaseName() for each in shader.GetInputs()):
+            if wire not in (model.color, *model.normals.values()):
+                found[wire] = self._textures.plain_map(shader, wire)
+        return ContextSurface(shader, {slot: each for slot, each in found.items() if each}, unread)
 
 
-def has_unread_textures(prim: Any) -> bool:
-    """Whether this is a preview surface with a texture that a `Material` does not hold."""
-    shader = UsdShade.Shader(prim)
-    if not shader or shader.GetShaderId() != "UsdPreviewSurface":
-        return False
-    others = {wire.GetBaseName() for wire in shader.GetInputs()} - {"normal", "diffuseColor"}
-    return any(_node(shader, name, "UsdUVTexture") for name in others)
+def bound_material(prim: Any) -> Any:
+    """It is a prim of another type, or of none, if what defines it could not be loaded."""
+    binding = UsdShade.MaterialBindingAPI(prim)
+    for purpose in "preview", "full":
+        material, relationship = binding.ComputeBoundMaterial(purpose)
+        if material:
+            return material
+        if relationship and (targets := relationship.GetTargets()):
+            above = (prim.GetStage().GetPrimAtPath(p) for p in targets[-1].GetAncestorsRange())
+            if (holder := next(filter(None, above), None)) and _names_materialx(holder):
+                return UsdShade.Material(holder)
+    return None
 
 
 def shared_path(prim: Any) -> Any:
@@ -120,61 +139,81 @@ def shared_path(prim: Any) -> Any:
     return (prim.GetPrimInPrototype() if prim.IsInstanceProxy() else prim).GetPath()
 
 
-def _source(node: Any, name: str) -> Any:
-    """The attribute behind an input, through node graphs and the material's own inputs."""
-    wire = node.GetInput(name)
-    return next(iter(wire.GetValueProducingAttributes()), None) if wire else None
-
-
-def _node(node: Any, name: str, kind: str) -> Any:
-    """The shader that feeds an input, if it is of that kind."""
-    source = _source(node, name)
-    if source is None or not UsdShade.Output.IsOutput(source):
-        return None
-    shader = UsdShade.Shader(source.GetPrim())
-    return shader if shader and shader.GetShaderId() == kind else None
-
-
-def _value(node: Any, name: str) -> Any:
-    source = _source(node, name)
-    return None if source is None else source.Get(START)
-
-
-def _text(node: Any, name: str) -> str:
-    value = _value(node, name)
-    return value if isinstance(value, str) else ""
-
-
-def _numbers(node: Any, name: str, default: tuple[float, ...]) -> list[float]:
-    value = _value(node, name)
-    array = np.ravel(default if value is None else value)
-    if array.dtype.kind not in "iuf" or len(array) < len(default) or not np.isfinite(array).all():
-        raise InputError(f"the input {name} of {node.GetPath()} must be {len(default)} number(s)")
-    return [float(number) for number in array[: len(default)]]
-
-
-def _unpacking(node: Any) -> tuple[float, Green]:
-    """A normal map's strength and green. The scale is (2, 2, 2) as a rule, or (2, -2, 2)."""
-    x, y, z = _numbers(node, "scale", (1, 1, 1))
+def strength_and_green(texture: Texture) -> tuple[float, Green]:
+    """The scale is (2, 2, 2) as a rule, or (2, -2, 2)."""
+    x, y, z = texture.scale or (1, 1, 1)
     return x / z if z else 1.0, "down" if x * y < 0 else "up"
 
 
-def _mapping(texture: Any) -> tuple[Doubles | None, str | None]:
-    """The transforms before a texture's ``st``, as one, and the primvar that they start at."""
-    matrix, node, name = None, texture, "st"
-    for _ in range(_LONGEST_CHAIN):
-        if not (transform := _node(node, name, "UsdTransform2d")):
-            break
-        step = _uv_matrix(transform)
-        matrix = step if matrix is None else (matrix[:, :, None] * step).sum(axis=1)
-        node, name = transform, "in"
-    reader = _node(node, name, "UsdPrimvarReader_float2")
-    return matrix, (_text(reader, "varname") or None) if reader else None
+def _model(shader: Any) -> _Model | None:
+    return _MODELS.get(kind_of(shader))
 
 
-def _uv_matrix(transform: Any) -> Doubles:
-    angle = math.radians(*_numbers(transform, "rotation", (0,)))
-    cos, sin = math.cos(angle), math.sin(angle)
-    u, v = _numbers(transform, "translation", (0, 0))
-    x, y = _numbers(transform, "scale", (1, 1))
-    return np.array([[cos * x, -sin * y, u], [sin * x, cos * y, v], [0, 0, 1]])
+def _look(material: Any, surfaces: list[ContextSurface]) -> Look:
+    prim = material.GetPrim()
+    if not surfaces and _names_materialx(prim):
+        reason = "it is defined in a .mtlx file, which this build of USD cannot load"
+        return Look(Material(prim.GetName(), unread=reason))
+    look = Look(
+        Material(prim.GetName(), unread=_unread(surfaces)),
+        tangents=text_of(material, "frame:tangentsPrimvarName") or "tangents",
+        binormals=text_of(material, "frame:binormalsPrimvarName") or "binormals",
+    )
+    if not surfaces or (model := _model(surfaces[0].shader)) is None:
+        return look
+    shader, samplers, _ = surfaces[0]
+    leading = (samplers[s].uvs for s in ("normal", "clearcoat_normal", "color") if s in samplers)
+    uvs = next(leading, None)
+    textures = {
+        slot: each.texture
+        if (each.uvs or "st") == (uvs or "st")
+        else replace(each.texture, uv_set=each.uvs or "st")
+        for slot, each in samplers.items()
+    }
+    normal, color = textures.pop("normal", None), textures.pop("color", None)
+    strength, green = strength_and_green(normal) if normal else (1.0, None)
+    found = Material(
+        prim.GetName(),
+        _color(shader, model, samplers.get("color")),
+        color if color and color.uv_set is None else None,  # a mesh carries one UV set
+        normal,
+        strength,
+        green=green,
+        other_textures=tuple(textures.items()),
+        anisotropic=bool(model.anisotropy) and _is_set(shader, model.anisotropy),
+        unread=_unread(surfaces),
+    )
+    return look._replace(material=found, uvs=uvs)
+
+
+def _unread(surfaces: list[ContextSurface]) -> str:
+    """Beside a normal map that is read, another renderer's shader is taken to show the same."""
+    maps = [each.samplers["normal"].texture for each in surfaces if "normal" in each.samplers]
+    if others := [each for each in maps if image_key(each) != image_key(maps[0])]:
+        return f"another render context has a normal map of its own, {others[0].name}"
+    return next((each.unread for each in (surfaces[:1] if maps else surfaces) if each.unread), "")
+
+
+def _color(shader: Any, model: _Model, image: Sampler | None) -> tuple[float, float, float, float]:
+    if image is None:
+        red, green, blue = numbers_of(shader, model.color, (model.grey,) * 3)
+    elif kind_of(image.node) == "UsdUVTexture":
+        red, green, blue = numbers_of(image.node, "scale", (1, 1, 1))
+    else:
+        red = green = blue = 1.0
+    return red, green, blue, numbers_of(shader, model.opacity, (1,))[0]
+
+
+def _is_set(shader: Any, wire: str) -> bool:
+    return bool(upstream(shader, wire) or numbers_of(shader, wire, (0,))[0])
+
+
+def _names_materialx(prim: Any) -> bool:
+    """Whether it or an ancestor refers to a .mtlx file."""
+    while not prim.IsPseudoRoot():
+        for spec in prim.GetPrimStack():
+            arcs = [*spec.referenceList.GetAppliedItems(), *spec.payloadList.GetAppliedItems()]
+            if any(arc.assetPath.endswith(".mtlx") for arc in arcs):
+                return True
+        prim = prim.GetParent()
+    return False

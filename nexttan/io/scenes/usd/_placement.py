@@ -21,32 +21,30 @@ _DRAWN = Usd.TraverseInstanceProxies(
 )
 
 
-def placed_meshes(asset: OpenStage) -> Iterator[tuple[Any, Doubles]]:
+def placed_meshes(opened: OpenStage) -> Iterator[tuple[Any, Doubles]]:
     """Each mesh prim with the (n, 4, 4) world matrices at which it is drawn."""
-    return _below(asset, asset.stage.GetPseudoRoot(), UsdGeom.XformCache(START), 0)
+    return _below(opened, opened.stage.GetPseudoRoot(), UsdGeom.XformCache(START), 0)
 
 
-def _below(asset: OpenStage, top: Any, cache: Any, depth: int) -> Iterator[tuple[Any, Doubles]]:
+def _below(opened: OpenStage, top: Any, cache: Any, depth: int) -> Iterator[tuple[Any, Doubles]]:
     """The meshes from `top` down, placed in the space of its parent."""
     prims = iter(Usd.PrimRange(top, _DRAWN))
     for prim in prims:
-        asset.spend(PART_BYTES, str(prim.GetPath()))
-        if _is_hidden(prim):
+        opened.spend(PART_BYTES, str(prim.GetPath()))
+        if _is_invisible(prim):
             prims.PruneChildren()
         elif prim.IsA(UsdGeom.Mesh):
-            yield prim, _matrix(cache, prim, top)[None]
+            if UsdGeom.Imageable(prim).ComputePurpose() not in ("guide", "proxy"):
+                yield prim, _matrix(cache, prim, top)[None]
         elif prim.IsA(UsdGeom.PointInstancer):
             prims.PruneChildren()
-            for mesh, matrices in _scattered(asset, prim, cache, depth):
+            for mesh, matrices in _scattered(opened, prim, cache, depth):
                 yield mesh, product(_matrix(cache, prim, top), matrices)
 
 
-def _is_hidden(prim: Any) -> bool:
+def _is_invisible(prim: Any) -> bool:
     image = UsdGeom.Imageable(prim)
-    return bool(image) and (
-        image.GetVisibilityAttr().Get(START) == "invisible"
-        or image.GetPurposeAttr().Get() in ("guide", "proxy")
-    )
+    return bool(image) and image.GetVisibilityAttr().Get(START) == "invisible"
 
 
 def _matrix(cache: Any, prim: Any, top: Any) -> Doubles:
@@ -56,29 +54,29 @@ def _matrix(cache: Any, prim: Any, top: Any) -> Doubles:
 
 
 def _scattered(
-    asset: OpenStage, prim: Any, cache: Any, depth: int
+    opened: OpenStage, prim: Any, cache: Any, depth: int
 ) -> Iterator[tuple[Any, Doubles]]:
     """The meshes of a point instancer, placed in its own space."""
     instancer = UsdGeom.PointInstancer(prim)
-    prototypes = [asset.stage.GetPrimAtPath(p) for p in instancer.GetPrototypesRel().GetTargets()]
+    prototypes = [opened.stage.GetPrimAtPath(p) for p in instancer.GetPrototypesRel().GetTargets()]
     with blaming_prim(prim):
         if depth == _DEEPEST_INSTANCERS:
             raise InputError(f"instances itself, or is nested over {_DEEPEST_INSTANCERS} deep")
-        chosen, places = _instances(asset, instancer, len(prototypes))
+        chosen, places = _instances(opened, instancer, len(prototypes))
     for index in np.unique(chosen).tolist():
         if not prototypes[index]:
             raise InputError(f"{prim.GetPath()}: its prototype {index} does not exist")
         own = places[chosen == index]
-        for mesh, matrices in _below(asset, prototypes[index], cache, depth + 1):
-            asset.spend(PART_BYTES * len(own) * len(matrices), str(prim.GetPath()))
+        for mesh, matrices in _below(opened, prototypes[index], cache, depth + 1):
+            opened.spend(PART_BYTES * len(own) * len(matrices), str(prim.GetPath()))
             yield mesh, product(own[:, None], matrices).reshape(-1, 4, 4)
 
 
-def _instances(asset: OpenStage, instancer: Any, prototype_count: int) -> tuple[Any, Doubles]:
+def _instances(opened: OpenStage, instancer: Any, prototype_count: int) -> tuple[Any, Doubles]:
     """The prototype and the matrix of each instance that is not masked."""
     chosen = numbers(instancer.GetProtoIndicesAttr(), START, np.intp)
     require_below("protoIndices", chosen, prototype_count, "prototypes")
-    asset.spend(PART_BYTES * len(chosen), "its instances")
+    opened.spend(PART_BYTES * len(chosen), "its instances")
     time = next(iter(instancer.GetPositionsAttr().GetTimeSamples()), START)
     found = instancer.ComputeInstanceTransformsAtTime(
         time, time, instancer.ExcludeProtoXform, instancer.IgnoreMask

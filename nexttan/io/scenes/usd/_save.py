@@ -22,15 +22,15 @@ _ALIGNMENT, _ZIP_HEADER_BYTES, _PADDING_FIELD = 64, 30, struct.Struct("<HH")
 _PADDING_ID = 0x1986
 
 
-def save(asset: OpenStage, path: PathLike) -> list[Note]:
-    """Write the asset, which is used up, and give notes on what a user would not expect."""
-    layer = asset.stage.GetRootLayer()
-    asset.stage = None  # or it would be composed again for each link that changes
-    if suffix_of(asset.path) == ".usdz":
-        _write_package(asset, layer, path)
+def save(opened: OpenStage, path: PathLike) -> list[Note]:
+    """Write the root layer, which uses the stage up."""
+    layer = opened.stage.GetRootLayer()
+    opened.stage = None  # or it would be composed again for each link that changes
+    if suffix_of(opened.path) == ".usdz":
+        _write_package(opened, layer, path)
         return []
-    notes = _relink(layer, asset.path.parent, folder_of(path))
-    with asset.path.open("rb") as file:
+    notes = _relink(layer, opened.path.parent, folder_of(path))
+    with opened.path.open("rb") as file:
         start = file.read(len(_TEXT_MAGIC))
     with replacing(path) as temporary:
         _export(layer, temporary, start)
@@ -73,17 +73,17 @@ def _relink(layer: Any, old: Path, new: Path) -> list[Note]:
     return about_links(len(outside))
 
 
-def _write_package(asset: OpenStage, layer: Any, path: PathLike) -> None:
+def _write_package(opened: OpenStage, layer: Any, path: PathLike) -> None:
     """The same files in the same order, of which the first is the root layer."""
     with (
         replacing(path) as temporary,
         temporary.open("wb") as file,
         zipfile.ZipFile(file, "w") as out,
-        zipfile.ZipFile(asset.path) as package,
+        zipfile.ZipFile(opened.path) as package,
         tempfile.TemporaryDirectory() as scratch,
     ):
         for index, member in enumerate(package.infolist()):
-            asset.spend(member.file_size, f"the packed file {member.filename!r}")
+            opened.spend(member.file_size, f"the packed file {member.filename!r}")
             data = package.read(member)
             if index == 0:
                 root = Path(scratch, "root" + Path(member.filename).suffix)

@@ -18,6 +18,10 @@ from nexttan.io._limits import Budget, ReadLimits
 #: An attribute's first time sample, or its default if it has none.
 START = Usd.TimeCode.EarliestTime()
 
+#: Stands for the number of a tile in a file's name.
+UDIM = "<UDIM>"
+_TILES = range(1001, 1101)  # as far as the specification of UsdPreviewSurface goes
+
 #: A URI, a network share or an expression. Merely resolving one may reach out to another machine.
 _NOT_A_PLAIN_PATH = re.compile(r"[a-z][a-z0-9+.-]+:|[/\\]{2}|`", re.IGNORECASE)
 
@@ -38,11 +42,16 @@ class OpenStage(Budget):
                 return None
         return found
 
+    def resolve_tiles(self, layer: Any, name: str) -> dict[int, str]:
+        """The tiles of a UDIM set that exist and may be read."""
+        found = {tile: self.resolve(layer, name.replace(UDIM, str(tile))) for tile in _TILES}
+        return {tile: path for tile, path in found.items() if path}
+
 
 def compose(path: PathLike, limits: ReadLimits) -> OpenStage:
-    asset = OpenStage(folder_of(path) / Path(path).name, limits=limits)
-    asset.stage = _compose(asset)
-    return asset
+    opened = OpenStage(folder_of(path) / Path(path).name, limits=limits)
+    opened.stage = _compose(opened)
+    return opened
 
 
 @contextmanager
@@ -66,18 +75,18 @@ def outer_file(resolved: str) -> Path:
     return Path(Ar.SplitPackageRelativePathOuter(resolved)[0])
 
 
-def _compose(asset: OpenStage) -> Any:
-    require_file(asset.path)
-    asset.spend_file(asset.path, "its own text")
-    if not _is_utf8(asset.path):
+def _compose(opened: OpenStage) -> Any:
+    require_file(opened.path)
+    opened.spend_file(opened.path, "its own text")
+    if not _is_utf8(opened.path):
         raise InputError("USD cannot open a path that is not UTF-8")
     # An argument of our own gives a private layer, which can be edited behind no stage of the host.
-    root = Sdf.Layer.FindOrOpen(str(asset.path), {"nexttan": secrets.token_hex(8)})
+    root = Sdf.Layer.FindOrOpen(str(opened.path), {"nexttan": secrets.token_hex(8)})
     if root is None:
         raise InputError("is not USD, or is cut short")
-    context = Ar.GetResolver().CreateDefaultContextForAsset(str(asset.path))
+    context = Ar.GetResolver().CreateDefaultContextForAsset(str(opened.path))
     with Ar.ResolverContextBinder(context):
-        layers = _named_layers(asset, root)
+        layers = _named_layers(opened, root)
     stage = Usd.Stage.Open(root, context)
     del layers
     # usd-core has no MaterialX plugin, and those layers hold no geometry.
@@ -87,12 +96,12 @@ def _compose(asset: OpenStage) -> Any:
     return stage
 
 
-def _named_layers(asset: OpenStage, root: Any) -> list[Any]:
+def _named_layers(opened: OpenStage, root: Any) -> list[Any]:
     """Open each layer that composition could, once it is known to be allowed and affordable."""
     layers, seen = [root], set()
     for layer in layers:
         for name in filter(None, layer.GetCompositionAssetDependencies()):
-            found = asset.resolve(layer, name)
+            found = opened.resolve(layer, name)
             if found is None:
                 raise InputError(
                     f"the layer {name!r} is outside the asset's folder; "
@@ -102,7 +111,7 @@ def _named_layers(asset: OpenStage, root: Any) -> list[Any]:
                 seen.add(found)
                 if os.path.exists(found):  # noqa: PTH110, as a resolver may give anything
                     require_file(found)
-                    asset.spend_file(Path(found), f"the layer {name!r}")
+                    opened.spend_file(Path(found), f"the layer {name!r}")
                 layers += filter(None, [Sdf.Layer.FindOrOpen(found)])
     return layers
 

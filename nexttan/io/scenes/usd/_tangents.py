@@ -38,11 +38,11 @@ class _Edit(NamedTuple):
 class TangentWriter:
     """All meshes are read before any is edited, since an edit composes the stage again."""
 
-    def __init__(self, asset: OpenStage, reader: UseReader, names: TangentNames) -> None:
-        self._asset, self._reader, self._names = asset, reader, names
+    def __init__(self, opened: OpenStage, reader: UseReader, names: TangentNames) -> None:
+        self._opened, self._reader, self._names = opened, reader, names
         self._prims: dict[Geometry, Any] = {}
-        for prim in asset.stage.Traverse(EDITED):
-            asset.spend(PART_BYTES, str(prim.GetPath()))
+        for prim in opened.stage.Traverse(EDITED):
+            opened.spend(PART_BYTES, str(prim.GetPath()))
             if prim.IsA(UsdGeom.Mesh):
                 self._prims.setdefault(reader.whole(prim), prim)
         self._edits: list[_Edit] = []
@@ -64,7 +64,7 @@ class TangentWriter:
                 progress(done, len(rules))
         with Sdf.ChangeBlock():
             for edit in self._edits:
-                write_primvar(self._asset.stage.GetRootLayer(), *edit)
+                write_primvar(self._opened.stage.GetRootLayer(), *edit)
         return self._notes, written
 
     def _holder(self, geometry: Geometry, prim: Any) -> TangentHolder:
@@ -111,7 +111,7 @@ class TangentWriter:
     ) -> WrittenTangents:
         tangents, binormals, repaired = {}, {}, 0
         for time in sample_times(prim, uvs):
-            geometry = read_geometry(prim, uvs, self._asset, START if time is None else time)
+            geometry = read_geometry(prim, uvs, self._opened, START if time is None else time)
             if geometry is not None and geometry.mesh.uvs is not None:
                 frames, binormals[time], repairs = _frames(geometry, rule)
                 tangents[time] = frames[:, :3] if look.binormals else frames

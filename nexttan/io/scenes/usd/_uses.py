@@ -36,25 +36,25 @@ MakeGeometry = Callable[[str, Callable[[str | None], Mesh]], Geometry]
 class UseReader:
     """Gives one geometry for a mesh in all its instances."""
 
-    def __init__(self, asset: OpenStage, make: MakeGeometry) -> None:
-        self.looks = LookReader(asset)
-        self._asset, self._make, self._two_sided = asset, make, functools.cache(_two_sided)
+    def __init__(self, opened: OpenStage, make: MakeGeometry) -> None:
+        self.looks = LookReader(opened)
+        self._opened, self._make, self._two_sided = opened, make, functools.cache(_two_sided)
         self._wholes: dict[object, Geometry] = {}
         self._pieces: dict[object, dict[int, Geometry]] = {}
 
     def shown(self) -> list[Use]:
         """One for each material subset of each visible mesh."""
         uses = []
-        for prim, matrices in placed_meshes(self._asset):
+        for prim, matrices in placed_meshes(self._opened):
             with blaming_prim(prim):
                 for geometry, material in self._subsets(prim):
-                    self._asset.spend(PART_BYTES * len(matrices), "its instances")
+                    self._opened.spend(PART_BYTES * len(matrices), "its instances")
                     path = str(prim.GetPath())
                     uses += [Use(path, geometry, m.copy(), material, path) for m in matrices]
         return uses
 
     def materials(self) -> set[Material]:
-        prims = (p for p in self._asset.stage.Traverse(EDITED) if p.IsA(UsdGeom.Mesh))
+        prims = (p for p in self._opened.stage.Traverse(EDITED) if p.IsA(UsdGeom.Mesh))
         looks = (self.looks.read(owner) for prim in prims for owner in material_owners(prim))
         return {look.material for look in looks if look.material}
 
@@ -72,7 +72,7 @@ class UseReader:
 
     def _mesh(self, prim: Any, _uv_set: str | None) -> Mesh:
         with blaming_prim(prim):
-            found = _read(self._asset, prim, *_primvars(prim, self.tangent_look(prim)))
+            found = _read(self._opened, prim, *_primvars(prim, self.tangent_look(prim)))
         return found.mesh if found else Mesh(np.empty((0, 3)))
 
     def _subsets(self, prim: Any) -> Iterator[tuple[Geometry, Material | None]]:
@@ -91,7 +91,7 @@ class UseReader:
 
     def _cut(self, prim: Any, *primvars: Any) -> dict[int, Geometry]:
         """The faces of each of `material_owners` that has some."""
-        if (found := _read(self._asset, prim, *primvars)) is None:
+        if (found := _read(self._opened, prim, *primvars)) is None:
             return {}
         used, owners = np.unique(_face_owners(prim, found), return_inverse=True)
         whole, own = self.whole(prim), Geometry.of(found.mesh)
@@ -126,8 +126,8 @@ def _identity(source: Any) -> object:
     return shared_path(attribute.GetPrim()), attribute.GetName()
 
 
-def _read(asset: OpenStage, prim: Any, uvs: Any, tangents: Any, binormals: Any) -> PrimMesh | None:
-    if (found := read_geometry(prim, uvs, asset)) is None:
+def _read(opened: OpenStage, prim: Any, uvs: Any, tangents: Any, binormals: Any) -> PrimMesh | None:
+    if (found := read_geometry(prim, uvs, opened)) is None:
         return None
     stored = stored_tangents(found, tangents, binormals)
     return found._replace(mesh=dataclasses.replace(found.mesh, tangents=stored))
