@@ -8,11 +8,14 @@ from numpy.typing import ArrayLike
 from nexttan._base._checks import Floats, vectors
 from nexttan._base._errors import FileError
 from nexttan._geometry._mesh_arrays import UVOrigin
+from nexttan._maps._miscoding import undo_miscoding
 from nexttan._maps._sampling import Filter
 from nexttan.io._files import PathLike, read_bytes
 from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
 from nexttan.io._scene import Texture
-from nexttan.io.images._normal_maps import Storage, StoredMap, parse_stored_map
+from nexttan.io.images import png
+from nexttan.io.images._normal_maps import Storage, StoredMap, bands, parse_stored_map
+from nexttan.io.images.oiio import Texels, rescaled
 from nexttan.texture import sample
 
 _KTX_MAGIC = b"\xabKTX "
@@ -43,9 +46,80 @@ def texture_bytes(texture: Texture, *, limits: ReadLimits = DEFAULT_LIMITS) -> b
 
 
 def texture_map(texture: Texture, *, limits: ReadLimits = DEFAULT_LIMITS) -> StoredMap:
-    """A normal map: `.texels` as stored, `.normals(green)` decoded. A grey image is refused."""
+    """A normal map as its material reads it. A grey image is refused.
+
+    `.normals(green)`, with the material's green and then its strength, is what the material shows.
+    The texels are the stored ones, unless the result says that it is `evaluated`.
+    """
     data = texture_bytes(texture, limits=limits)
-    return parse_stored_map(data, texture_label(texture), limits=limits)
+    stored = _parsed(texture, data, limits)
+    is_srgb = texture.color_space == "srgb" or (
+        texture.color_space == "auto" and _passes_for_srgb(data, stored.texels)
+    )
+    if texture.scale is not None and stored.texels.dtype.kind == "f" and not is_srgb:
+        as_told = stored._replace(signed=not any(texture.bias or ()))
+        if stored.signed != as_told.signed and _is_centred(texture, as_told.signed):
+            return as_told
+    if not is_srgb and _is_centred(texture, stored.signed):
+        return stored
+    return _evaluated(texture, stored, is_srgb)
+
+
+def raw_texture_map(texture: Texture, *, limits: ReadLimits = DEFAULT_LIMITS) -> StoredMap:
+    """The map in a texture's image, whatever its material makes of it."""
+    return _parsed(texture, texture_bytes(texture, limits=limits), limits)
+
+
+def usually_unpacked(texture: Texture, *, signed: bool) -> Texture:
+    """The texture for a new image of `texture_map`'s normals, at the same strength and green."""
+    if texture.scale is None:
+        return replace(texture, color_space="raw")
+    x, y = _gains(texture)
+    if signed:
+        return replace(texture, scale=(x, y, 1), bias=(0, 0, 0), color_space="raw")
+    return replace(texture, scale=(2 * x, 2 * y, 2), bias=(-x, -y, -1), color_space="raw")
+
+
+def _parsed(texture: Texture, data: bytes, limits: ReadLimits) -> StoredMap:
+    """A material that states a scale leaves no doubt about floats, so none are refused."""
+    label = texture_label(texture)
+    return parse_stored_map(data, label, guess_range=texture.scale is not None, limits=limits)
+
+
+def _passes_for_srgb(data: bytes, texels: Texels) -> bool:
+    """UsdUVTexture's "auto": what the file says, or else whether it is 8-bit colour."""
+    said = png.says_srgb(data) if data.startswith(png.MAGIC) else None
+    return texels.dtype == np.uint8 and texels.shape[2] >= 3 if said is None else said
+
+
+def _gains(texture: Texture) -> tuple[float, float]:
+    """What a material's strength and green multiply x and y by."""
+    x, y, z = texture.scale or (2, 2, 2)
+    strength = x / z if z else 1.0
+    return strength, -strength if x * y < 0 else strength
+
+
+def _is_centred(texture: Texture, signed: bool) -> bool:
+    """Whether the scale and bias say no more than a strength and a green."""
+    if texture.scale is None:
+        return True
+    scale, bias = np.array(texture.scale), np.array(texture.bias or (0, 0, 0))
+    faults = [*(bias + (0 if signed else scale / 2)), abs(scale[0]) - abs(scale[1])]
+    return bool(scale[2] > 0 and np.abs(faults).max() <= 1e-4 * scale[2])
+
+
+def _evaluated(texture: Texture, stored: StoredMap, is_srgb: bool) -> StoredMap:
+    """``texel * scale + bias``, less the strength and green that the caller will apply."""
+    scale, bias = texture.scale or (2, 2, 2), texture.bias or (0 if texture.scale else -1)
+    gains = np.array([*(gain or 1 for gain in _gains(texture)), 1])
+    scale32, bias32 = (np.divide(term, gains).astype(np.float32) for term in (scale, bias))
+    height, width, count = stored.texels.shape
+    values = np.zeros((height, width, max(count, 3)), np.float32)
+    for rows in bands(height, width):
+        values[rows, :, :count] = rescaled(stored.texels[rows], np.float32)
+        rgb = values[rows, :, :3]
+        rgb[...] = (undo_miscoding("srgb", rgb) if is_srgb else rgb) * scale32 + bias32
+    return StoredMap(values, 3, signed=True, evaluated=True)
 
 
 def green_up_texture(texture: Texture, limits: ReadLimits) -> Texture:
@@ -55,7 +129,7 @@ def green_up_texture(texture: Texture, limits: ReadLimits) -> Texture:
     stored = texture_map(texture, limits=limits)
     storage = Storage(bits=8 if stored.texels.itemsize == 1 else 16)
     data = storage.file_bytes(stored.normals("down"), "map.png", stored.alpha)
-    return replace(texture, path=None, data=data, scale=None, bias=None)
+    return replace(texture, path=None, data=data, scale=None, bias=None, color_space="raw")
 
 
 def image_uvs(texture: Texture, uvs: ArrayLike) -> Floats:

@@ -1,5 +1,6 @@
 """Normal maps in image files and DDS."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 from nexttan._base._checks import Floats
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_BYTES
+from nexttan._base._progress import steps
 from nexttan._maps._conventions import Green, is_green_down
 from nexttan._maps._texels import Channels, check_channels, decode, encode, normal_image
 from nexttan.io._files import (
@@ -19,7 +21,7 @@ from nexttan.io._files import (
 )
 from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
 from nexttan.io.images import dds
-from nexttan.io.images._map_layout import find_channels, refuse_grey, refuse_signed
+from nexttan.io.images._map_layout import find_channels, refuse_grey, refuse_signed, seems_signed
 from nexttan.io.images.oiio import (
     WITHOUT_ALPHA,
     WRITTEN_TYPES,
@@ -34,6 +36,7 @@ from nexttan.texture import normal_mips
 MAP_SUFFIXES = (*WRITTEN_TYPES, ".dds")
 
 _NORMAL_BYTES = 12
+_BAND_TEXELS = 1 << 20
 _DDS_CHANNELS: dict[str, Channels] = {"xy": 2, "xyz": 3, "dxt5nm": "dxt5nm"}
 
 
@@ -43,15 +46,22 @@ class StoredMap(NamedTuple):
     texels: Texels
     channels: Channels
     signed: bool
+    evaluated: bool = False
+    """True if these are not the file's texels, but what an unusual unpacking makes of them."""
 
-    def normals(self, green: Green) -> Floats:
-        return decode(self.texels, green=green, channels=self.channels, signed=self.signed)
+    def normals(self, green: Green, rows: slice = slice(None)) -> Floats:
+        return decode(self.texels[rows], green=green, channels=self.channels, signed=self.signed)
 
     @property
     def alpha(self) -> Texels | None:
         """A fourth channel that is no part of the normal."""
         spare = self.texels.shape[2] == 4 and self.channels != "dxt5nm"
         return self.texels[..., 3] if spare else None
+
+
+def bands(height: int, width: int) -> Iterator[slice]:
+    """Rows few enough that a temporary of their size does not count, in whole blocks of four."""
+    return steps(height, 4 * max(_BAND_TEXELS // (4 * width), 1), None)
 
 
 def read_normal_map(
@@ -139,6 +149,7 @@ def parse_stored_map(
     *,
     channels: Channels | None = None,
     signed: bool | None = None,
+    guess_range: bool = False,
     limits: ReadLimits = DEFAULT_LIMITS,
 ) -> StoredMap:
     """`read_stored_map` for a file's bytes. Errors start with `name`."""
@@ -151,6 +162,8 @@ def parse_stored_map(
             stored = StoredMap(floats, channels or _DDS_CHANNELS[layout], signed)
         else:
             texels = parse_image(data, name, limits=limits, decoded_texel_bytes=_NORMAL_BYTES)
+            if guess_range:
+                signed = seems_signed(texels)
             stored = _interpreted(texels, channels, signed)
         if stored.channels != 2 and stored.texels.shape[2] < (3 if stored.channels == 3 else 4):
             raise InputError(

@@ -5,7 +5,6 @@ import struct
 import sys
 import tempfile
 import threading
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +23,7 @@ from nexttan.io._files import (
     suffix_of,
 )
 from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
+from nexttan.io.images import png
 
 Texels = NDArray[Any]
 
@@ -46,7 +46,6 @@ _TYPE_NAMES = {
     "float16": "half",
     "float32": "float",
 }
-_PNG_MAGIC = b"\x89PNG\r\n\x1a\n"
 _OPENING = threading.Lock()
 if sys.platform != "win32":  # a child that was forked with the lock held could never take it
     os.register_at_fork(
@@ -77,8 +76,10 @@ def parse_image(
     with blaming(name), _scratch_file(Path(name).suffix) as file:
         if not data:
             raise InputError("is empty")
-        if data.startswith(_PNG_MAGIC):
-            _check_png(data)
+        if data.startswith(png.MAGIC):
+            for kind, content in png.chunks(data):
+                if kind == b"IHDR" and len(content) >= 8:
+                    _check_size(*struct.unpack_from(">II", content))
         file.write_bytes(data)
         reader = _open(oiio, file)
         if reader is None:
@@ -225,21 +226,3 @@ def _channel_count(spec: Any) -> int:
     if [spec.channelindex(name) for name in "RGB"] != [0, 1, 2]:
         raise InputError(f"has {count} channels in layers; save the one that you mean as RGB")
     return 4 if spec.channelindex("A") == 3 else 3
-
-
-def _check_png(data: bytes) -> None:
-    """Find damage before libpng does, since it prints what it finds."""
-    view, start, kind = memoryview(data), len(_PNG_MAGIC), b""
-    while kind != b"IEND":
-        length = int.from_bytes(view[start : start + 4], "big")
-        end = start + 8 + length
-        if end + 4 > len(data):
-            raise InputError(f"is truncated: it has {len(data):,} bytes, but needs {end + 4:,}")
-        kind = data[start + 4 : start + 8]
-        stored_sum = int.from_bytes(view[end : end + 4], "big")
-        is_metadata = kind.isalpha() and kind[:1].islower()
-        if not is_metadata and zlib.crc32(view[start + 4 : end]) != stored_sum:
-            raise InputError(f"is damaged: the chunk at byte {start:,} fails its checksum")
-        if kind == b"IHDR" and length >= 8:
-            _check_size(*struct.unpack_from(">II", data, start + 8))
-        start = end + 4
