@@ -12,6 +12,8 @@ Convention = Literal["column", "row"]
 
 #: How far a last row may be from (0, 0, 0, 1): what inverting in float32 leaves there.
 _LAST_ROW_TOLERANCE = 1e-6
+#: Ratios of a matrix's greatest scale to its least.
+_EVEN, _FLATTENED = 1.02, 1e4
 
 
 def affine_matrices(name: str, value: ArrayLike, convention: Convention) -> Doubles:
@@ -42,6 +44,14 @@ def product(left: Doubles, right: Doubles) -> Doubles:
     with np.errstate(over="ignore", invalid="ignore"):
         terms = [left[..., :, k, None] * right[..., None, k, :] for k in range(4)]
         return ((terms[0] + terms[1]) + terms[2]) + terms[3]
+
+
+def scales_unevenly(matrix: Doubles) -> bool:
+    """Whether it changes angles, and yet is sound."""
+    if not np.isfinite(matrix).all():
+        return False
+    most, _, least = np.linalg.svd(matrix[:3, :3], compute_uv=False)
+    return bool(_EVEN * least < most < _FLATTENED * least)
 
 
 def _require_affine(name: str, matrices: Doubles, convention: Convention) -> None:

@@ -26,6 +26,10 @@ class SceneFormat(NamedTuple):
     """The direction that the format demands of every normal map."""
     demands_tangents: bool = False
     """Whether its specification asks for them under a normal map."""
+    demands_blue: bool = False
+    """Whether its viewers read z from a normal map, and never rebuild it."""
+    stores_images: bool = False
+    """Whether the textures that were set go into the file itself."""
     can_crash: bool = False
     """Whether a damaged file can end the process that reads it."""
 
@@ -34,7 +38,14 @@ def _write_gltf(path: PathLike, mesh: Mesh) -> None:
     gltf.write_parts(path, [Part(Path(path).stem, mesh)])
 
 
-_GLTF = SceneFormat(gltf.GltfFile, gltf.SUFFIXES, green="up", demands_tangents=True)
+_GLTF = SceneFormat(
+    gltf.GltfFile,
+    gltf.SUFFIXES,
+    green="up",
+    demands_tangents=True,
+    demands_blue=True,
+    stores_images=True,
+)
 _USD = SceneFormat(usd.open_file, usd.LAYER_SUFFIXES, can_crash=True)
 
 SCENE_FORMATS = {
