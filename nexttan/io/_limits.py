@@ -1,5 +1,6 @@
 """How much a file may decode to, and how far it may reach."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,17 +29,29 @@ class ReadLimits:
         if size > self.max_bytes:
             raise InputError(f"decodes to {size:,} bytes, but max_bytes is {self.max_bytes:,}")
 
-    def check_expansion(self, size: int, file_size: int, limit: tuple[int, int]) -> None:
-        """`check_size`, and also refuse what is too much for a file of `file_size` bytes."""
-        self.check_size(size)
+    def check_expansion(
+        self,
+        size: int,
+        file_size: int,
+        limit: tuple[int, int],
+        at_most: Callable[[], int] = int,
+    ) -> None:
+        """`check_size`, and also refuse what is too much for a file of `file_size` bytes.
+
+        If `size` is only the count so far, `at_most` gives the whole, so that the advice holds.
+        """
         times, share = limit
         allowed = max(self.max_bytes, MAX_BYTES) // share
-        if size > max(allowed, file_size * times):
-            raise InputError(
-                f"decodes to {size:,} bytes, over {times:,} times its size; "
-                f"the limit for such a file is {allowed:,}, and a max_bytes "
-                f"of {share * size:,} would let it pass"
-            )
+        if size <= min(self.max_bytes, max(allowed, file_size * times)):
+            return
+        reason = f"over {times:,} times its size; the limit for such a file is {allowed:,}"
+        if size > self.max_bytes:
+            reason = f"but max_bytes is {self.max_bytes:,}"
+        most = max(size, at_most())
+        enough = most if most <= max(MAX_BYTES // share, file_size * times) else share * most
+        raise InputError(
+            f"decodes to {size:,} bytes, {reason}, and a max_bytes of {enough:,} would let it pass"
+        )
 
 
 DEFAULT_LIMITS = ReadLimits()
@@ -57,9 +70,15 @@ class Budget:
         """Count `size` bytes against the budget, before they are allocated."""
         self.spent_bytes += size
         try:
-            self.limits.check_expansion(self.spent_bytes, self.stored_bytes, SCENE_EXPANSION)
+            self.limits.check_expansion(
+                self.spent_bytes, self.stored_bytes, SCENE_EXPANSION, self.most_bytes
+            )
         except InputError as error:
             raise InputError(f"with {what} it {error}") from None
+
+    def most_bytes(self) -> int:
+        """No command spends more on this asset, if that can be told."""
+        return 0
 
     def spend_file(self, path: Path, what: str) -> None:
         """Count a file that is about to be read. Naming it twice makes the asset no larger."""

@@ -151,11 +151,20 @@ def textures_of(material: Material | None) -> dict[str, Texture]:
 
 def with_textures(material: Material, changes: dict[str, Texture]) -> Material:
     """The material with other textures in some slots."""
-    others = dict(material.other_textures) | changes
+    own, others = (
+        {"color": material.color_texture, "normal": material.normal_texture},
+        dict(material.other_textures),
+    )
+    for slot, texture in changes.items():
+        if slot == "normal" or (slot == "color" and texture.uv_set is None):
+            own[slot] = texture
+            others.pop(slot, None)
+        else:
+            others[slot] = texture
     return replace(
         material,
-        color_texture=others.pop("color", material.color_texture),
-        normal_texture=others.pop("normal", material.normal_texture),
+        color_texture=own["color"],
+        normal_texture=own["normal"],
         other_textures=tuple(others.items()),
     )
 

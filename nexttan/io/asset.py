@@ -118,6 +118,12 @@ class Asset:
         with self._file.reading():
             return {self.path, *self._file.files()}
 
+    @property
+    def images(self) -> dict[str, Texture]:
+        """Those that can be replaced whole, each by its place in the file."""
+        with self._file.reading():
+            return self._file.images()
+
     def left_out(self) -> list[Note]:
         """What a new glTF file that is made of its parts would lose."""
         with self._file.reading():
@@ -146,10 +152,14 @@ class Asset:
         edited = self._materials[stored] = with_textures(stored or Material("default"), slots)
         self._stored_materials[edited] = stored
 
+    def set_image(self, place: str, data: bytes) -> None:
+        """Replace one of `images` wherever it is shown. Unlike other edits, it shows once saved."""
+        self._edits.images[place] = data
+
     def copy(self) -> "Asset":
         """The same open file, with edits that are its own from now on."""
         twin = copy.copy(self)
-        twin._edits = Edits(dict(self._edits.tangents), dict(self._edits.textures))
+        twin._edits = self._edits.copy()
         twin._materials = dict(self._materials)
         return twin
 

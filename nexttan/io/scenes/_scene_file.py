@@ -43,6 +43,11 @@ class Edits:
 
     tangents: dict[Geometry, TangentRule] = field(default_factory=dict)
     textures: dict[Material | None, dict[str, Texture]] = field(default_factory=dict)
+    images: dict[str, bytes] = field(default_factory=dict)
+    """New content, by the keys of `SceneFile.images`."""
+
+    def copy(self) -> "Edits":
+        return Edits(**{name: dict(changes) for name, changes in vars(self).items()})
 
     def rule_for(self, geometry: Geometry) -> TangentRule | None:
         """How a use's geometry gets new tangents, if it or its whole does."""
@@ -97,6 +102,10 @@ class SceneFile(ABC):
     def hidden(self) -> list[Use]:
         """The uses in other scenes and variants, and those that no scene shows."""
         return []
+
+    def images(self) -> dict[str, Texture]:
+        """Those that can be replaced whole, each by its place in the file."""
+        return {}
 
     def whole_mesh(self) -> Mesh | None:
         """In world space and with the file's own numbering, if it is one mesh at heart."""
