@@ -16,7 +16,9 @@ typedef struct reading {
 
 static reading read_text(const uint8_t *text, size_t size, size_t chunk_count, nt_arena *arena)
 {
-    reading found = {.arrays.max_face_size = MAX_FACE_SIZE};
+    static const double origin[3] = {5e5, -4.6e6, 0};
+    reading found = {
+        .arrays = {.max_face_size = MAX_FACE_SIZE, .origin = size % 5 ? NULL : origin}};
     nt_obj_chunk chunks[MAX_CHUNKS];
     nt_obj_count(text, size, chunks, chunk_count);
     for (size_t i = 0; i < chunk_count; i++)

@@ -52,7 +52,7 @@ static float settle(decimal number, float below, float above)
 }
 
 /* At most four roundings, so within 2^-51 of the number. */
-static double estimate(decimal number)
+NT_INLINE double estimate(decimal number)
 {
     static const double exact_powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                           1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
@@ -66,7 +66,7 @@ static double estimate(decimal number)
     return exponent < 0 ? value / exact_powers[-exponent] : value * exact_powers[exponent];
 }
 
-static float nearest_float(decimal number)
+NT_INLINE float nearest_float(decimal number)
 {
     if (number.digits == 0 || number.exponent < LEAST_EXPONENT)
         return 0;
@@ -96,7 +96,7 @@ NT_INLINE const uint8_t *read_sign(const uint8_t *at, const uint8_t *end, bool *
     return at + (at < end && (*at == '-' || *at == '+'));
 }
 
-static const uint8_t *read_exponent(const uint8_t *at, const uint8_t *end, decimal *number)
+NT_INLINE const uint8_t *read_exponent(const uint8_t *at, const uint8_t *end, decimal *number)
 {
     bool negative;
     int64_t exponent = 0;
@@ -108,23 +108,39 @@ static const uint8_t *read_exponent(const uint8_t *at, const uint8_t *end, decim
     return at > first ? at : NULL;
 }
 
-const uint8_t *nt_parse_float(const uint8_t *at, const uint8_t *end, float *value)
+NT_INLINE const uint8_t *read_decimal(const uint8_t *at, const uint8_t *end, decimal *number,
+                                      bool *negative)
 {
-    decimal number = {0};
-    bool negative;
-    const uint8_t *whole = read_sign(at, end, &negative);
-    at = read_digits(whole, end, &number);
+    const uint8_t *whole = read_sign(at, end, negative);
+    at = read_digits(whole, end, number);
     bool has_digits = at > whole;
     if (at < end && *at == '.') {
         const uint8_t *fraction = at + 1;
-        at = read_digits(fraction, end, &number);
-        number.exponent -= at - fraction;
+        at = read_digits(fraction, end, number);
+        number->exponent -= at - fraction;
         has_digits |= at > fraction;
     }
     if (!has_digits)
         return NULL;
-    if (at < end && (*at == 'e' || *at == 'E'))
-        at = read_exponent(at + 1, end, &number);
+    return at < end && (*at == 'e' || *at == 'E') ? read_exponent(at + 1, end, number) : at;
+}
+
+const uint8_t *nt_parse_float(const uint8_t *at, const uint8_t *end, float *value)
+{
+    decimal number = {0};
+    bool negative;
+    at = read_decimal(at, end, &number, &negative);
     *value = nt_bits_float(nt_float_bits(nearest_float(number)) | (uint32_t)negative << 31);
+    return at;
+}
+
+const uint8_t *nt_parse_offset(const uint8_t *at, const uint8_t *end, double origin, float *value)
+{
+    decimal number = {0};
+    bool negative;
+    at = read_decimal(at, end, &number, &negative);
+    bool in_range = number.exponent >= LEAST_EXPONENT && number.exponent <= GREATEST_EXPONENT;
+    double size = in_range ? estimate(number) : nearest_float(number);
+    *value = (float)((negative ? -size : size) - origin);
     return at;
 }

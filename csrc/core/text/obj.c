@@ -101,9 +101,11 @@ void nt_obj_count(const uint8_t *text, size_t size, nt_obj_chunk *chunks, size_t
  * arrays would overflow: so a word is accepted only if it is read up to where nt_skip_word stops.
  */
 
-NT_INLINE nt_obj_fault read_number(nt_cursor *text, float *value)
+NT_INLINE nt_obj_fault read_number(nt_cursor *text, const double *origin, float *value)
 {
-    nt_cursor after = {nt_parse_float(text->at, text->end, value), text->end};
+    nt_cursor after = *text;
+    after.at = origin ? nt_parse_offset(text->at, text->end, *origin, value)
+                      : nt_parse_float(text->at, text->end, value);
     if (!after.at || !nt_ends_word(nt_peek(&after)))
         return NT_OBJ_NOT_A_NUMBER;
     if (nt_peek(&after) == '#' && after.at[-1] == '.') /* 1.#INF, from Microsoft's printf */
@@ -115,12 +117,15 @@ NT_INLINE nt_obj_fault read_number(nt_cursor *text, float *value)
 }
 
 /* Keeps the first `width` numbers. Those after them are weights or colours. */
-NT_INLINE nt_obj_fault read_values(nt_cursor *text, float *values, size_t width, size_t least)
+NT_INLINE nt_obj_fault read_values(nt_cursor *text, const double *origin, float *values,
+                                   size_t width, size_t least)
 {
     size_t count = 0;
     values[1] = 0; /* the one that may be left out: v of a UV */
     for (float unused; nt_find_word(text); count++) {
-        nt_obj_fault fault = read_number(text, count < width ? &values[count] : &unused);
+        bool kept = count < width;
+        nt_obj_fault fault = read_number(text, origin && kept ? origin + count : NULL,
+                                         kept ? &values[count] : &unused);
         if (fault)
             return fault;
     }
@@ -190,10 +195,12 @@ NT_INLINE nt_obj_fault read_statement(nt_cursor *text, const obj_job *job, int64
         return NT_OBJ_HIDDEN_KEYWORD;
     }
     nt_obj_fault fault = NT_OBJ_SOUND;
-    if (item == NT_OBJ_POSITION || item == NT_OBJ_NORMAL)
-        fault = read_values(text, job->out->values[item] + 3 * next[item], 3, 3);
+    if (item == NT_OBJ_POSITION && job->out->origin)
+        fault = read_values(text, job->out->origin, job->out->values[item] + 3 * next[item], 3, 3);
+    else if (item == NT_OBJ_POSITION || item == NT_OBJ_NORMAL)
+        fault = read_values(text, NULL, job->out->values[item] + 3 * next[item], 3, 3);
     else if (item == NT_OBJ_UV)
-        fault = read_values(text, job->out->values[item] + 2 * next[item], 2, 1);
+        fault = read_values(text, NULL, job->out->values[item] + 2 * next[item], 2, 1);
     else if (item == NT_OBJ_FACE)
         fault = read_face(text, job, next);
     else

@@ -53,6 +53,7 @@ typedef struct nt_obj_arrays {
     uint32_t *face_sizes;
     nt_obj_label *labels;
     uint32_t max_face_size;
+    const double *origin; /* three numbers that positions are measured from, or NULL */
 } nt_obj_arrays;
 
 /* Fills in `chunk_count` chunks, one or more, of about equal size. */

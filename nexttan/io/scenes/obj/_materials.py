@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +17,13 @@ from nexttan._maps._texel_array import Wrap
 from nexttan.io._files import blaming, read_bytes
 from nexttan.io._limits import ReadLimits
 from nexttan.io._scene import Material, Texture
+from nexttan.io.scenes.obj._bump import holds_heights
 from nexttan.io.scenes.obj._text import CONTINUATION, name_text, statement, without_bom
 
-# Most exporters write a normal map as map_Bump, though the format meant that for heights.
-_NORMAL_KEYWORDS = (b"norm", b"map_norm", b"map_normal", b"map_bump", b"bump")
-_TEXTURE_KEYWORDS = (b"map_", b"disp", b"decal", b"refl")
+_NORMAL_KEYWORDS = (b"norm", b"map_kn", b"map_norm", b"map_normal")
+# The format means these for heights, but most exporters put a normal map there.
+_BUMP_KEYWORDS = (b"map_bump", b"bump")
+_TEXTURE_KEYWORDS = (b"map_", b"norm", b"bump", b"disp", b"decal", b"refl")
 
 _NUMBER = rb"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _OPTION_FORMS = {
@@ -68,12 +71,11 @@ class Libraries:
     def __init__(
         self, asset: Path, lines: list[bytes], limits: ReadLimits, notes: list[Note]
     ) -> None:
-        self._asset, self._finder = (
-            asset,
-            _Finder(asset.parent.resolve(), limits.allow_outside, notes),
-        )
+        self._asset = asset
+        self._finder = _Finder(asset.parent.resolve(), limits.allow_outside, notes)
+        self._holds_heights = cache(partial(holds_heights, limits=limits, notes=notes))
         self._definitions, found = _read_libraries(self._finder, lines, limits)
-        self.paths, self._are_whole = list(filter(None, found)), None not in found
+        self._paths, self._are_whole = list(filter(None, found)), None not in found
         self._materials: dict[bytes, Material] = {}
 
     def material(self, name: bytes) -> Material:
@@ -85,8 +87,29 @@ class Libraries:
                 self._finder.notes.append(Note("material-undefined", text))
             definition = definition or _Definition(self._asset)
             with blaming(definition.library):
-                self._materials[name] = _material(name_text(name), definition, self._finder)
+                self._materials[name] = _material(
+                    name_text(name), definition, self._finder, self._normal_keyword(definition)
+                )
         return self._materials[name]
+
+    def files(self) -> set[Path]:
+        """The libraries, and the textures of all their materials, in use or not."""
+        textures = (
+            _present(_options(line)[0], definition.library.parent)
+            for definition in self._definitions.values()
+            for keyword, line in definition.statements.items()
+            if keyword.startswith(_TEXTURE_KEYWORDS)
+        )
+        return {*self._paths, *(paths[0] for paths in textures if paths)}
+
+    def _normal_keyword(self, definition: _Definition) -> bytes | None:
+        """That of the statement that names the normal map."""
+        stated, quiet = definition.statements, replace(self._finder, notes=[])
+        for keyword in filter(stated.__contains__, _NORMAL_KEYWORDS + _BUMP_KEYWORDS):
+            path = quiet.find(_options(stated[keyword])[0], definition.library.parent)
+            if not (keyword in _BUMP_KEYWORDS and path and self._holds_heights(path)):
+                return keyword
+        return None
 
 
 def _read_libraries(
@@ -135,7 +158,9 @@ def _definitions(library: Path, limits: ReadLimits) -> Iterator[tuple[bytes, _De
             current.statements[keyword.lower()] = value
 
 
-def _material(name: str, definition: _Definition, finder: _Finder) -> Material:
+def _material(
+    name: str, definition: _Definition, finder: _Finder, normal: bytes | None
+) -> Material:
     stated, folder = definition.statements, definition.library.parent
     color_texture = normal_texture = None
     color, normal_scale = [1.0], 1.0
@@ -144,21 +169,23 @@ def _material(name: str, definition: _Definition, finder: _Finder) -> Material:
     # Beside a texture, Kd is whatever the slot last held: black in Maya, grey in Blender.
     if color_texture is None or color_texture.path is None:
         color = _fractions(name, "Kd", stated.get(b"kd", b"1"))
-    if line := next((stated[key] for key in _NORMAL_KEYWORDS if key in stated), None):
-        file, options = _options(line)
+    if normal is not None:
+        file, options = _options(stated[normal])
         normal_texture = _texture(file, options, folder, finder)
         normal_scale = _numbers(options.get(b"bm", b"1"))[0]
     red, green, blue = (color * 3)[:3]
     alpha = _fractions(name, "d", stated.get(b"d", b"1"))[0]
-    rgba, others = (red, green, blue, alpha), tuple(_other_textures(definition, finder))
+    rgba, others = (red, green, blue, alpha), tuple(_other_textures(definition, finder, normal))
     return Material(name, rgba, color_texture, normal_texture, normal_scale, other_textures=others)
 
 
-def _other_textures(definition: _Definition, finder: _Finder) -> Iterator[tuple[str, Texture]]:
+def _other_textures(
+    definition: _Definition, finder: _Finder, normal: bytes | None
+) -> Iterator[tuple[str, Texture]]:
     """Their slots are their keywords. One that is missing does not bear on tangent space."""
     quiet = replace(finder, notes=[])
     for key, line in definition.statements.items():
-        if key.startswith(_TEXTURE_KEYWORDS) and key not in (b"map_kd", *_NORMAL_KEYWORDS):
+        if key.startswith(_TEXTURE_KEYWORDS) and key not in (b"map_kd", normal):
             yield name_text(key), _texture(*_options(line), definition.library.parent, quiet)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nexttan import _core
-from nexttan._base._checks import Floats, Indices
+from nexttan._base._checks import Doubles, Floats, Indices
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_CORNERS, MAX_POLYGON_CORNERS
 from nexttan.io._limits import ReadLimits
@@ -62,8 +62,8 @@ class ObjText(NamedTuple):
     labels: list[Label]
 
 
-def parse(data: bytes, limits: ReadLimits) -> ObjText:
-    """Count, check the counts against the limits, allocate, and read."""
+def parse(data: bytes, limits: ReadLimits, origin: Doubles | None = None) -> ObjText:
+    """Count, check the counts against the limits, allocate, and read positions about `origin`."""
     text = without_bom(data)
     characters = np.frombuffer(text, np.uint8)
     chunks = np.empty((len(text) // CHUNK_BYTES + 1, _CHUNK_COLUMNS), np.int64)
@@ -82,7 +82,7 @@ def parse(data: bytes, limits: ReadLimits) -> ObjText:
         np.empty(faces, np.uint32),
     )
     spans = np.empty((labels, 3), np.int64)
-    _core.obj_parse(characters, chunks, len(chunks), *arrays, spans, MAX_POLYGON_CORNERS)
+    _core.obj_parse(characters, chunks, len(chunks), *arrays, spans, MAX_POLYGON_CORNERS, origin)
     for chunk in chunks[chunks[:, _FAULT] != 0]:
         raise _fault(text, int(chunk[_FAULT]), int(chunk[_FAULT_OFFSET]), counts)
     if not faces:

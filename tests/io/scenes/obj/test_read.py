@@ -101,7 +101,7 @@ def test_a_whole_file_keeps_its_numbering(save):
     assert (mesh.vertex_count, mesh.normals, mesh.uv_origin) == (7, None, "bottom-left")
 
 
-@pytest.mark.parametrize("keyword", ["norm", "map_Bump", "map_bump", "bump"])
+@pytest.mark.parametrize("keyword", ["norm", "map_Kn", "map_Bump", "map_bump", "bump"])
 def test_normal_textures_and_their_options(save, keyword):
     image = save("", "maps/brick wall 2.png")
     options = "-bm 0.5 -s 2 3 1 -o 0.25 -imfchan l -clamp on"
@@ -115,6 +115,25 @@ def test_norm_wins_over_bump_and_options_may_follow_the_name(save):
     image = save("", "01 n.png")
     found = material(save, "norm -boost 1 01 n.png -bm 2\nbump height.png")
     assert (found.normal_texture.path, found.normal_scale) == (image, 2)
+
+
+def test_a_bump_beside_a_normal_map_is_another_texture(save):
+    image = save("", "height.png")
+    ((slot, texture),) = material(save, "map_Kn n.png\nbump height.png").other_textures
+    assert (slot, texture.path) == ("bump", image)
+
+
+def test_a_far_file_keeps_its_digits_about_an_origin(save):
+    points = np.array([[0, 0, 0], [1.001, 0, 0], [0, 2.003, 0.007]]) + np.array([5e5, -4.6e6, 100])
+    path = save("".join(f"v {x:.3f} {y:.9e} {z} 1 0 0\n" for x, y, z in points) + "f 1 2 3")
+    (part,) = nt.read_scene(path)
+    np.testing.assert_allclose(part.mesh.positions + part.matrix[:3, 3], points, rtol=0, atol=1e-6)
+    np.testing.assert_array_equal(nt.read_mesh(path).positions, points.astype(np.float32))
+
+
+def test_a_file_a_little_way_out_has_no_matrix(save):
+    (part,) = nt.read_scene(save("v 200.1 0 0\nv 201.1 0 0\nv 200.1 1 0\nf 1 2 3"))
+    assert (part.matrix == np.eye(4)).all() and part.mesh.positions[0, 0] == np.float32(200.1)
 
 
 def test_a_colour_texture_replaces_kd_only_if_it_is_there(save):
