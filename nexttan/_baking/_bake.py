@@ -4,21 +4,28 @@ import dataclasses
 
 import numpy as np
 
-from nexttan._baking._high import High
-from nexttan._baking._low import Low, prepare_piece
-from nexttan._baking._pair import Pair
-from nexttan._baking._render import PairTriangles, render
+from nexttan._baking._high import HighSurface
+from nexttan._baking._low import CagedSurface, LowSurface, cage_points, with_usable_tangents
+from nexttan._baking._pair import BakePair
+from nexttan._baking._render import TriangleGroup, render
 from nexttan._baking._result import Bake
-from nexttan._baking._settings import Settings
+from nexttan._baking._settings import BakeSettings
 from nexttan._baking._warnings import about_cut, about_layout, about_reach, about_texels
+from nexttan._base._checks import Doubles
 from nexttan._base._errors import InputError
+from nexttan._base._notes import texts
 from nexttan._base._progress import Progress
+from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import TangentSource
 from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._geometry._mesh_arrays import QuadRule
+from nexttan._geometry._origin import far_centre
 from nexttan._maps._axes import SAME_AXES
 from nexttan._maps._conventions import MapSpace
 from nexttan._maps._raster import FIRST_TILE, checked_tile
+
+#: Beyond so many times its size from the origin, a low mesh is baked about its own middle.
+_FAR = 16
 
 
 def bake(
@@ -82,28 +89,34 @@ def bake(
     (array([-0.6,  0. ,  0.8], dtype=float32), array([[0.1875, 0.5625]], dtype=float32))
     >>> result.save("ramp.png")  # green down, as Unreal expects
     """
-    settings = Settings(
-        size, space, target, front, back, cage is not None, samples, padding, axes, quads, tangents
-    )
+    frame = MapFrame(target, space, tangents, quads, axes)
+    settings = BakeSettings(frame, size, front, back, cage is not None, samples, padding)
     tile = checked_tile(tile)
     low, high = _checked("low", low), _checked("high", high)
     cage = None if cage is None else _checked("cage", cage)
     if low.uvs is None:
         raise InputError("low has no UVs, so a map has no place on it; unwrap it first")
+    if (origin := far_centre(low.positions, _FAR)) is not None:
+        low, high, cage = _about(origin, low), _about(origin, high), cage and _about(origin, cage)
 
-    piece = prepare_piece(low, target, cage=cage, quads=quads, tangents=tangents)
-    pair = Pair(Low([piece]), High(high), settings)
-    uvs = piece.surface.uvs
+    points = None if cage is None else cage_points(cage, low)
+    caged = CagedSurface.of(frame.mesh_surface(with_usable_tangents(low)), points)
+    pair = BakePair(LowSurface([caged]), HighSurface(high), settings)
+    uvs = caged.surface.uvs
     result = render(
-        [PairTriangles(pair, np.arange(len(uvs), dtype=np.uint32))], tile, settings, progress
+        [TriangleGroup(pair, np.arange(len(uvs), dtype=np.uint32))], tile, settings, progress
     )
-    warnings = (
+    notes = (
         *about_texels(result),
         *about_reach([pair]),
         *about_layout(uvs, low.uv_origin, tile),
         *about_cut([low], quads),
     )
-    return dataclasses.replace(result, warnings=warnings)
+    return dataclasses.replace(result, warnings=texts(notes))
+
+
+def _about(origin: Doubles, mesh: Mesh) -> Mesh:
+    return dataclasses.replace(mesh, positions=(mesh.positions - origin).astype(np.float32))
 
 
 def _checked(name: str, mesh: Mesh) -> Mesh:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nexttan._baking._high import High
-from nexttan._baking._low import Low
+from nexttan._baking._high import HighSurface
+from nexttan._baking._low import LowSurface
 from nexttan._base._checks import Floats, Indices
 from nexttan._geometry._rays import RayCaster
 
@@ -17,7 +17,7 @@ LEAST, FLOATING = 1e-3, 0.05
 INSIDE_OUT = 0.75
 
 
-def choose_distances(low: Low, high: High) -> tuple[float, float]:
+def choose_distances(low: LowSurface, high: HighSurface) -> tuple[float, float]:
     """The (front, back) with which the most probes find their own part of the high surface.
 
     A probe's own part ends where it meets the low mesh again, or halfway there for a loose detail.

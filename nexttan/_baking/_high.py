@@ -8,7 +8,7 @@ from nexttan._geometry._rays import RayCaster, RayHits, check_reach
 from nexttan._geometry._triangulate import triangulate
 
 
-class High:
+class HighSurface:
     """A mesh ready to be hit. Without normals of its own it is smooth."""
 
     def __init__(self, mesh: Mesh) -> None:

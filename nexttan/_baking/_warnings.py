@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from nexttan._baking._pair import Pair
+from nexttan._baking._pair import BakePair
 from nexttan._baking._result import Bake
-from nexttan._baking._settings import Settings
 from nexttan._base._checks import Floats
+from nexttan._base._notes import Note
 from nexttan._base._wording import some_of
-from nexttan._frames._engines import find_target
+from nexttan._frames._map_frame import MapFrame
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._mesh_arrays import QuadRule, UVOrigin
 from nexttan._maps._udim import reaches_outside, repeat_on_first_tile, tiles_of
@@ -22,76 +22,87 @@ _MANY_REVERSED = 0.1
 _SWAPPED = 4
 
 
-def about_layout(uvs: Floats, uv_origin: UVOrigin, tile: int) -> Iterator[str]:
+def about_layout(uvs: Floats, uv_origin: UVOrigin, tile: int) -> Iterator[Note]:
     uvs = repeat_on_first_tile(uvs, uv_origin)
     outside = reaches_outside(uvs, uv_origin, tile)
     if outside.any():
         others = sorted(set(tiles_of(uvs[outside], uv_origin).tolist()) - {0, tile})
         listed = some_of(map(str, others))
-        yield (
+        yield Note(
+            "uvs-outside",
             f"{outside.sum():,} of {len(uvs):,} triangles have UVs outside tile {tile}, "
-            "which are not baked" + (f"; other tiles in use: {listed}" if others else "")
+            "which are not baked" + (f"; other tiles in use: {listed}" if others else ""),
         )
 
 
-def about_cut(meshes: Iterable[Mesh], quads: QuadRule) -> Iterator[str]:
+def about_cut(meshes: Iterable[Mesh], quads: QuadRule) -> Iterator[Note]:
     sizes = [mesh.face_sizes for mesh in meshes if mesh.face_sizes is not None]
     if count := sum(int(np.count_nonzero(some > 3)) for some in sizes):
-        yield (
+        yield Note(
+            "cut-not-written",
             f"quads and polygons ({count:,}) were cut into triangles by the rule {quads!r}, and "
             "that cut is not written out; an engine that cuts them otherwise will shade them "
-            "wrongly, so triangulate the low mesh first, or bake to GLB"
+            "wrongly, so triangulate the low mesh first, or bake to GLB",
         )
 
 
-def about_tangents(meshes: Iterable[Mesh], settings: Settings) -> Iterator[str]:
-    needs_them = find_target(settings.target).basis_without_tangents and settings.space == "tangent"
+def about_tangents(meshes: Iterable[Mesh], frame: MapFrame) -> Iterator[Note]:
+    needs_them = frame.engine.basis_without_tangents and frame.space == "tangent"
     if needs_them and any(mesh.tangents is None for mesh in meshes):
-        yield (
-            f"the low mesh has no tangents, and {settings.target} computes none, so it would read "
-            "this map in another basis; add them with `nexttan tangents`, or bake to GLB"
+        yield Note(
+            "needs-tangents",
+            f"the low mesh has no tangents, and {frame.target} computes none, so it would read "
+            "this map in another basis; add them with `nexttan tangents`, or bake to GLB",
         )
 
 
-def about_order(lows: Iterable[Mesh], highs: Iterable[Mesh]) -> Iterator[str]:
+def about_order(lows: Iterable[Mesh], highs: Iterable[Mesh]) -> Iterator[Note]:
     low, high = (sum(mesh.corner_count for mesh in meshes) for meshes in (lows, highs))
     if low > _SWAPPED * high:
-        yield (
+        yield Note(
+            "files-swapped",
             f"the low mesh has {low / high:,.0f} times as many corners as the high one; "
-            "the low mesh comes first"
+            "the low mesh comes first",
         )
 
 
-def about_reach(pairs: Iterable[Pair]) -> Iterator[str]:
+def about_reach(pairs: Iterable[BakePair]) -> Iterator[Note]:
     if far := [pair for pair in pairs if pair.is_far_apart]:
-        yield (
+        yield Note(
+            "far-apart",
             f"rays had to reach {max(far[0].front, far[0].back):.4g} from a low mesh that is "
-            f"{far[0].low.diagonal:.4g} across; check that both meshes have the same units"
+            f"{far[0].low.diagonal:.4g} across; check that both meshes have the same units",
         )
 
 
-def about_texels(result: Bake) -> Iterator[str]:
+def about_texels(result: Bake) -> Iterator[Note]:
     covered, missed, overlapped = (
         int(np.count_nonzero(mask)) for mask in (result.covered, result.missed, result.overlapped)
     )
     if not covered:
-        yield "no texel is covered; check the low mesh's UVs, the tile and the size"
+        yield Note(
+            "nothing-covered",
+            "no texel is covered; check the low mesh's UVs, the tile and the size",
+        )
     if overlapped:
-        yield (
+        yield Note(
+            "uvs-overlap",
             f"UVs overlap on {overlapped:,} of {covered:,} texels, which show the first face "
-            "there; move stacked or mirrored copies over by one whole UV unit"
+            "there; move stacked or mirrored copies over by one whole UV unit",
         )
     if missed > _MANY_MISSES * covered:
-        yield (
+        yield Note(
+            "rays-missed",
             f"rays missed the high mesh on {missed:,} of {covered:,} texels, which keep the low "
             "mesh's normal; check that the meshes lie in one place and face outward, then raise "
-            "back and front, or widen the cage"
+            "back and front, or widen the cage",
         )
     if result.space == "tangent":
         reversed_ = int(np.count_nonzero((result.normals[..., 2] < 0) & result.covered))
         if reversed_ > _MANY_REVERSED * covered:
-            yield (
+            yield Note(
+                "normals-reversed",
                 f"normals point into the low mesh on {reversed_:,} of {covered:,} texels; check "
                 "that each mesh's normals agree with its winding, and that a cage has the low "
-                "mesh's order of faces"
+                "mesh's order of faces",
             )

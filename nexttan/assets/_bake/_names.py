@@ -4,21 +4,22 @@ import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from nexttan._base._notes import Note
 from nexttan._base._wording import some_of
-from nexttan.io._scene import Part
+from nexttan.io._scene import Use
 
 Role = Literal["low", "high"]
 
 _NAMES_SHOWN = 5
 
 
-class Match(NamedTuple):
+class NameMatch(NamedTuple):
     lows: list[int]
     """Places in the list of low parts."""
-    highs: list[Part]
+    highs: list[Use]
 
 
-def stem_of(part: Part, role: Role) -> str | None:
+def _stem(part: Use, role: Role) -> str | None:
     """``"door"`` for ``Door_high``, ``door_high_bolts``, ``door_high.001`` or ``set/door_high``."""
     for piece in reversed(part.name.lower().split("/")):
         if found := re.match(rf"(.*)_{role}(?:poly)?(?![a-z])", piece):
@@ -26,27 +27,33 @@ def stem_of(part: Part, role: Role) -> str | None:
     return None
 
 
-def match_parts(
-    lows: list[Part], highs: list[Part], *, by_name: bool
-) -> tuple[list[Match], list[str]]:
-    """The matches, and warnings. A low part with no namesake gets the whole high mesh."""
-    named: dict[str | None, list[Part]] = {}
-    for part in highs:
-        if by_name and (stem := stem_of(part, "high")) is not None:
-            named.setdefault(stem, []).append(part)
-    matches: dict[str | None, Match] = {}
-    for place, part in enumerate(lows):
-        stem = stem if (stem := stem_of(part, "low")) in named else None
-        matches.setdefault(stem, Match([], named.get(stem, highs))).lows.append(place)
+def split_by_role(parts: list[Use]) -> tuple[list[Use], list[Use]]:
+    """The low and the high parts of one file. If names do not tell them apart, all are both."""
+    lows = [part for part in parts if _stem(part, "low") is not None] or parts
+    return lows, [part for part in parts if _stem(part, "low") is None] or lows
 
-    warnings = []
+
+def match_parts(
+    lows: list[Use], highs: list[Use], *, by_name: bool
+) -> tuple[list[NameMatch], list[Note]]:
+    """A low part with no namesake gets the whole high mesh."""
+    named: dict[str | None, list[Use]] = {}
+    for part in highs:
+        if by_name and (stem := _stem(part, "high")) is not None:
+            named.setdefault(stem, []).append(part)
+    matches: dict[str | None, NameMatch] = {}
+    for place, part in enumerate(lows):
+        stem = stem if (stem := _stem(part, "low")) in named else None
+        matches.setdefault(stem, NameMatch([], named.get(stem, highs))).lows.append(place)
+
+    text = ""
     if None in matches and len(matches) > 1:
         alone = listed(lows[place] for place in matches[None].lows)
-        warnings.append(f"low parts with no _high namesake are baked against everything: {alone}")
-    elif None not in matches and (left := [p for p in highs if stem_of(p, "high") not in matches]):
-        warnings.append(f"high parts with no _low namesake are left out: {listed(left)}")
-    return list(matches.values()), warnings
+        text = f"low parts with no _high namesake are baked against everything: {alone}"
+    elif None not in matches and (left := [p for p in highs if _stem(p, "high") not in matches]):
+        text = f"high parts with no _low namesake are left out: {listed(left)}"
+    return list(matches.values()), [Note("no-namesake", text)] if text else []
 
 
-def listed(parts: Iterable[Part]) -> str:
+def listed(parts: Iterable[Use]) -> str:
     return some_of((repr(part.name) for part in parts), _NAMES_SHOWN)

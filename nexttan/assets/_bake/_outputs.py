@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from nexttan._baking._result import Bake, check_room
-from nexttan._baking._settings import Settings
 from nexttan._base._errors import FileError, InputError
-from nexttan._maps._conventions import Green
+from nexttan._maps._conventions import Green, MapSpace
 from nexttan.assets._bake._plan import PlannedMap
 from nexttan.io._files import PathLike, blaming, refuse_input, replacing, require_folder
 from nexttan.io._formats import for_output
@@ -40,7 +39,7 @@ class Outputs:
     """The outputs. They take their names when `written` is left, and only if all went well."""
 
     def __init__(
-        self, destination: PathLike, height: PathLike | None, storage: Storage, settings: Settings
+        self, destination: PathLike, height: PathLike | None, storage: Storage, space: MapSpace
     ) -> None:
         self.is_asset = for_output(destination, _IS_ASSET)
         self.written = ExitStack()
@@ -49,7 +48,7 @@ class Outputs:
         if height is not None:
             for_output(height, _FLOAT_SUFFIXES)
         is_plain = storage.channels in (None, 3) and storage.bits != 32 and not storage.signed
-        if self.is_asset and not (settings.space == "tangent" and is_plain):
+        if self.is_asset and not (space == "tangent" and is_plain):
             raise InputError(
                 "glTF has only tangent-space maps with three unsigned channels of 8 or 16 bits; "
                 "bake to an image instead"
@@ -58,12 +57,12 @@ class Outputs:
             self._destination.with_suffix(".png") if self.is_asset else self._destination
         )
         # Wrong options and missing folders are better found before the bake than after it.
-        check_room(destination, settings.space, storage)
+        check_room(destination, space, storage)
         storage.file_bytes([[[0.0, 0.0, 1.0]]], self._image_name)
         for path in filter(None, (destination, height)):
             require_folder(path)
 
-    def refuse_clashes(self, plan: list[PlannedMap], inputs: list[PathLike | None]) -> None:
+    def refuse_clashes(self, plan: list[PlannedMap], inputs: set[Path]) -> None:
         if self._height is not None and Path(self._height).resolve() == self._destination.resolve():
             raise FileError(f"{self._height}: is named for both the normals and the heights")
         for planned in plan:

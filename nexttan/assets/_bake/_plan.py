@@ -1,40 +1,45 @@
-"""From the parts of a low, a high and a cage file to the list of maps to bake."""
+"""From the inputs of a bake to the list of maps to make."""
 
-import dataclasses
 from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from nexttan._baking._high import High
-from nexttan._baking._low import Low, LowMesh, cut_cage, prepare_piece
-from nexttan._baking._pair import Pair
-from nexttan._baking._render import PairTriangles
-from nexttan._baking._settings import Settings
+from nexttan._baking._high import HighSurface
+from nexttan._baking._low import CagedSurface, LowSurface, cage_points, with_usable_tangents
+from nexttan._baking._pair import BakePair
+from nexttan._baking._render import TriangleGroup
+from nexttan._baking._settings import BakeSettings
 from nexttan._baking._warnings import about_layout
 from nexttan._base._checks import Indices
+from nexttan._base._notes import Note
+from nexttan._frames._map_frame import MapFrame
+from nexttan._frames._surface import Surface, prepare_surface
 from nexttan._geometry._gpu_mesh import triangle_mesh
-from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._normals import with_normals
+from nexttan._geometry._objects import Geometry, joined_geometries
 from nexttan._geometry._transform import Transform
+from nexttan._geometry._triangulate import triangulate
 from nexttan._maps._udim import reaches_outside, repeat_on_first_tile, tiles_of
-from nexttan.assets._bake._names import Match
-from nexttan.assets._framing import Framing, owned
+from nexttan.assets._bake._names import NameMatch
 from nexttan.assets._labels import file_labels
 from nexttan.io._files import PathLike, blaming
 from nexttan.io._meshes import world_mesh
-from nexttan.io._scene import Material, Part
+from nexttan.io._scene import Material, Use
 
 Tiles = int | Literal["all"]
 
 
-class LowPart(NamedTuple):
-    part: Part
-    piece: LowMesh
-    pair: Pair
+@dataclass(eq=False)
+class LowPart:
+    """A use of the low file, the pair that bakes it, and its triangles' numbers in that pair."""
+
+    use: Use
+    surface: Surface
+    pair: BakePair
     triangles: Indices
-    """The numbers that the piece's triangles have in the pair."""
 
 
 class PlannedMap(NamedTuple):
@@ -42,100 +47,94 @@ class PlannedMap(NamedTuple):
     """What tells its file from the others: ``_wood.1002``."""
     material: Material | None
     tile: int
-    lows: list[LowPart]
+    parts: list[LowPart]
 
-    def shares(self) -> list[PairTriangles]:
-        joined: dict[Pair, list[Indices]] = {}
-        for low in self.lows:
-            joined.setdefault(low.pair, []).append(low.triangles)
-        return [PairTriangles(pair, np.concatenate(lists)) for pair, lists in joined.items()]
+    def groups(self) -> list[TriangleGroup]:
+        joined: dict[BakePair, list[Indices]] = {}
+        for part in self.parts:
+            joined.setdefault(part.pair, []).append(part.triangles)
+        return [TriangleGroup(pair, np.concatenate(lists)) for pair, lists in joined.items()]
 
     def path(self, named: PathLike) -> Path:
         return Path(named).with_stem(Path(named).stem + self.label)
 
 
-def prepare_pieces(
-    low: PathLike,
-    parts: list[Part],
-    cages: list[Part] | None,
-    settings: Settings,
-    *,
-    exported: bool,
-) -> list[LowMesh]:
+def low_surfaces(
+    path: PathLike, lows: list[Use], cages: list[Use], frame: MapFrame, *, exported: bool
+) -> list[CagedSurface]:
     """`exported` parts become a glTF's triangles in world space, and are shaded as such."""
-    target, quads = settings.target, settings.quads
-    shapes, cut_cages = [], []
-    for place, part in enumerate(parts):
-        with blaming(low):
-            mesh = world_mesh([part]) if exported else part.mesh
-            cage = None if cages is None else _placed_cage(cages[place], mirror_faces=exported)
-        with blaming(f"{low}: the part {part.name!r}"):
-            cut_cages.append(cage and cut_cage(cage, mesh, quads))
-        if exported:
-            mesh = triangle_mesh(with_normals(mesh), quads)
-            part = owned(dataclasses.replace(part, mesh=mesh))
-        shapes.append(part)
-
-    framing, pieces = Framing(shapes, target, quads), []
-    for part, cage in zip(shapes, cut_cages, strict=True):
-        with blaming(f"{low}: the part {part.name!r}"):
-            mesh = framing.triangles(part.mesh, settings.tangents)
-            matrix = None if exported else part.matrix
-            pieces.append(prepare_piece(mesh, target, matrix=matrix, cage=cage))
-    return pieces
+    geometries = [use.geometry for use in lows]
+    if exported:
+        nodes = [(u.name if u.owner is None else u.owner, u.matrix.tobytes()) for u in lows]
+        with blaming(path):
+            lows, cages = list(map(_applied, lows)), list(map(_applied, cages))
+        geometries = _by_node(lows, nodes, frame)
+    surfaces = []
+    for place, (use, geometry) in enumerate(zip(lows, geometries, strict=True)):
+        with blaming(f"{path}: the part {use.name!r}"):
+            mesh, cage = with_usable_tangents(frame.triangles(geometry)), None
+            if cages:
+                cut = triangulate(use.mesh, quads=frame.quads).corners.reshape(-1)
+                points = cage_points(cages[place].mesh, use.mesh)[cut]
+                cage = Transform(cages[place].matrix).points(points)
+            surface = prepare_surface(mesh, frame.target, matrix=use.matrix)
+            surfaces.append(CagedSurface.of(surface, cage))
+    return surfaces
 
 
-def _placed_cage(cage: Part, *, mirror_faces: bool) -> Mesh:
-    """The cage in world space, with its corners in the order of the low mesh's."""
-    if mirror_faces:
-        return world_mesh([cage])
-    points = Transform(cage.matrix).points(cage.mesh.positions)
-    return dataclasses.replace(cage.mesh, positions=points)
+def _applied(use: Use) -> Use:
+    return replace(use, geometry=Geometry.of(world_mesh([use.part()])), matrix=np.eye(4))
+
+
+def _by_node(uses: list[Use], nodes: list[tuple[str, bytes]], frame: MapFrame) -> list[Geometry]:
+    """Triangles that get their tangents a node at a time, as Blender's importer gives them."""
+    members: dict[object, list[Geometry]] = {}
+    for use, node in zip(uses, nodes, strict=True):
+        triangles = triangle_mesh(with_normals(use.mesh), frame.quads)
+        members.setdefault(node, []).append(Geometry.of(triangles))
+    joined = {node: iter(joined_geometries(own)) for node, own in members.items()}
+    return [next(joined[node]) for node in nodes]
 
 
 def pair_parts(
-    parts: list[Part],
-    pieces: list[LowMesh],
-    matches: list[Match],
-    settings: Settings,
-    high: PathLike,
+    lows: list[Use],
+    surfaces: list[CagedSurface],
+    matches: list[NameMatch],
+    settings: BakeSettings,
+    high_path: PathLike,
 ) -> list[LowPart]:
     """The low parts in their order, each with the pair that bakes it."""
-    found = {}
+    parts = {}
     for places, highs in matches:
-        with blaming(high):
-            shapes = [dataclasses.replace(part, mesh=_shape(part.mesh)) for part in highs]
-            detail = High(world_mesh(shapes))
-        pair, first = Pair(Low([pieces[place] for place in places]), detail, settings), 0
+        with blaming(high_path):
+            shapes = (replace(u.mesh, uvs=None, uv_indices=None, tangents=None) for u in highs)
+            placed = [replace(u.part(), mesh=mesh) for u, mesh in zip(highs, shapes, strict=True)]
+            high = HighSurface(world_mesh(placed))
+        pair, first = BakePair(LowSurface([surfaces[place] for place in places]), high, settings), 0
         for place in places:
-            triangles = np.arange(first, first + len(pieces[place].surface.faces), dtype=np.uint32)
-            found[place] = LowPart(parts[place], pieces[place], pair, triangles)
+            surface = surfaces[place].surface
+            triangles = np.arange(first, first + len(surface.faces), dtype=np.uint32)
+            parts[place] = LowPart(lows[place], surface, pair, triangles)
             first += len(triangles)
-    return [found[place] for place in range(len(parts))]
-
-
-def _shape(mesh: Mesh) -> Mesh:
-    return dataclasses.replace(mesh, uvs=None, uv_indices=None, tangents=None)
+    return [parts[place] for place in range(len(lows))]
 
 
 def plan_maps(
-    lows: list[LowPart], tile: Tiles, *, per_material: bool
-) -> tuple[list[PlannedMap], list[str]]:
-    """One map for each material and tile, and warnings about the triangles that none takes."""
+    parts: list[LowPart], tile: Tiles, *, per_material: bool
+) -> tuple[list[PlannedMap], list[Note]]:
+    """One map for each material and tile, and notes on the triangles that none takes."""
     groups: dict[Material | None, list[LowPart]] = {}
-    for low in lows:
-        groups.setdefault(low.part.material if per_material else None, []).append(low)
+    for part in parts:
+        groups.setdefault(part.use.material if per_material else None, []).append(part)
     labels = file_labels(list(groups)) if len(groups) > 1 else iter([""])
     maps = []
-    warnings: list[str] = []
+    notes: list[Note] = []
     for label, (material, members) in zip(labels, groups.items(), strict=True):
-        origin = members[0].part.mesh.uv_origin
-        uvs = repeat_on_first_tile(
-            np.concatenate([low.piece.surface.uvs for low in members]), origin
-        )
+        origin = members[0].surface.uv_origin
+        uvs = repeat_on_first_tile(np.concatenate([part.surface.uvs for part in members]), origin)
         if tile != "all":
             maps.append(PlannedMap(label, material, tile, members))
-            warnings += labelled(label, about_layout(uvs, origin, tile))
+            notes += labelled(label, about_layout(uvs, origin, tile))
             continue
         tiles = tiles_of(uvs, origin)
         strays = np.count_nonzero(tiles == 0)
@@ -143,11 +142,12 @@ def plan_maps(
             strays += np.count_nonzero(reaches_outside(uvs[tiles == number], origin, number))
             maps.append(PlannedMap(f"{label}.{number}", material, number, members))
         if strays:
-            warning = f"{strays:,} triangles cross a tile's border or lie in no UDIM tile"
-            warnings += labelled(label, [warning])
-    return maps, warnings
+            text = f"{strays:,} triangles cross a tile's border or lie in no UDIM tile"
+            notes += labelled(label, [Note("uvs-outside", text)])
+    return maps, notes
 
 
-def labelled(label: str, warnings: Iterable[str]) -> list[str]:
-    """Warnings that say which map they are about, if there are several."""
-    return [f"{label.lstrip('_.')}: {warning}" if label else warning for warning in warnings]
+def labelled(label: str, notes: Iterable[Note]) -> list[Note]:
+    """Notes that say which map they are about, if there are several."""
+    prefix = f"{label.lstrip('_.')}: " if label else ""
+    return [note._replace(text=prefix + note.text) for note in notes]

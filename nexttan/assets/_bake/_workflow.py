@@ -1,10 +1,10 @@
 """Bakes from mesh files to images, or to a glTF asset that is ready to view."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from nexttan._baking._render import render
-from nexttan._baking._settings import Settings
+from nexttan._baking._settings import BakeSettings
 from nexttan._baking._warnings import (
     about_cut,
     about_order,
@@ -14,28 +14,25 @@ from nexttan._baking._warnings import (
 )
 from nexttan._base._errors import FileError
 from nexttan._base._limits import MAX_BYTES
-from nexttan._base._notes import texts
+from nexttan._base._notes import Note, texts
 from nexttan._base._progress import Progress, part_of
+from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import TangentSource
+from nexttan._geometry._matrices import scales_unevenly
 from nexttan._geometry._mesh_arrays import QuadRule
 from nexttan._maps._axes import SAME_AXES
 from nexttan._maps._conventions import MapSpace
 from nexttan._maps._raster import FIRST_TILE, checked_tile
 from nexttan._maps._texels import Channels
-from nexttan.assets._bake._gltf import mapped_parts
-from nexttan.assets._bake._names import listed, match_parts, stem_of
+from nexttan.assets._bake._asset import mapped_asset
+from nexttan.assets._bake._inputs import BakeInputs, read_inputs
+from nexttan.assets._bake._names import listed, match_parts
 from nexttan.assets._bake._outputs import BakedMap, Outputs
-from nexttan.assets._bake._plan import Tiles, labelled, pair_parts, plan_maps, prepare_pieces
-from nexttan.assets._framing import scales_unevenly
-from nexttan.assets._inputs import texture_paths
-from nexttan.io._export import as_nodes
-from nexttan.io._files import PathLike, blaming
+from nexttan.assets._bake._plan import Tiles, labelled, low_surfaces, pair_parts, plan_maps
+from nexttan.io._files import PathLike
 from nexttan.io._limits import ReadLimits
-from nexttan.io._meshes import named_parts, read_scene
-from nexttan.io._scene import Part
 from nexttan.io.asset import open_asset
 from nexttan.io.images._normal_maps import Storage
-from nexttan.io.scenes.gltf import write_parts
 
 
 @dataclass(frozen=True)
@@ -87,6 +84,7 @@ def bake_asset(
     ----------
     low, high, cage : path
         Mesh files. `low` and `high` may be one file, whose parts end in ``_low`` and ``_high``.
+        The others are converted to the units and axes of `low`, in which all distances are.
     destination : path
         An image, with the target's green; or .glb or .gltf, for the low mesh with its tangents and
         maps, green up. If anything fails, no file is written.
@@ -109,81 +107,52 @@ def bake_asset(
     >>> baked.covered, baked.missed
     (4096, 0)
     """
-    settings = Settings(
-        size, space, target, front, back, cage is not None, samples, padding, axes, quads, tangents
-    )
+    frame = MapFrame(target, space, tangents, quads, axes)
+    settings = BakeSettings(frame, size, front, back, cage is not None, samples, padding)
     tile = "all" if isinstance(tile, str) and tile == "all" else checked_tile(tile)
     storage = Storage(bits, channels, "up", signed, dither, max_tilt, mips)
-    files = Outputs(destination, height, storage, settings)
+    files = Outputs(destination, height, storage, space)
 
-    parts, bare, highs, cages = _read(low, high, cage, max_bytes, allow_outside)
-    matches, warnings = match_parts(parts, highs, by_name=match_names)
-    pieces = prepare_pieces(low, parts, cages, settings, exported=files.is_asset)
-    lows = pair_parts(parts, pieces, matches, settings, high)
-    plan, layout_warnings = plan_maps(lows, tile, per_material=per_material)
-    if not plan:
-        raise FileError(f"{low}: has no UVs in any UDIM tile")
-    colors = texture_paths([*parts, *bare, *highs], normal_maps=False)  # a new bake replaces those
-    files.refuse_clashes(plan, [low, high, cage, *colors])
-    warnings += about_order((part.mesh for part in parts), (part.mesh for part in highs))
-    warnings += [*about_reach(low.pair for low in lows), *layout_warnings]
-    if bare:
-        warnings.append(f"low parts with no UVs are not baked: {listed(bare)}")
-    if files.is_asset:
-        with open_asset(low, ReadLimits(max_bytes, allow_outside)) as asset:
-            warnings += texts(asset.left_out() if asset.shown else [])
-    else:
-        warnings += about_cut((part.mesh for part in parts), quads)
-        warnings += about_tangents((part.mesh for part in parts), settings)
-        warnings += _about_scale(parts, settings)
+    with open_asset(low, ReadLimits(max_bytes, allow_outside)) as asset, files.written:
+        inputs = read_inputs(asset, high, cage)
+        matches, notes = match_parts(inputs.lows, inputs.highs, by_name=match_names)
+        surfaces = low_surfaces(low, inputs.lows, inputs.cages, frame, exported=files.is_asset)
+        parts = pair_parts(inputs.lows, surfaces, matches, settings, high)
+        plan, layout_notes = plan_maps(parts, tile, per_material=per_material)
+        if not plan:
+            raise FileError(f"{low}: has no UVs in any UDIM tile")
+        files.refuse_clashes(plan, inputs.kept_files)
+        notes += [*about_reach(part.pair for part in parts), *layout_notes]
+        notes += _about_inputs(inputs, frame, exported=files.is_asset)
 
-    maps = []
-    with files.written:
+        maps = []
         for done, planned in enumerate(plan):
             own_progress = part_of(progress, done, len(plan))
-            result = render(planned.shares(), planned.tile, settings, own_progress)
+            result = render(planned.groups(), planned.tile, settings, own_progress)
             maps.append(files.add(planned, result))
-            warnings += labelled(planned.label, about_texels(result))
+            notes += labelled(planned.label, about_texels(result))
             del result  # before the next is made
         if files.is_asset:
-            drawn = [*mapped_parts(lows, files.embedded), *bare]
-            warnings += texts(write_parts(destination, as_nodes(drawn), add_tangents=False))
-    return BakeReport(tuple(maps), tuple(warnings))
+            mapped = mapped_asset(asset, inputs, parts, files.embedded)
+            notes += mapped.save(destination, whole_objects=True).notes
+    return BakeReport(tuple(maps), texts(notes))
 
 
-def _about_scale(parts: list[Part], settings: Settings) -> list[str]:
-    uneven = [part for part in parts if scales_unevenly(part.matrix)]
-    if settings.space == "object" or not uneven:
-        return []
-    return [
-        "low parts are scaled unevenly, and Blender applies a map before such a scale while this "
-        f"one is for after it; apply the scale first, or bake to GLB: {listed(uneven)}"
-    ]
-
-
-def _read(
-    low: PathLike, high: PathLike, cage: PathLike | None, max_bytes: int, allow_outside: bool
-) -> tuple[list[Part], list[Part], list[Part], list[Part] | None]:
-    """The low parts with UVs and without, the high parts, and a cage for each of the first."""
-
-    def read(path: PathLike) -> list[Part]:
-        with blaming(path):
-            parts = read_scene(path, max_bytes=max_bytes, allow_outside=allow_outside)
-            return named_parts([part for part in parts if part.mesh.face_count], None)
-
-    lows, highs = read(low), read(high)
-    if Path(low).samefile(high) and any(stem_of(part, "low") is not None for part in lows):
-        lows = [part for part in lows if stem_of(part, "low") is not None]
-        highs = [part for part in highs if stem_of(part, "low") is None] or lows
-    mapped = [part for part in lows if part.mesh.uvs is not None]
-    if not mapped:
-        raise FileError(f"{low}: has no UVs, so a map has no place on it; unwrap it first")
-    cages = None if cage is None else read(cage)
-    if cages is not None:
-        if len(cages) != len(lows):
-            raise FileError(
-                f"{cage}: has {len(cages):,} parts, but must have the low file's {len(lows):,}, "
-                "with the same objects and materials in the same order"
-            )
-        cages = [own for own, part in zip(cages, lows, strict=True) if part.mesh.uvs is not None]
-    return mapped, [part for part in lows if part.mesh.uvs is None], highs, cages
+def _about_inputs(inputs: BakeInputs, frame: MapFrame, *, exported: bool) -> Iterator[Note]:
+    meshes = [use.mesh for use in inputs.lows]
+    yield from inputs.notes
+    yield from about_order(meshes, (use.mesh for use in inputs.highs))
+    if inputs.unmapped:
+        yield Note("no-uvs", f"low parts with no UVs are not baked: {listed(inputs.unmapped)}")
+    if exported:  # then the triangles, the tangents and the scale go with the map
+        return
+    yield from about_cut(meshes, frame.quads)
+    yield from about_tangents(meshes, frame)
+    uneven = [use for use in inputs.lows if scales_unevenly(use.matrix)]
+    if uneven and frame.space == "tangent":
+        yield Note(
+            "uneven-scale",
+            "low parts are scaled unevenly, and Blender applies a map before such a scale "
+            "while this one is for after it; apply the scale first, or bake to GLB: "
+            + listed(uneven),
+        )

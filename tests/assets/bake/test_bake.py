@@ -280,3 +280,20 @@ def test_an_engine_that_computes_no_tangents_is_told_of():
     assert "threejs computes none" in warning
     assert bake_asset("low.obj", "high.obj", "out.glb", size=4, target="threejs").warnings == ()
     assert bake_asset("out.glb", "high.obj", "m.png", size=4, target="threejs").warnings == ()
+
+
+@pytest.mark.parametrize(
+    "statements", ["map_Pr a.tif", "norm a.tif\nmap_Ks a.tif", "newmtl b\nnorm a.tif"]
+)
+@pytest.mark.parametrize("options", ["-o a.tif", "-o m.png --height a.tif"])
+@pytest.mark.parametrize("files", ["low.obj high.obj", "high.obj low.obj"])
+def test_no_output_replaces_a_file_that_an_input_reads(tmp_path, statements, options, files):
+    (tmp_path / "a.tif").write_bytes(b"kept")
+    with_material(tmp_path, statements)
+    assert run(options, files) == 2 and (tmp_path / "a.tif").read_bytes() == b"kept"
+
+
+def test_the_high_meshs_normal_map_is_not_replaced(tmp_path):
+    assert run("-o normal.png") == 0
+    with_material(tmp_path, "norm normal.png")
+    assert run("-o normal.png", "high.obj low.obj") == 2
