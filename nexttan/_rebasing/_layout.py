@@ -1,6 +1,6 @@
 """The triangles that read one map, laid over its image."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from nexttan._base._checks import Doubles, Floats
 from nexttan._base._errors import InputError
-from nexttan._frames._surface import Surface
-from nexttan._geometry._split import split_vertices
+from nexttan._frames._surface import IndexedSurface
+from nexttan._geometry._welding import uv_islands
 from nexttan._maps._raster import FIRST_TILE, tile_coordinates
 from nexttan._maps._texel_array import Wrap
 
@@ -22,55 +22,71 @@ class TilingError(InputError):
     """The map repeats across the surface."""
 
 
-class Layout(NamedTuple):
-    """Every array has one row a triangle."""
+class Sheet(NamedTuple):
+    """The triangles of one surface on the image. One that wraps around is there several times."""
 
-    positions: Floats
+    surface: IndexedSurface
+    triangles: NDArray[np.int32]
     uvs: Doubles
     """With v up, and the image as the unit square."""
-    packed_frames: Floats
-    strengths: Floats
-    """What the triangle's material scales the map's slopes by."""
+    strength: float = 1
+    """What its material scales the map's slopes by."""
+    offset: Doubles = np.zeros(3)
+    """Its place in the world. That is no part of a frame, and in float32 it would spoil one."""
 
-    def take(self, triangles: NDArray[np.intp]) -> "Layout":
-        return Layout._make(values[triangles] for values in self)
+
+class Layout:
+    """The triangles of some sheets, numbered in a row. Frames are made only as they are needed."""
+
+    def __init__(self, sheets: Sequence[Sheet]) -> None:
+        self.sheets = sheets
+        self.uvs = sheets[0].uvs if len(sheets) == 1 else np.concatenate([s.uvs for s in sheets])
+        self._starts = np.cumsum([0, *(len(sheet.uvs) for sheet in sheets)])
+
+    def by_sheet(self, triangles: NDArray[np.intp]) -> Iterator[tuple[Sheet, NDArray[np.int32]]]:
+        """Ascending triangles, as those of each sheet's surface."""
+        cuts = np.searchsorted(triangles, self._starts)
+        for k in np.flatnonzero(np.diff(cuts)):
+            sheet = self.sheets[k]
+            yield sheet, sheet.triangles[triangles[cuts[k] : cuts[k + 1]] - self._starts[k]]
+
+    def in_unit_box(self) -> Floats:
+        """The corners' positions, so that a model matches itself in other units and elsewhere."""
+        placed = [s.surface.positions_of(s.triangles) + s.offset for s in self.sheets]
+        points = np.concatenate(placed).reshape(-1, 3)
+        if len(points):
+            points -= points.min(axis=0)
+            points /= points.max() or 1
+        return points.astype(np.float32).reshape(-1, 3, 3)
 
 
 def lay_out(
-    surface: Surface,
+    surface: IndexedSurface,
+    uvs: Floats,
     tile: int | None,
-    *,
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat"),
-    strength: float = 1,
-) -> Layout:
-    """The surface's triangles on a UDIM tile or wrapped into the image."""
-    uvs = tile_coordinates(
-        surface.uvs, surface.mesh.uv_origin, FIRST_TILE if tile is None else tile
-    )
-    strengths = np.full(len(uvs), strength, np.float32)
-    layout = Layout(surface.positions, uvs, surface.packed_frames, strengths)
-    if tile is None:
-        for axis, mode in enumerate(wrap):
-            if mode in ("repeat", "mirror"):
-                layout = _wrapped(layout, axis, mode == "mirror")
-    return layout
+) -> Sheet:
+    """The surface's triangles at these UVs, on a UDIM tile or wrapped into the image."""
+    moved = tile_coordinates(uvs, surface.uv_origin, FIRST_TILE if tile is None else tile)
+    sheet = Sheet(surface, np.arange(len(moved), dtype=np.int32), moved)
+    if tile is not None:
+        inside = ((moved > 0).any(axis=1) & (moved < 1).any(axis=1)).all(axis=1)
+        return Sheet(surface, sheet.triangles[inside], moved[inside])
+    for axis, mode in enumerate(wrap):
+        if mode in ("repeat", "mirror"):
+            sheet = _wrapped(sheet, axis, mode == "mirror")
+    return sheet
 
 
-def joined(layouts: Sequence[Layout]) -> Layout:
-    if len(layouts) == 1:
-        return layouts[0]
-    return Layout._make(np.concatenate(columns) for columns in zip(*layouts, strict=True))
-
-
-def _wrapped(layout: Layout, axis: int, mirrors: bool) -> Layout:
+def _wrapped(sheet: Sheet, axis: int, mirrors: bool) -> Sheet:
     """A copy of each triangle for each repeat of the image that it touches, moved onto the image.
 
     Those that did not move come first, since they are the ones that a baker wrote.
     """
-    along = layout.uvs[..., axis]
+    along = sheet.uvs[..., axis]
     if ((along >= 0) & (along <= 1)).all():
-        return layout
-    if np.ptp(along) > TILING_SPAN and (span := _widest_island(layout, axis)) > TILING_SPAN:
+        return sheet
+    if np.ptp(along) > TILING_SPAN and (span := _widest_island(sheet, axis)) > TILING_SPAN:
         raise TilingError(
             f"the map tiles: one UV island repeats it {span:.3g} times along {'uv'[axis]}, and "
             "each repeat would need its own values, so it cannot be rebased. To flip its green, "
@@ -80,30 +96,17 @@ def _wrapped(layout: Layout, axis: int, mirrors: bool) -> Layout:
     triangles, steps = np.nonzero(np.arange(np.ceil(TILING_SPAN) + 1) < (stop - first)[:, None])
     repeats = first[triangles] + steps
     order = np.argsort(repeats != 0, kind="stable")
-    copies, repeats = layout.take(triangles[order]), repeats[order, None]
-    inside = copies.uvs[..., axis] - repeats
-    copies.uvs[..., axis] = np.where(mirrors & (repeats % 2 == 1), 1 - inside, inside)
-    return copies
+    triangles, repeats = triangles[order], repeats[order, None]
+    uvs = sheet.uvs[triangles]
+    inside = uvs[..., axis] - repeats
+    uvs[..., axis] = np.where(mirrors & (repeats % 2 == 1), 1 - inside, inside)
+    return Sheet(sheet.surface, sheet.triangles[triangles], uvs)
 
 
-def _widest_island(layout: Layout, axis: int) -> float:
-    islands, along = _islands(layout), layout.uvs[..., axis]
+def _widest_island(sheet: Sheet, axis: int) -> float:
+    positions, along = sheet.surface.positions_of(sheet.triangles), sheet.uvs[..., axis]
+    islands = uv_islands(positions, sheet.uvs.astype(np.float32)).astype(np.intp)
     order = np.argsort(islands)
     starts = np.flatnonzero(np.diff(islands[order], prepend=-1))
     highs = np.maximum.reduceat(along.max(axis=1)[order], starts)
     return float((highs - np.minimum.reduceat(along.min(axis=1)[order], starts)).max())
-
-
-def _islands(layout: Layout) -> NDArray[np.intp]:
-    """A label for each triangle. Those that share a corner's position and UV have the same."""
-    corners = np.concatenate([layout.positions, layout.uvs], axis=-1).reshape(-1, 5)
-    welded = split_vertices(np.zeros(len(corners), np.uint32), corners).indices.reshape(-1, 3)
-    a, b = welded[:, [0, 0]].reshape(-1), welded[:, 1:].reshape(-1)
-    roots = np.arange(int(welded.max()) + 1)
-    while (apart := roots[a] != roots[b]).any():
-        a, b = roots[a[apart]], roots[b[apart]]
-        np.minimum.at(roots, np.maximum(a, b), np.minimum(a, b))
-        while not np.array_equal(higher := roots[roots], roots):
-            roots = higher
-    labels: NDArray[np.intp] = roots[welded[:, 0]]
-    return labels

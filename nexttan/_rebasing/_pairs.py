@@ -47,12 +47,12 @@ def paired_places(
     If `new` is from a foreign mesh, it is refused unless it proves to be the same model.
     """
     bands = _fragments(new, size, progress)
-    old_positions, new_positions = _in_unit_box(old.positions), _in_unit_box(new.positions)
-    if np.array_equal(old.uvs, new.uvs) and np.allclose(old_positions, new_positions, atol=1e-3):
+    if np.array_equal(old.uvs, new.uvs) and not (is_foreign and _lie_apart(old, new)):
         for band in bands:
             yield Pairs(_places(band), _places(band), band.rows, band.depths)
         return
 
+    old_positions, new_positions = old.in_unit_box(), new.in_unit_box()
     strays = total = 0
     for band, candidates in _alongside(bands, _fragments(old, size, None), size[0]):
         places = _places(band)
@@ -77,13 +77,8 @@ def _places(band: Fragments) -> Places:
     return Places(band.texels, band.triangles, band.weights)
 
 
-def _in_unit_box(positions: Floats) -> Floats:
-    """So that a model matches itself in other units."""
-    if not len(positions):
-        return positions
-    points = positions.reshape(-1, 3).astype(np.float64)
-    points -= points.min(axis=0)
-    return (points / (points.max() or 1)).astype(np.float32).reshape(-1, 3, 3)
+def _lie_apart(old: Layout, new: Layout) -> bool:
+    return not np.allclose(old.in_unit_box(), new.in_unit_box(), atol=1e-3)
 
 
 def _alongside(

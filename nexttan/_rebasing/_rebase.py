@@ -1,19 +1,20 @@
 """`nexttan.rebase`."""
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan._base._errors import InputError
 from nexttan._base._progress import Progress
-from nexttan._frames._surface import TangentSource
+from nexttan._frames._map_frame import MapFrame
+from nexttan._frames._surface import TangentSource, index_surface
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._mesh_arrays import QuadRule
 from nexttan._maps._axes import SAME_AXES
 from nexttan._maps._blend import strength
 from nexttan._maps._conventions import MapSpace
 from nexttan._maps._texels import normal_image
-from nexttan._rebasing._layout import lay_out
-from nexttan._rebasing._reading import Reading
-from nexttan._rebasing._rewrite import Change, Rebased, rewrite
+from nexttan._rebasing._layout import Layout, lay_out
+from nexttan._rebasing._rewrite import Band, Change, Rebased, rewrite
 
 
 def rebase(
@@ -73,13 +74,27 @@ def rebase(
     >>> result.normals[0, 0].tolist(), result.conflicts.any().item()
     ([1.0, 0.0, 0.0], False)
     """
-    before = Reading(from_space, from_target, from_tangents, from_quads, from_axes, "from_")
-    after = Reading(space, target or from_target, tangents, quads or from_quads, axes)
+    before = MapFrame(from_target, from_space, from_tangents, from_quads, from_axes, "from_")
+    after = MapFrame(target or from_target, space, tangents, quads or from_quads, axes)
     change = Change(before, after, onto is not None, tile, padding, tolerance)
     image = normal_image("normals", normals)
     if onto is not None and (not isinstance(onto, Mesh) or onto.uvs is None):
         raise InputError(f"onto is {onto!r:.60}, but must be an nt.Mesh with UVs")
 
-    old = lay_out(before.surface(mesh), change.tile)
-    new = lay_out(after.surface(mesh if onto is None else onto), change.tile)
-    return rewrite(strength(image, 1), old, new, change, progress)
+    old = _layout(mesh, before, change.tile)
+    new = _layout(mesh if onto is None else onto, after, change.tile)
+    size = image.shape[:2]
+    covered, conflicts, unchecked = (np.zeros(size, bool) for _ in range(3))
+    errors = np.zeros(size, np.float32)
+
+    def record(band: Band) -> None:
+        covered.flat[band.texels], errors.flat[band.texels] = True, band.errors
+        conflicts.flat[band.texels], unchecked.flat[band.texels] = band.conflicts, band.unchecked
+
+    result = rewrite(lambda rows: strength(image[rows], 1), old, new, change, record, progress)
+    return Rebased(result, covered, errors, conflicts, unchecked)
+
+
+def _layout(mesh: Mesh, frame: MapFrame, tile: int | None) -> Layout:
+    surface = index_surface(mesh, frame.target, tangents=frame.tangents, quads=frame.quads)
+    return Layout([lay_out(surface, surface.uvs_of(), tile)])

@@ -1,6 +1,8 @@
 """Takes every texel into world space through one frame, and back through another."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,13 +10,19 @@ from numpy.typing import NDArray
 from nexttan._base._checks import Floats, Mask, number, whole_number
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_IMAGE_SIDE, MAX_REBASE_LAYERS
-from nexttan._base._progress import Progress
+from nexttan._base._progress import Progress, steps
+from nexttan._frames._map_frame import MapFrame
 from nexttan._geometry._angles import angular_error
 from nexttan._maps._blend import strength
 from nexttan._maps._raster import checked_tile, pad
 from nexttan._rebasing._layout import Layout
 from nexttan._rebasing._pairs import paired_places
-from nexttan._rebasing._reading import Reading
+from nexttan._rebasing._shader import Shader
+
+#: Gives some rows of a map as new unit normals, so that the whole is never held twice.
+RowReader = Callable[[slice], Floats]
+
+_STRIP_ROWS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +45,8 @@ class Rebased:
 class Change:
     """The options of `rebase`, checked. `is_foreign` says that `onto` was given."""
 
-    before: Reading
-    after: Reading
+    before: MapFrame
+    after: MapFrame
     is_foreign: bool
     tile: int | None
     padding: int
@@ -50,58 +58,75 @@ class Change:
         self.tolerance = number("tolerance", self.tolerance, minimum=0, maximum=180)
 
 
+class Band(NamedTuple):
+    """The covered texels of some rows, with their normals, and then as in `Rebased`."""
+
+    texels: NDArray[np.int64]
+    before: Floats
+    after: Floats
+    errors: Floats
+    conflicts: Mask
+    unchecked: Mask
+
+
 def rewrite(
-    image: Floats, old: Layout, new: Layout, change: Change, progress: Progress | None
-) -> Rebased:
-    """`image` is of unit normals, and is left as it is. A texel serves the first of its faces."""
-    before, after, padding = change.before, change.after, change.padding
-    height, width = image.shape[:2]
-    normals, errors = image.copy(), np.zeros((height, width), np.float32)
-    covered, shared, unchecked = (np.zeros((height, width), bool) for _ in range(3))
+    read: RowReader,
+    old: Layout,
+    new: Layout,
+    change: Change,
+    record: Callable[[Band], None],
+    progress: Progress | None,
+) -> Floats:
+    """The new map. A texel serves the first of its faces."""
+    normals = read(slice(None))
+    height, width = normals.shape[:2]
+    flat, covered = normals.reshape(-1, 3), np.zeros((height, width), bool)
     pairs = paired_places(old, new, (width, height), progress, change.is_foreign)
     for was, now, rows, depths in pairs:
-        strengths = old.strengths[was.triangles]
-        world = before.to_world(_at(image, was.texels), old, was, strengths)
-        needed = after.to_map(world, new, now, strengths)
+        if not len(now.texels):
+            continue
         firsts = np.flatnonzero(np.diff(now.texels, prepend=-1))
-        texels = now.texels[firsts]
-        normals.reshape(-1, 3)[texels] = needed.take(firsts, axis=0)
-        shown = after.to_world(_at(normals, now.texels), new, now, strengths)
-        errors.reshape(-1)[texels] = np.maximum.reduceat(angular_error(world, shown), firsts)
+        texels, values = now.texels[firsts], flat.take(was.texels, axis=0)
+        shader = Shader(change.before, old, was)
+        world, strengths = shader.to_world(values, shader.strengths), shader.strengths
+        shader = Shader(change.after, new, now)
+        flat[texels] = needed = shader.to_map(world, strengths).take(firsts, axis=0)
+        shown = shader.to_world(flat.take(now.texels, axis=0), strengths)
+        errors = np.nan_to_num(np.maximum.reduceat(angular_error(world, shown), firsts))
         covered.reshape(-1)[texels] = True
-        shared[rows], unchecked[rows] = depths > 1, depths > MAX_REBASE_LAYERS
+        layers = depths.take(texels - rows.start * width)
+        conflicts, unchecked = (layers > 1) & (errors > change.tolerance), layers > MAX_REBASE_LAYERS
+        record(Band(texels, values.take(firsts, axis=0), needed, errors, conflicts, unchecked))
     if not covered.any():
         raise InputError(
             "no face covers a texel of the map; are the UVs sound, and the tile right?"
         )
 
-    sound = covered & ~np.isnan(errors)
-    if before.space == after.space == "tangent":
-        _carry_margins(normals, image, covered, sound, padding)
+    if change.before.space == change.after.space == "tangent":
+        _carry_margins(normals, read, covered, change.padding)
     else:
-        lost = np.nonzero(covered & ~sound)
-        pad(normals, sound, padding, unit=True)
+        lost = np.nonzero(covered & np.isnan(normals[..., 0]))
+        covered[lost] = False
+        pad(normals, covered, change.padding, unit=True)
         normals[lost] = np.nan
-    return Rebased(
-        normals, covered, np.nan_to_num(errors), shared & (errors > change.tolerance), unchecked
-    )
+    return normals
 
 
-def _at(image: Floats, texels: NDArray[np.int64]) -> Floats:
-    return image.reshape(-1, 3).take(texels, axis=0)
-
-
-def _carry_margins(
-    normals: Floats, image: Floats, covered: Mask, sound: Mask, padding: int
-) -> None:
+def _carry_margins(normals: Floats, read: RowReader, covered: Mask, padding: int) -> None:
     """Change each texel around an island as the nearest one inside was changed.
 
     Padding afresh would lose what the baker put there, and overwrite the rest of a shared atlas.
     """
-    changes = normals - image
-    pad(changes, sound, padding)
-    margin = np.flatnonzero(_grown(covered, padding) & ~covered)
-    normals.reshape(-1, 3)[margin] = strength(_at(image, margin) + _at(changes, margin), 1)
+    reach = 2 * padding + 2  # `pad` fills a margin's corners from the next mip level
+    for strip in steps(len(normals), max(_STRIP_ROWS, 4 * reach), None):
+        rows = slice(max(strip.start - reach, 0), strip.stop + reach)
+        margin = _grown(covered[rows], padding) & ~covered[rows]
+        margin[: strip.start - rows.start] = margin[strip.stop - rows.start :] = False
+        if margin.any():
+            image = read(rows)
+            changes = normals[rows] - image
+            pad(changes, covered[rows] & ~np.isnan(changes[..., 0]), padding)
+            normals[rows][margin] = strength(image[margin] + changes[margin], 1)
 
 
 def _grown(mask: Mask, reach: int) -> Mask:

@@ -1,100 +1,197 @@
-"""Which maps of an asset are to be rebased, and the triangles that read each."""
+"""Which images of an asset are to be rebased, and the triangles that read each."""
 
-import dataclasses
 from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from nexttan._base._checks import finite
 from nexttan._base._errors import InputError
 from nexttan._base._wording import some_of
-from nexttan._frames._surface import Surface, prepare_surface
+from nexttan._frames._map_frame import MapFrame
+from nexttan._frames._surface import IndexedSurface, index_surface
+from nexttan._geometry._objects import Geometry
 from nexttan._geometry._transform import is_sound
-from nexttan._maps._conventions import Green
-from nexttan._rebasing._layout import Layout, joined, lay_out
-from nexttan._rebasing._reading import Reading
-from nexttan.assets._framing import Framing
-from nexttan.io._scene import Part, Texture, image_key, normal_texture
-from nexttan.io._textures import image_uvs
+from nexttan._rebasing._layout import Layout, TilingError, lay_out
+from nexttan._rebasing._rewrite import Change
+from nexttan.assets._tiles import tiled
+from nexttan.io._scene import NormalSlot, Texture, Use, image_key, normal_slots, textures_of
+from nexttan.io._textures import image_uvs, usually_unpacked
+from nexttan.io.asset import Asset
 
 _WEAKEST, _STRONGEST = 1e-6, 1e6
+#: Tangents that differ by less in every component are the same. Quantised ones are off by half that.
+_SAME_TANGENT = 0.008
+_MISSING = "is missing, or lies outside the asset's folder and --allow-outside is not set"
+_NO_PLACE = "has no visible mesh with UVs, so a normal map has no place on it"
+_NO_MAP = NormalSlot("normal", Texture(""), 1, None)
 
 
-class Job(NamedTuple):
-    """An image, and the places of the parts that read it. `green` is what their materials say."""
+class User(NamedTuple):
+    """A slot of the use that has this `number` among the asset's instances."""
 
-    texture: Texture
-    users: list[int]
-    materials: tuple[str, ...]
-    green: Green | None = None
-
-
-class Model:
-    """An asset's parts, of which `mapped` are the places of those that can show a map.
-
-    A scale of 0 is how files hide things.
-    """
-
-    def __init__(self, parts: list[Part]) -> None:
-        self.parts = parts
-        self.mapped = [
-            place
-            for place, part in enumerate(parts)
-            if part.mesh.uvs is not None and part.mesh.face_count and is_sound(part.matrix)
-        ]
-        self._framings: dict[Reading, Framing] = {}
-        if not self.mapped:
-            raise InputError("has no visible mesh with UVs, so a normal map has no place on it")
-
-    def jobs(self, given: Path | None, material: str | None) -> list[Job]:
-        """The map that is `given`, or else the asset's own; for one `material`, or for all."""
-        wanted = self.mapped if material is None else self._with_materials([material])
-        if not wanted:
-            listed = some_of(map(repr, self._materials(self.mapped)))
-            raise InputError(f"has no material named {material!r}; it has {listed or 'none'}")
-        if given is not None:
-            return [Job(Texture(given.name, given), wanted, self._materials(wanted))]
-
-        found: dict[object, tuple[Texture, Green | None, list[int]]] = {}
-        for place in self.mapped:
-            own = self.parts[place].material
-            if own and (texture := own.normal_texture):
-                key = image_key(texture), own.green
-                found.setdefault(key, (texture, own.green, []))[2].append(place)
-        jobs = [Job(t, users, self._materials(users), green) for t, green, users in found.values()]
-        if not (jobs := [job for job in jobs if not set(job.users).isdisjoint(wanted)]):
-            whose = "" if material is None else f" in the material {material!r}"
-            raise InputError(f"has no normal map{whose}; name the image with normal_map (--map)")
-        return jobs
-
-    def users_like(self, job: Job) -> list[int]:
-        """The parts that stand for those of another model's job: by material, or else all."""
-        return self._with_materials(job.materials) or self.mapped
-
-    def layout(self, users: list[int], reading: Reading, tile: int | None) -> Layout:
-        """The triangles of these parts, on their normal texture."""
-        return joined([_layout(self.parts[p], self.surface(p, reading), tile) for p in users])
-
-    def surface(self, place: int, reading: Reading) -> Surface:
-        if reading not in self._framings:
-            self._framings[reading] = Framing(self.parts, reading.target, reading.quads)
-        part = self.parts[place]
-        mesh = self._framings[reading].triangles(part.mesh, reading.tangents)
-        return prepare_surface(mesh, reading.target, matrix=part.matrix)
-
-    def _with_materials(self, names: Iterable[str]) -> list[int]:
-        wanted = set(names)
-        return [p for p in self.mapped if (m := self.parts[p].material) and m.name in wanted]
-
-    def _materials(self, places: Iterable[int]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(m.name for p in places if (m := self.parts[p].material)))
+    number: int
+    use: Use
+    slot: NormalSlot
 
 
-def _layout(part: Part, surface: Surface, tile: int | None) -> Layout:
-    texture = normal_texture(part) or Texture("")
-    strength = part.material.normal_scale if part.material else 1
-    if not _WEAKEST <= abs(strength) <= _STRONGEST:  # such a map does not show, so any will do
-        strength = 1
-    uvs = finite("the transformed uvs", image_uvs(texture, surface.uvs))
-    own = dataclasses.replace(surface, uvs=uvs)
-    return lay_out(own, tile, wrap=texture.wrap, strength=strength)
+@dataclass(eq=False)
+class Job:
+    """An image, and all that read it in one way. `slot` has the image, also for a UDIM tile."""
+
+    slot: NormalSlot
+    tile: int | None
+    users: list[User] = field(default_factory=list)
+    skipped: str = ""
+    is_given: bool = False
+
+    @property
+    def is_anisotropy(self) -> bool:
+        return self.slot.slot == "anisotropy"
+
+    @property
+    def materials(self) -> tuple[str, ...]:
+        return _names(self.users)
+
+
+def slots_of(asset: Asset) -> list[User]:
+    """All that rests on tangents, in every scene and variant."""
+    uses = enumerate(asset.instances)
+    users = (User(number, use, slot) for number, use in uses for slot in _tangent_slots(use))
+    return list(filter(_has_uvs, users))
+
+
+def surfaces_of(asset: Asset, materials: Iterable[str] = (), slot: str = "normal") -> list[User]:
+    """One slot, filled or not, of the uses of these materials, or else of those that are shown."""
+    users, names, shown = [], set(materials), asset.shown
+    for number, use in enumerate(asset.instances):
+        own = (each for each in _tangent_slots(use) if each.slot == slot)
+        users.append(User(number, use, next(own, _NO_MAP)))
+    if not (chosen := [user for user in users if names.intersection(_names([user]))]):
+        seen = {use.material for use in shown}
+        chosen = [user for user in users if user.use.material in seen]
+    if not (chosen := list(filter(_has_uvs, chosen))):
+        raise InputError(_NO_PLACE)
+    return chosen
+
+
+def plan(asset: Asset, given: Path | None, material: str | None, tile: int | None) -> list[Job]:
+    """The map that is `given`, or else the asset's own; for one `material`, or for all."""
+    names = dict.fromkeys(use.material.name for use in asset.uses if use.material)
+    if material is not None and material not in names:
+        listed = some_of(map(repr, names))
+        raise InputError(f"has no material named {material!r}; it has {listed or 'none'}")
+    if given is not None:
+        users = surfaces_of(asset, [] if material is None else [material])
+        slot = _NO_MAP._replace(texture=Texture(given.name, given))
+        return [Job(slot, tile, users, is_given=True)]
+    jobs = [job for job in own_jobs(asset, tile) if material in (None, *job.materials)]
+    if not jobs:
+        surfaces_of(asset)
+        whose = "" if material is None else f" in the material {material!r}"
+        raise InputError(f"has no normal map{whose}; name the image with normal_map (--map)")
+    return jobs
+
+
+def own_jobs(asset: Asset, only_tile: int | None) -> list[Job]:
+    """One for each image of the asset's materials, and for each material that cannot be read."""
+    jobs: dict[object, Job] = {}
+    for user in slots_of(asset):
+        slot, whole = user.slot, user.slot.texture
+        reading = _unpacking(whole)
+        usual = reading == _unpacking(usually_unpacked(whole, signed=False))
+        tiles = tiled(user.use, whole, only_tile) if whole.tiles else [(only_tile, user.use, whole)]
+        for tile, _, image in tiles:
+            key = slot.slot, image_key(image), slot.green, tile, usual or reading
+            lost = "" if image.path or image.data else _MISSING
+            skipped = "some faces lie in no UDIM tile" if tile == 0 else lost
+            job = jobs.setdefault(key, Job(slot._replace(texture=image), tile, skipped=skipped))
+            job.users.append(user)
+    for number, use in enumerate(asset.instances):
+        if use.material and use.material.unread:
+            slot = _NO_MAP._replace(texture=Texture(use.material.name))
+            job = jobs.setdefault(use.material, Job(slot, None, skipped=use.material.unread))
+            job.users.append(User(number, use, slot))
+    return list(jobs.values())
+
+
+def moves(old: Geometry, before: MapFrame, new: Geometry, after: MapFrame) -> bool:
+    """Whether the same faces get other tangents."""
+    ours, theirs = before.triangles(old).tangents, after.triangles(new).tangents
+    if ours is None or theirs is None:
+        return False
+    if "derivative" in {before.as_drawn(old).basis, after.basis}:
+        return before.as_drawn(old).basis != after.basis
+    return not np.allclose(ours, theirs, rtol=0, atol=_SAME_TANGENT)
+
+
+class Layouts:
+    """Lays uses over their images. Instances share their mesh, and count once if they are alike."""
+
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self._turns_count = change.is_foreign or "object" in (change.before.space, change.after.space)
+        self._surfaces: dict[object, IndexedSurface] = {}
+
+    def before(self, job: Job) -> Layout | None:
+        """In the old frame, unless the job is skipped, as it is from now on if its map tiles."""
+        try:
+            if not job.skipped:
+                return self.of(job.users, self._change.before, job.tile, as_drawn=not job.is_given)
+        except TilingError as error:
+            job.skipped = str(error)
+        return None
+
+    def of(self, users: list[User], frame: MapFrame, tile: int | None, *, as_drawn: bool) -> Layout:
+        sheets = {}
+        for _, use, slot in users:
+            linear, texture = np.eye(4), slot.texture
+            if is_sound(use.matrix):
+                linear[:3, :3] = use.matrix[:3, :3]
+            elif self._turns_count:  # a scale of 0 hides a thing, until an animation shows it
+                continue
+            if (key := (use.geometry, use.material, self._likeness(use))) in sheets:
+                continue
+            geometry = use.geometry.on_uvs(texture.uv_set)
+            if (own := (geometry, frame.tangents, frame.tangent_rule)) not in self._surfaces:
+                self._surfaces[own] = index_surface(frame.triangles(geometry))
+            basis = (frame.as_drawn(geometry) if as_drawn else frame).basis
+            surface = replace(self._surfaces[own].placed(linear), basis=basis)
+            uvs = finite("the transformed uvs", image_uvs(texture, surface.uvs_of()))
+            shows = _WEAKEST <= abs(slot.strength) <= _STRONGEST  # or else any map will do
+            sheets[key] = lay_out(surface, uvs, tile, texture.wrap)._replace(
+                strength=slot.strength if shows else 1,
+                offset=use.matrix[:3, 3] if is_sound(use.matrix) else np.zeros(3),
+            )
+        if not sheets:
+            raise InputError(_NO_PLACE)
+        return Layout(list(sheets.values()))
+
+    def _likeness(self, use: Use) -> object:
+        """Equal for instances that need the same map. Only a stretch changes a tangent frame."""
+        if self._change.is_foreign or not is_sound(use.matrix):
+            return use.matrix.tobytes()
+        linear = use.matrix[:3, :3] / np.abs(use.matrix[:3, :3]).max()
+        shape = linear if self._turns_count else linear.T @ linear
+        return np.linalg.det(linear) < 0, *(shape / np.abs(shape).max()).round(5).flat
+
+
+def _tangent_slots(use: Use) -> list[NormalSlot]:
+    directions = textures_of(use.material).get("anisotropy")
+    anisotropy = [NormalSlot("anisotropy", directions, 1, "up")] if directions else []
+    return normal_slots(use.material) + anisotropy
+
+
+def _has_uvs(user: User) -> bool:
+    mesh = user.use.geometry.on_uvs(user.slot.texture.uv_set).mesh
+    return mesh.uvs is not None and mesh.face_count > 0
+
+
+def _unpacking(texture: Texture) -> object:
+    return texture.scale, texture.bias, texture.color_space
+
+
+def _names(users: list[User]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(user.use.material.name for user in users if user.use.material))

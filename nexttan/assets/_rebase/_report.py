@@ -1,15 +1,17 @@
 """What rebasing an asset's maps did."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from nexttan._base._checks import Floats
+from nexttan._base._errors import InputError
 from nexttan._geometry._angles import angular_error
-from nexttan._rebasing._rewrite import Change, Rebased
+from nexttan._rebasing._rewrite import Band, Change
 from nexttan.assets._maps._files import MapReport
+from nexttan.assets._rebase._plan import Job
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class RebasedMap:
 
     name: str
     materials: tuple[str, ...]
-    #: Why the map was left alone, which is that it tiles. Then the rest are None and 0.
+    #: Why the map was left alone, such as that it tiles. Then the rest are None and 0.
     skipped: str = ""
     path: Path | None = None
     image: MapReport | None = None
@@ -51,20 +53,45 @@ class RebaseReport:
         return not any(each.skipped or each.conflicts or each.unreachable for each in self.maps)
 
 
-def measured(before: Floats, result: Rebased, change: Change) -> dict[str, Any]:
-    """The fields of `RebasedMap` from `covered` on."""
-    row, column = divmod(int(result.errors.argmax()), result.errors.shape[1])
-    figures = {
-        "covered": int(result.covered.sum()),
-        "conflicts": int(result.conflicts.sum()),
-        "unreachable": int(((result.errors > change.tolerance) & ~result.conflicts).sum()),
-        "unchecked": int(result.unchecked.sum()),
-        "worst": float(result.errors[row, column]),
-        "worst_texel": (column, row),
-    }
-    if change.after.space == "tangent":
-        figures["below_horizon"] = int((result.covered & (result.normals[..., 2] < 0)).sum())
-    if change.before.space == change.after.space == "tangent":
-        turns = angular_error(before, result.normals)
-        figures["change"] = float(np.fmax.reduce(turns, None, where=result.covered, initial=0))
-    return figures
+def left_alone(job: Job) -> RebasedMap:
+    return RebasedMap(job.slot.texture.name, job.materials, job.skipped)
+
+
+def refuse_idle(maps: list[RebasedMap]) -> None:
+    """A run that left every map alone has nothing to write."""
+    if maps and all(each.skipped for each in maps):
+        raise InputError(f"{maps[0].name}: {maps[0].skipped}")
+
+
+class Tally:
+    """Adds up the bands of one map."""
+
+    def __init__(self, change: Change, *, holds_normals: bool) -> None:
+        self._change, self._holds_normals = change, holds_normals
+        self._counts: Counter[str] = Counter()
+        self._inward, self._turn, self._worst = 0, 0.0, (0.0, 0)
+
+    def add(self, band: Band) -> None:
+        change = self._change
+        below = (band.after[:, 2] < 0) & (change.after.space == "tangent" and self._holds_normals)
+        masks = {"conflicts": band.conflicts, "unchecked": band.unchecked, "below_horizon": below}
+        masks["unreachable"] = (band.errors > change.tolerance) & ~band.conflicts
+        self._counts.update({name: int(np.count_nonzero(mask)) for name, mask in masks.items()})
+        self._counts["covered"] += len(band.texels)
+        inward = band.before[:, 2] < 0 if change.before.space == "tangent" else below
+        self._inward += int(np.count_nonzero(inward))
+        turns = angular_error(band.before, band.after)
+        self._turn = float(np.fmax.reduce(turns, initial=self._turn))
+        if band.errors[worst := band.errors.argmax()] > self._worst[0]:
+            self._worst = float(band.errors[worst]), int(band.texels[worst])
+
+    @property
+    def inward_share(self) -> float:
+        """How much of the map points into its surface."""
+        return self._inward / self._counts["covered"]
+
+    def report(self, job: Job, image: MapReport) -> RebasedMap:
+        row, column = divmod(self._worst[1], image.width)
+        turn = self._turn if self._change.before.space == self._change.after.space == "tangent" else None
+        figures: dict[str, Any] = {"worst": self._worst[0], "worst_texel": (column, row)}
+        return RebasedMap(job.slot.texture.name, job.materials, image=image, change=turn, **figures | self._counts)

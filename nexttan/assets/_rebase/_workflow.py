@@ -1,50 +1,35 @@
 """Rebases the normal maps of an asset."""
 
-import dataclasses
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from nexttan._baking._result import check_room
-from nexttan._base._checks import Floats
 from nexttan._base._errors import FileError, InputError
 from nexttan._base._limits import MAX_BYTES
-from nexttan._base._notes import texts
+from nexttan._base._notes import Note, texts
 from nexttan._base._progress import Progress, part_of
-from nexttan._frames._engines import TARGETS
+from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import TangentSource
+from nexttan._geometry._matrices import product
 from nexttan._geometry._mesh_arrays import QuadRule
 from nexttan._maps._axes import SAME_AXES
 from nexttan._maps._conventions import Green, MapSpace, is_green_down
 from nexttan._maps._texels import Channels
-from nexttan._rebasing._layout import TilingError
-from nexttan._rebasing._reading import Reading
-from nexttan._rebasing._rewrite import Change, Rebased, rewrite
-from nexttan.assets._maps._files import describe_map, stored_like, with_depth
-from nexttan.assets._rebase._outputs import (
-    EditedGltf,
-    ImageOutput,
-    NewGltf,
-    Output,
-    check_gltf_output,
-)
-from nexttan.assets._rebase._plan import Job, Model
-from nexttan.assets._rebase._report import RebasedMap, RebaseReport, measured
-from nexttan.io._files import PathLike, blaming, suffix_of
-from nexttan.io._formats import for_output
+from nexttan._rebasing._rewrite import Change
+from nexttan.assets._rebase._coding import Rebaser
+from nexttan.assets._rebase._edit import rebase_maps
+from nexttan.assets._rebase._images import write_images
+from nexttan.assets._rebase._plan import Job, plan
+from nexttan.assets._rebase._report import RebasedMap, RebaseReport, refuse_idle
+from nexttan.io._export import EXPORTS
+from nexttan.io._files import PathLike, blaming, refuse_input, require_folder, suffix_of
+from nexttan.io._formats import SCENE_FORMATS, for_input, for_output
 from nexttan.io._limits import ReadLimits
-from nexttan.io._meshes import read_scene
-from nexttan.io._scene import Material, Texture, stored_green
-from nexttan.io._textures import texture_bytes, texture_label, texture_map
-from nexttan.io.asset import open_asset
-from nexttan.io.images._normal_maps import MAP_SUFFIXES, Storage, StoredMap, parse_stored_map
-from nexttan.io.scenes import gltf
-
-_WRITES_GLTF = dict.fromkeys(MAP_SUFFIXES, False) | dict.fromkeys(gltf.SUFFIXES, True)
-
-#: If more than this share of a map points into its surface, the map is not what it was taken for.
-#: Bakes have well under 1%, and a map read in the wrong space has about half.
-_MOST_INWARD = 0.2
+from nexttan.io._textures import green_up_texture
+from nexttan.io.asset import Asset, open_asset
+from nexttan.io.images._normal_maps import MAP_SUFFIXES, Storage
 
 
 def rebase_asset(
@@ -91,8 +76,8 @@ def rebase_asset(
     source : path
         Any file that `read_scene` reads.
     destination : path
-        An image; several maps get their materials' names after its stem. Or .gltf or .glb: the
-        asset with the new maps and the tangents that they are for.
+        An image; several maps get their materials' names after its stem. Or .gltf, .glb or the
+        source's own format: the asset with the new maps and the tangents that they are for.
     normal_map : path, optional
         The image to rebase, in place of those that the materials name.
     material : str, optional
@@ -112,46 +97,43 @@ def rebase_asset(
     >>> report.maps[0].image.green, report.maps[0].covered, report.passed
     ('down', 16, True)
     """
-    before = Reading(from_space, from_target, from_tangents, from_quads, from_axes, "from_")
-    after = Reading(space, target or from_target, tangents, quads or from_quads, axes)
+    before = MapFrame(from_target, from_space, from_tangents, from_quads, from_axes, "from_")
+    after = MapFrame(target or from_target, space, tangents, quads or from_quads, axes)
     change = Change(before, after, onto is not None, tile, padding, tolerance)
     storage = Storage(bits, channels, green or after.green, bool(signed), dither, max_tilt, mips)
-    decoding = _Decoding(from_green, before, input_channels, input_signed, max_bytes)
+    limits = ReadLimits(max_bytes, allow_outside)
+    rebaser = Rebaser(change, limits, storage, signed, from_green, input_channels, input_signed)
     is_green_down(from_green or "up"), is_green_down(storage.green)
     check_room(destination, space, storage)
-    if into_gltf := for_output(destination, _WRITES_GLTF):
+    for path in filter(None, (source, onto)):
+        refuse_image(path)
+    scenes = *for_input(source, SCENE_FORMATS).written_as, *EXPORTS
+    if is_asset := for_output(destination, dict.fromkeys(MAP_SUFFIXES) | dict.fromkeys(scenes, 1)):
         unfit = {"onto": onto, "channels": channels, "signed": signed, "32 bits": bits == 32}
-        unfit["a UDIM tile"] = tile is not None
-        unfit["green down"] = green == "down"
-        unfit["new tangents for one material"] = material is not None and tangents != "shipped"
-        check_gltf_output(destination, after, unfit)
-        storage = storage._replace(green="up")
+        unfit |= {"a UDIM tile": tile is not None, "green down": green == "down"}
+        unfit |= {"object space": space == "object", "averaged tangents": tangents == "average"}
+        _refuse_unfit(destination, unfit | {"the derivative basis": after.target == "derivative"})
 
-    limits: dict[str, Any] = {"max_bytes": max_bytes, "allow_outside": allow_outside}
-    old = _read_model(source, limits)
-    new = old if onto is None else _read_model(onto, limits)
-    with blaming(source), ExitStack() as stack:
-        jobs = old.jobs(None if normal_map is None else Path(normal_map), material)
-        output: Output
-        asset = stack.enter_context(open_asset(source, ReadLimits(**limits)))
-        if not into_gltf:
-            output = ImageOutput(stack, Path(destination), jobs, after, old, new)
-        elif suffix_of(source) in gltf.SUFFIXES:
-            output = EditedGltf(asset, Path(destination), jobs, after)
+    with open_asset(source, limits) as asset, ExitStack() as stack, blaming(source):
+        jobs = plan(asset, None if normal_map is None else Path(normal_map), material, change.tile)
+        if is_asset:
+            maps, notes = _save_asset(asset, rebaser, jobs, Path(destination), progress)
         else:
-            output = NewGltf(Path(destination), jobs, after, old, decoding.green_up)
-        keeps_green = not (green or target or into_gltf) and from_space == space == "tangent"
-        run = _Run(change, decoding, _Encoding(storage, signed, keeps_green), old, output)
-        maps = [run.rebase(k, job, part_of(progress, k, len(jobs))) for k, job in enumerate(jobs)]
-        if all(each.skipped for each in maps):
-            raise InputError(f"{maps[0].name}: {maps[0].skipped}")
-        notes = [*texts(asset.left_out())] if isinstance(output, NewGltf) else []
-        notes += output.finish()
-    pairs = zip(jobs, maps, strict=True)
-    flips = any(each.image and each.image.green != decoding.green(job) for job, each in pairs)
-    if before == after and onto is None and not flips:
-        notes.append("both frames are the same; choose a target (--to), a space or tangents")
-    return RebaseReport(tuple(maps), tuple(notes))
+            other = asset if onto is None else stack.enter_context(open_asset(onto, limits))
+            keeps_green = not (green or target) and from_space == space == "tangent"
+            maps, notes = write_images(
+                asset, other, rebaser, jobs, Path(destination), keeps_green, progress
+            )
+        is_same = all(
+            after == (before if job.is_given else before.as_drawn(user.use.geometry))
+            for job in jobs
+            for user in job.users
+        )
+    greens = {rebaser.green_of(job.slot.green) for job in jobs if not job.skipped}
+    if is_same and onto is None and greens == {each.image.green for each in maps if each.image}:
+        text = "both frames are the same; choose a target (--to), a space or tangents"
+        notes.append(Note("same-frames", text))
+    return RebaseReport(tuple(maps), texts(notes))
 
 
 def refuse_image(path: PathLike) -> None:
@@ -163,103 +145,45 @@ def refuse_image(path: PathLike) -> None:
         )
 
 
-class _Decoding(NamedTuple):
-    given_green: Green | None
-    frame: Reading
-    channels: Channels | None
-    signed: bool | None
-    max_bytes: int
-
-    def green(self, job: Job) -> Green:
-        stated = job.green if self.frame.space == "tangent" else None
-        return self.given_green or stated or self.frame.green
-
-    def green_up(self, material: Material) -> Texture | None:
-        """The normal texture of a material that is not rebased, flipped if it is green down."""
-        texture, usual = material.normal_texture, TARGETS[self.frame.target].green
-        green = self.given_green or stored_green(material, usual)
-        if texture is None or green == "up" or not (texture.path or texture.data):
-            return texture
-        stored = texture_map(texture, limits=ReadLimits(self.max_bytes))
-        storage = with_depth(Storage(), stored, "map.png")
-        data = storage.file_bytes(stored.normals(green), "map.png", stored.alpha)
-        return dataclasses.replace(texture, path=None, data=data)
-
-    def read(self, texture: Texture, space: MapSpace) -> StoredMap:
-        return parse_stored_map(
-            texture_bytes(texture, limits=ReadLimits(self.max_bytes)),
-            texture_label(texture),
-            channels=self.channels or (3 if space == "object" else None),
-            signed=self.signed,
-            limits=ReadLimits(self.max_bytes),
-        )
+def _save_asset(
+    asset: Asset, rebaser: Rebaser, jobs: list[Job], path: Path, progress: Progress | None
+) -> tuple[list[RebasedMap], list[Note]]:
+    after, is_new = rebaser.change.after, not asset.keeps_format(path)
+    users = [user for job in jobs for user in job.users]
+    has_quads = any(user.use.mesh.face_sizes is not None for user in users)
+    unfit = {
+        "a UDIM set": is_new and any(job.tile for job in jobs),
+        "another cut of quads": not is_new and has_quads and after.quads != "mikktspace",
+        "one map for both greens": any(
+            len({user.slot.green or "up" for user in job.users}) > 1 for job in jobs
+        ),
+    }
+    _refuse_unfit(path, unfit)
+    require_folder(path)
+    maps, notes = rebase_maps(asset, rebaser, jobs, progress)
+    refuse_idle(maps)
+    if is_new:
+        _turn_green_up(asset, rebaser, jobs)
+    if after.green == "down":
+        fixed = SCENE_FORMATS[suffix_of(path)].green
+        text = "glTF is always green up" if fixed else "each map keeps its material's green"
+        notes.append(Note("green-kept", f"{text}; the importer flips it"))
+    saved = asset.save(path, whole_objects=True)
+    return [each if each.skipped else replace(each, path=path) for each in maps], notes + saved.notes
 
 
-class _Encoding(NamedTuple):
-    storage: Storage
-    signed: bool | None
-    keeps_green: bool
-
-    def storage_for(self, job: Job, stored: StoredMap, path: Path, space: MapSpace) -> Storage:
-        """What is not asked for stays as it was, as far as the output allows."""
-        storage = self.storage
-        if self.keeps_green and job.green:  # it goes back into the same material
-            storage = storage._replace(green=job.green)
-        if suffix_of(path) in gltf.SUFFIXES:
-            return with_depth(storage, stored, "map.png")
-        channels, signed = stored_like(
-            stored,
-            texture_label(job.texture),
-            path,
-            bits=storage.bits,
-            channels=storage.channels or (3 if space == "object" else None),
-            signed=self.signed,
-        )
-        return with_depth(storage._replace(channels=channels, signed=signed), stored, path)
+def _turn_green_up(asset: Asset, rebaser: Rebaser, jobs: list[Job]) -> None:
+    """The maps that were not rebased, where only the options tell that they are green down."""
+    done = {user.number for job in jobs if not job.skipped for user in job.users}
+    materials = [use.material for use in asset.shown]
+    rebased = {material for number, material in enumerate(materials) if number in done}
+    for material in set(materials) - rebased:
+        if material and material.normal_texture and not material.green:
+            if rebaser.green_of(None) == "down":
+                flipped = green_up_texture(material.normal_texture, asset.limits)
+                asset.set_texture(material, "normal", flipped)
 
 
-class _Run(NamedTuple):
-    change: Change
-    decoding: _Decoding
-    encoding: _Encoding
-    old: Model
-    output: Output
-
-    def rebase(self, number: int, job: Job, progress: Progress | None) -> RebasedMap:
-        change, model = self.change, self.output.model
-        users = model.users_like(job) if change.is_foreign else job.users
-        try:
-            old = self.old.layout(job.users, change.before, change.tile)
-            new = model.layout(users, change.after, change.tile)
-        except TilingError as error:
-            return RebasedMap(job.texture.name, job.materials, skipped=str(error))
-        stored = self.decoding.read(job.texture, change.before.space)
-        image = stored.normals(self.decoding.green(job))
-        result = rewrite(image, old, new, change, progress)
-        _check_outward(job.texture, image, result, change)
-
-        path = self.output.paths[number]
-        name = path.with_suffix(".png") if suffix_of(path) in gltf.SUFFIXES else path
-        storage = self.encoding.storage_for(job, stored, path, change.after.space)
-        self.output.add(number, storage.file_bytes(result.normals, name, stored.alpha))
-        written = describe_map(name, result.normals, stored.alpha, storage)
-        figures = measured(image, result, change)
-        return RebasedMap(job.texture.name, job.materials, "", path, written, **figures)
-
-
-def _check_outward(texture: Texture, image: Floats, result: Rebased, change: Change) -> None:
-    if change.before.space == "tangent":
-        z, doubt = image[..., 2], "is it in object space (--from-space object), or no normal map?"
-    elif change.after.space == "tangent":
-        z, doubt = result.normals[..., 2], "is it in object space, and in these axes (--from-axes)?"
-    else:
-        return
-    if (share := (result.covered & (z < 0)).sum() / result.covered.sum()) > _MOST_INWARD:
-        raise InputError(f"{texture.name}: {share:.0%} of it points into the surface; {doubt}")
-
-
-def _read_model(path: PathLike, limits: dict[str, Any]) -> Model:
-    refuse_image(path)
-    parts = read_scene(path, **limits)
-    with blaming(path):
-        return Model(parts)
+def _refuse_unfit(destination: PathLike, options: Mapping[str, object]) -> None:
+    for name in filter(options.get, options):
+        raise FileError(f"{destination}: with {name}, write an image such as .png instead")

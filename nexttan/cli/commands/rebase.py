@@ -31,9 +31,9 @@ from nexttan.cli.commands._map_options import (
     input_options,
     storage_options,
 )
+from nexttan.io._export import EXPORTS
 from nexttan.io._files import suffix_of
 from nexttan.io._formats import SCENE_FORMATS
-from nexttan.io.scenes import gltf
 
 _PAIRED = ("target", "space", "tangents", "quads", "axes", "green")
 _SINGLE = ("normal_map", "material", "onto", "tile", "padding", "tolerance", "allow_outside")
@@ -111,7 +111,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _output_name(image_format: str | None, path: Path) -> Path:
-    stays = image_format is None and suffix_of(path) in gltf.SUFFIXES
+    stays = image_format is None and suffix_of(path) in EXPORTS
     return path if stays else path.with_suffix(f".{image_format or 'png'}")
 
 

@@ -1,0 +1,95 @@
+"""Gives an open asset new tangents, and the maps that go with them."""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import replace
+
+from nexttan._base._notes import Note
+from nexttan._base._progress import Progress, part_of
+from nexttan._base._wording import some_of
+from nexttan._frames._map_frame import MapFrame
+from nexttan.assets._rebase._coding import Rebaser
+from nexttan.assets._rebase._plan import Job, Layouts, moves, own_jobs, slots_of
+from nexttan.assets._rebase._report import RebasedMap, left_alone
+from nexttan.io._scene import Material, Texture, textures_of
+from nexttan.io._textures import usually_unpacked
+from nexttan.io.asset import Asset, TangentHolder
+
+
+def rebase_maps(
+    asset: Asset, rebaser: Rebaser, jobs: list[Job] | None = None, progress: Progress | None = None
+) -> tuple[list[RebasedMap], list[Note]]:
+    """Edit the asset in memory, so that it shades in the new frame as it did in the old one.
+
+    `jobs` are by default all its maps. A mesh keeps its tangents if anything else rests on them.
+    """
+    change, layouts = rebaser.change, Layouts(rebaser.change)
+    jobs = own_jobs(asset, None) if jobs is None else jobs
+    olds = {job: layouts.before(job) for job in jobs}
+    notes = list(_set_tangents(asset, jobs, change.before, change.after))
+    edited, shipped = asset.instances, replace(change.after, tangents="shipped")
+    maps = []
+    for number, job in enumerate(jobs):
+        old, users = olds.pop(job), [user._replace(use=edited[user.number]) for user in job.users]
+        pairs = {(a.use.geometry, b.use.geometry) for a, b in zip(job.users, users, strict=True)}
+        if job.is_anisotropy and not any(moves(a, change.before, b, shipped) for a, b in pairs):
+            continue
+        if old is None:
+            maps.append(left_alone(job))
+            continue
+        new = layouts.of(users, shipped, job.tile, as_drawn=True)
+        step = part_of(progress, number, len(jobs))
+        image = rebaser.image(job, (old, new), None, job.users[0].slot.green or "up", step)
+        _set_image(asset, job, image.data)
+        maps.append(image.report)
+    return maps, notes
+
+
+def _set_tangents(
+    asset: Asset, jobs: list[Job], before: MapFrame, after: MapFrame
+) -> Iterator[Note]:
+    rebased = {(u.number, u.slot.slot) for job in jobs if not job.skipped for u in job.users}
+    rebased -= {(u.number, u.slot.slot) for job in jobs if job.skipped for u in job.users}
+    numbers, as_is = {number for number, _ in rebased}, replace(before, tangents="shipped")
+    burdens = {
+        user.number: user.slot.texture.name
+        for user in slots_of(asset)
+        if (user.number, user.slot.slot) not in rebased
+    }
+    wanted = {holder for holder in asset.holders if holder.is_mapped}
+    kept: dict[TangentHolder, str] = {}
+    would_move = functools.cache(lambda geometry: moves(geometry, as_is, geometry, after))
+    for number, use in enumerate(asset.instances):
+        holder = asset.holder_of(use.geometry)
+        if number in numbers:
+            wanted.add(holder)
+        burden = burdens.get(number) or _burden(use.material, number in numbers)
+        if burden and would_move(use.geometry):
+            kept[holder] = burden
+    for holder in wanted - kept.keys():
+        # Triangles of another cut reach the file only along with their tangents.
+        cuts = after.quads != "mikktspace" and holder.geometry.mesh.face_sizes is not None
+        if not holder.obstacle and (after.tangents != "shipped" or not holder.occupant or cuts):
+            asset.set_tangents(holder.geometry, after.tangent_rule)
+    for burden in dict.fromkeys(kept.values()):
+        names = some_of(repr(holder.geometry.name) for holder in kept if kept[holder] == burden)
+        text = f"the tangents of {names} stay as they are, since {burden} is not rebased"
+        yield Note("tangents-kept", text)
+
+
+def _burden(material: Material | None, is_mapped: bool) -> str:
+    """What rests on tangents without being an image that could be rebased."""
+    if material and material.anisotropic and "anisotropy" not in textures_of(material):
+        return f"the anisotropy of {material.name!r}, which has no texture,"
+    return f"the material {material.name!r}" if material and material.unread and not is_mapped else ""
+
+
+def _set_image(asset: Asset, job: Job, data: bytes) -> None:
+    name, slot, instances = job.slot.texture.name, job.slot.slot, asset.instances
+    for material in dict.fromkeys(instances[user.number].material for user in job.users):
+        old = usually_unpacked(textures_of(material).get(slot) or Texture(name), signed=False)
+        new = replace(old, name=name, path=None, data=data, tiles=())
+        if old.tiles and job.tile:
+            tiles = dict(old.tiles) | {job.tile: Texture(name, data=data)}
+            new = replace(old, tiles=tuple(tiles.items()))
+        asset.set_texture(material, slot, new)
