@@ -46,7 +46,7 @@ class Layout:
     def by_sheet(self, triangles: NDArray[np.intp]) -> Iterator[tuple[Sheet, NDArray[np.int32]]]:
         """Ascending triangles, as those of each sheet's surface."""
         cuts = np.searchsorted(triangles, self._starts)
-        for k in np.flatnonzero(np.diff(cuts)):
+        for k in np.flatnonzero(np.diff(cuts)).tolist():
             sheet = self.sheets[k]
             yield sheet, sheet.triangles[triangles[cuts[k] : cuts[k + 1]] - self._starts[k]]
 
@@ -70,7 +70,7 @@ def lay_out(
     moved = tile_coordinates(uvs, surface.uv_origin, FIRST_TILE if tile is None else tile)
     sheet = Sheet(surface, np.arange(len(moved), dtype=np.int32), moved)
     if tile is not None:
-        inside = ((moved > 0).any(axis=1) & (moved < 1).any(axis=1)).all(axis=1)
+        inside = np.all((moved.max(axis=1) > 0) & (moved.min(axis=1) < 1), axis=1)
         return Sheet(surface, sheet.triangles[inside], moved[inside])
     for axis, mode in enumerate(wrap):
         if mode in ("repeat", "mirror"):

@@ -95,7 +95,10 @@ def rewrite(
         errors = np.nan_to_num(np.maximum.reduceat(angular_error(world, shown), firsts))
         covered.reshape(-1)[texels] = True
         layers = depths.take(texels - rows.start * width)
-        conflicts, unchecked = (layers > 1) & (errors > change.tolerance), layers > MAX_REBASE_LAYERS
+        conflicts, unchecked = (
+            (layers > 1) & (errors > change.tolerance),
+            layers > MAX_REBASE_LAYERS,
+        )
         record(Band(texels, values.take(firsts, axis=0), needed, errors, conflicts, unchecked))
     if not covered.any():
         raise InputError(

@@ -22,7 +22,7 @@ class Shader:
         self._frame, self._weights = frame, places.weights
         self._triangles, self._shares = numbers.take(places.triangles), list(layout.by_sheet(used))
         self._frames: Floats | None = None
-        self.strengths = self._by_place(np.float32([sheet.strength for sheet, _ in self._shares]))
+        self.strengths = self._by_place(np.array([s.strength for s, _ in self._shares], np.float32))
 
     def to_world(self, m: Floats, strengths: Floats) -> Floats:
         if self._frame.space == "object":

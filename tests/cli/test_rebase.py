@@ -185,13 +185,6 @@ def test_a_gltfs_own_map_is_green_up_whatever_it_was_made_for(run):
 def test_what_is_not_done_is_said(run):
     assert "both frames are the same" in run("cube.obj --map map.png -o out.png")
     assert "both frames" not in run("cube.obj --map map.png --green down -o out.png")
-    write_parts("a.gltf", [part()])
-    assert "clearcoat" not in run("a.gltf --to godot -o out.glb")
-    root = json.loads(Path("a.gltf").read_text())
-    coat = {"KHR_materials_clearcoat": {"clearcoatNormalTexture": {"index": 0}}}
-    root["materials"][0]["extensions"] = coat
-    Path("a.gltf").write_text(json.dumps(root))
-    assert "not clearcoat" in run("a.gltf --to godot -o out.glb")
 
 
 def test_the_file_at_fault_is_named(run):
@@ -201,8 +194,6 @@ def test_the_file_at_fault_is_named(run):
     nt.write_mesh("bare.obj", nt.Mesh(np.eye(3)))
     printed = run("cube.obj --map map.png --onto bare.obj -o out.png", 2)
     assert printed.startswith("nexttan: bare.obj: has no visible mesh with UVs")
-    nt.write_mesh("plain.glb", CUBE)
-    assert "none to replace" in run("plain.glb --map map.png -o out.glb", 2)
     assert not list(Path().glob("out*"))
 
 

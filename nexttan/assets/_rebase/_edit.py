@@ -81,7 +81,9 @@ def _burden(material: Material | None, is_mapped: bool) -> str:
     """What rests on tangents without being an image that could be rebased."""
     if material and material.anisotropic and "anisotropy" not in textures_of(material):
         return f"the anisotropy of {material.name!r}, which has no texture,"
-    return f"the material {material.name!r}" if material and material.unread and not is_mapped else ""
+    return (
+        f"the material {material.name!r}" if material and material.unread and not is_mapped else ""
+    )
 
 
 def _set_image(asset: Asset, job: Job, data: bytes) -> None:

@@ -35,7 +35,9 @@ def write_images(
     paths = _paths(destination, jobs, numbered=change.tile is None)
     for path in paths:
         refuse_input(path, [*asset.files, *onto.files, *(job.slot.texture.path for job in jobs)])
-    targets, notes = ([job.users for job in jobs], []) if onto is asset else _twins(asset, onto, jobs)
+    targets, notes = (
+        ([job.users for job in jobs], []) if onto is asset else _twins(asset, onto, jobs)
+    )
     maps = []
     with ExitStack() as stack:
         for number, (job, users, path) in enumerate(zip(jobs, targets, paths, strict=True)):

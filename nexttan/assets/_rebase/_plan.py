@@ -22,7 +22,7 @@ from nexttan.io._textures import image_uvs, usually_unpacked
 from nexttan.io.asset import Asset
 
 _WEAKEST, _STRONGEST = 1e-6, 1e6
-#: Tangents that differ by less in every component are the same. Quantised ones are off by half that.
+#: Tangents are the same within this in each component, which allows for 8-bit ones.
 _SAME_TANGENT = 0.008
 _MISSING = "is missing, or lies outside the asset's folder and --allow-outside is not set"
 _NO_PLACE = "has no visible mesh with UVs, so a normal map has no place on it"
@@ -132,7 +132,10 @@ class Layouts:
 
     def __init__(self, change: Change) -> None:
         self._change = change
-        self._turns_count = change.is_foreign or "object" in (change.before.space, change.after.space)
+        self._turns_count = change.is_foreign or "object" in (
+            change.before.space,
+            change.after.space,
+        )
         self._surfaces: dict[object, IndexedSurface] = {}
 
     def before(self, job: Job) -> Layout | None:

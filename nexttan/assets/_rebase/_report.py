@@ -1,9 +1,8 @@
 """What rebasing an asset's maps did."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -38,6 +37,8 @@ class RebasedMap:
     #: The largest difference in shading, before quantisation, and its (column, row).
     worst: float = 0
     worst_texel: tuple[int, int] | None = None
+    #: What the materials use it as: "normal", "clearcoat_normal" or "anisotropy".
+    slot: str = "normal"
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class RebaseReport:
 
 
 def left_alone(job: Job) -> RebasedMap:
-    return RebasedMap(job.slot.texture.name, job.materials, job.skipped)
+    return RebasedMap(job.slot.texture.name, job.materials, job.skipped, slot=job.slot.slot)
 
 
 def refuse_idle(maps: list[RebasedMap]) -> None:
@@ -91,7 +92,16 @@ class Tally:
         return self._inward / self._counts["covered"]
 
     def report(self, job: Job, image: MapReport) -> RebasedMap:
-        row, column = divmod(self._worst[1], image.width)
-        turn = self._turn if self._change.before.space == self._change.after.space == "tangent" else None
-        figures: dict[str, Any] = {"worst": self._worst[0], "worst_texel": (column, row)}
-        return RebasedMap(job.slot.texture.name, job.materials, image=image, change=turn, **figures | self._counts)
+        change, (worst, texel), counts = self._change, self._worst, self._counts
+        return replace(
+            left_alone(job),
+            image=image,
+            covered=counts["covered"],
+            change=self._turn if change.before.space == change.after.space == "tangent" else None,
+            conflicts=counts["conflicts"],
+            unreachable=counts["unreachable"],
+            unchecked=counts["unchecked"],
+            below_horizon=counts["below_horizon"],
+            worst=worst,
+            worst_texel=(texel % image.width, texel // image.width),
+        )

@@ -1,18 +1,17 @@
 """Rebases the normal maps of an asset."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 from nexttan._baking._result import check_room
-from nexttan._base._errors import FileError, InputError
+from nexttan._base._errors import FileError
 from nexttan._base._limits import MAX_BYTES
 from nexttan._base._notes import Note, texts
-from nexttan._base._progress import Progress, part_of
+from nexttan._base._progress import Progress
 from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import TangentSource
-from nexttan._geometry._matrices import product
 from nexttan._geometry._mesh_arrays import QuadRule
 from nexttan._maps._axes import SAME_AXES
 from nexttan._maps._conventions import Green, MapSpace, is_green_down
@@ -24,7 +23,7 @@ from nexttan.assets._rebase._images import write_images
 from nexttan.assets._rebase._plan import Job, plan
 from nexttan.assets._rebase._report import RebasedMap, RebaseReport, refuse_idle
 from nexttan.io._export import EXPORTS
-from nexttan.io._files import PathLike, blaming, refuse_input, require_folder, suffix_of
+from nexttan.io._files import PathLike, blaming, require_folder, suffix_of
 from nexttan.io._formats import SCENE_FORMATS, for_input, for_output
 from nexttan.io._limits import ReadLimits
 from nexttan.io._textures import green_up_texture
@@ -162,14 +161,16 @@ def _save_asset(
     require_folder(path)
     maps, notes = rebase_maps(asset, rebaser, jobs, progress)
     refuse_idle(maps)
-    if is_new:
+    if is_new and rebaser.green_of(None) == "down":
         _turn_green_up(asset, rebaser, jobs)
     if after.green == "down":
         fixed = SCENE_FORMATS[suffix_of(path)].green
         text = "glTF is always green up" if fixed else "each map keeps its material's green"
         notes.append(Note("green-kept", f"{text}; the importer flips it"))
     saved = asset.save(path, whole_objects=True)
-    return [each if each.skipped else replace(each, path=path) for each in maps], notes + saved.notes
+    return [
+        each if each.skipped else replace(each, path=path) for each in maps
+    ], notes + saved.notes
 
 
 def _turn_green_up(asset: Asset, rebaser: Rebaser, jobs: list[Job]) -> None:
@@ -179,9 +180,8 @@ def _turn_green_up(asset: Asset, rebaser: Rebaser, jobs: list[Job]) -> None:
     rebased = {material for number, material in enumerate(materials) if number in done}
     for material in set(materials) - rebased:
         if material and material.normal_texture and not material.green:
-            if rebaser.green_of(None) == "down":
-                flipped = green_up_texture(material.normal_texture, asset.limits)
-                asset.set_texture(material, "normal", flipped)
+            flipped = green_up_texture(material.normal_texture, asset.limits)
+            asset.set_texture(material, "normal", flipped)
 
 
 def _refuse_unfit(destination: PathLike, options: Mapping[str, object]) -> None:

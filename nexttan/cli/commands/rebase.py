@@ -117,12 +117,15 @@ def _output_name(image_format: str | None, path: Path) -> Path:
 
 def _describe(report: RebaseReport) -> Iterator[str]:
     for each in report.maps:
+        name = (
+            each.name if each.slot == "normal" else f"{each.name} ({each.slot.replace('_', ' ')})"
+        )
         if each.path is None or each.image is None:
-            yield f"{each.name}: left alone: {each.skipped}"
+            yield f"{name}: left alone: {each.skipped}"
             continue
         turned = "" if each.change is None else f", turned by up to {each.change:.1f} degrees"
         yield (
-            f"{each.name} -> {each.path.name}: {each.image.type}, green {each.image.green}, "
+            f"{name} -> {each.path.name}: {each.image.type}, green {each.image.green}, "
             f"{counted(each.covered, 'texel')} rebased{turned}"
         )
         yield from (f"  {line}" for line in _faults(each))
