@@ -6,6 +6,7 @@ from pathlib import Path
 from nexttan._base._errors import InputError
 from nexttan.io._limits import Budget
 from nexttan.io.scenes.gltf._container import Bytes, Chunk
+from nexttan.io.scenes.gltf._cost import most_bytes
 from nexttan.io.scenes.gltf._json import Entry
 
 
@@ -23,6 +24,9 @@ class Document(Budget):
     changed_buffers: set[int] = field(default_factory=set)
     other_chunks: list[Chunk] = field(default_factory=list)
     codecs: list[str] = field(default_factory=list)
+
+    def most_bytes(self) -> int:
+        return self.spent_bytes + most_bytes(self.root)
 
     def view_bytes(self, view: Entry) -> memoryview:
         """The content of a bufferView."""

@@ -28,6 +28,7 @@ from nexttan.io.scenes.gltf._accessors import (
 from nexttan.io.scenes.gltf._container import Bytes
 from nexttan.io.scenes.gltf._document import Document
 from nexttan.io.scenes.gltf._json import Entry
+from nexttan.io.scenes.gltf._references import accessor_references
 from nexttan.io.scenes.gltf._repack import Span, trim_buffer, trim_view, view_span
 
 Json = dict[str, Any]
@@ -49,7 +50,7 @@ class Editor:
 
     def __init__(self, document: Document) -> None:
         self._document, self._root = document, document.root
-        self._uses = Counter(_accessor_references(document))
+        self._uses = Counter(accessor_references(document.root.data))
         self._touched_views: set[int] = set()
         self._replaced_views: dict[int, Bytes] = {}
 
@@ -101,19 +102,26 @@ class Editor:
     def assign(self, accessor: Json, places: list[tuple[Json, str]]) -> None:
         """Make each (object, key) refer to `accessor`, in a slot that this frees if it can."""
         former = [int(owner[key]) for owner, key in places if key in owner]
-        self._uses.subtract(former)
-        freed = sorted({index for index in former if not self._uses[index]})
         if former:
             accessor = _labels(self._root.item("accessors", former[0]).data) | accessor
-        for index in freed:
-            for user, _ in _stored_parts(self._root, self._root.item("accessors", index)):
-                self.release_view(user.integer("bufferView"))
-            self._root.data["accessors"][index] = {k: accessor[k] for k in _SHAPE_KEYS}
+        freed = self.release(former)
         if freed:
             self._root.data["accessors"][freed[0]] = accessor
         slot = freed[0] if freed else self._root.append("accessors", accessor)
         for owner, key in places:
             owner[key] = slot
+
+    def release(self, indices: list[int]) -> list[int]:
+        """Take a use from each accessor. Those that have none left are emptied and returned."""
+        self._uses.subtract(indices)
+        slots = range(len(self._root.array("accessors")))
+        freed = sorted({index for index in indices if not self._uses[index] and index in slots})
+        for index in freed:
+            accessor = self._root.item("accessors", index)
+            for user, _ in _stored_parts(self._root, accessor):
+                self.release_view(user.integer("bufferView"))
+            self._root.data["accessors"][index] = {k: accessor.data[k] for k in _SHAPE_KEYS}
+        return freed
 
     def finish(self) -> None:
         """Drop the bytes that lost their accessor, and store the new ones."""
@@ -247,19 +255,3 @@ def _stored_parts(root: Entry, accessor: Entry) -> Iterator[tuple[Entry, Span | 
                 width = COMPONENTS[owner.integer("componentType")].itemsize if is_indices else size
                 length = width * sparse.integer("count")
             yield owner, (start, start + max(length, 0))
-
-
-def _accessor_references(document: Document) -> Iterator[int]:
-    """An accessor's index for each use of it that the specification or instancing defines."""
-    root = document.root
-    named: list[tuple[Entry, str]] = [(skin, "inverseBindMatrices") for skin in root.items("skins")]
-    for animation in root.items("animations"):
-        named += [(s, key) for s in animation.items("samplers") for key in ("input", "output")]
-    tables = [
-        n.extension("EXT_mesh_gpu_instancing").child("attributes") for n in root.items("nodes")
-    ]
-    for primitive in document.primitives():
-        named.append((primitive, "indices"))
-        tables += [primitive.child("attributes"), *primitive.items("targets")]
-    named += [(table, key) for table in tables for key in table.data]
-    return (owner.index(key, root, "accessors") for owner, key in named if key in owner)

@@ -1,6 +1,5 @@
 """An open glTF or GLB file. Its geometries are its primitives."""
 
-from collections.abc import Iterator
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from nexttan._base._progress import Progress
 from nexttan._geometry._objects import Geometry
 from nexttan.io._files import PathLike
 from nexttan.io._limits import PART_BYTES
-from nexttan.io._scene import Material, Space, Use
+from nexttan.io._scene import Space, Texture, Use
 from nexttan.io.scenes._scene_file import Edits, Saved, SceneFile, TangentHolder
 from nexttan.io.scenes.gltf._editor import Editor
 from nexttan.io.scenes.gltf._geometry import MeshReader
@@ -19,18 +18,17 @@ from nexttan.io.scenes.gltf._images import embed_images
 from nexttan.io.scenes.gltf._json import Entry
 from nexttan.io.scenes.gltf._load import load
 from nexttan.io.scenes.gltf._materials import material_entries
-from nexttan.io.scenes.gltf._nodes import (
-    instance_count,
-    instance_matrices,
-    other_scenes,
-    placed_nodes,
-)
+from nexttan.io.scenes.gltf._nodes import all_nodes, instance_count, instance_matrices, shown_nodes
 from nexttan.io.scenes.gltf._primitives import Primitive
 from nexttan.io.scenes.gltf._save import linked_files, save, wants_glb
+from nexttan.io.scenes.gltf._skins import SkinPlacer
 from nexttan.io.scenes.gltf._tangents import tangent_holder, write_tangents
-from nexttan.io.scenes.gltf._textures import write_textures
+from nexttan.io.scenes.gltf._textures import TextureWriter, default_material
 
 SPACE = Space(1.0, "y")
+
+#: A node, its mesh and its world matrix.
+_Placed = tuple[Entry, Entry, Doubles]
 
 
 class GltfFile(SceneFile):
@@ -39,24 +37,23 @@ class GltfFile(SceneFile):
         self._document = load(self.path, self.limits)
         self._root, self._reader = self._document.root, MeshReader(self._document)
         self._meshes: dict[str, dict[Geometry, Primitive]] = {}
-        self._entries: dict[Material | None, Entry] = {}
+        self._skins = SkinPlacer(self._document, self.notes)
 
     def shown(self) -> list[Use]:
-        if not self._root.array("nodes"):  # then each mesh is shown at the origin
-            meshes = self._root.items("meshes")
-            return [use for mesh in meshes for use in self._uses(Entry({}), mesh, [np.eye(4)])]
-        return list(self._scene_uses(None))
+        return [use for placed in self._shown for use in self._uses(*placed, slice(1))]
 
     def hidden(self) -> list[Use]:
-        uses = list(self._scene_uses(None, slice(1, None)))
-        for scene in other_scenes(self._root):
-            uses += self._scene_uses(scene, slice(None))
-        placed = self._meshes_in_scenes()
-        has_nodes = bool(self._root.array("nodes"))
-        for mesh in self._root.items("meshes"):
-            if mesh.path not in placed:
-                uses += self._uses(Entry({}), mesh, [np.eye(4)], slice(0 if has_nodes else 1, None))
-        return uses
+        shown = {node.path for node, _, _ in self._shown}
+        others = self._with_meshes([n for n in all_nodes(self._root) if n[0].path not in shown])
+        placed = {mesh.path for _, mesh, _ in self._shown + others}
+        others += [each for each in self._bare_meshes() if each[1].path not in placed]
+        variants = [use for each in self._shown for use in self._uses(*each, slice(1, None))]
+        return variants + [use for each in others for use in self._uses(*each, slice(None))]
+
+    def images(self) -> dict[str, Texture]:
+        return {
+            each.path: self._reader.materials.image(each) for each in self._root.items("images")
+        }
 
     def holders(self) -> list[TangentHolder]:
         return [tangent_holder(*pair) for pair in self._primitives.items()]
@@ -67,25 +64,31 @@ class GltfFile(SceneFile):
     def left_out(self) -> list[str]:
         root, primitives = self._root, self._document.primitives()
         attributes = {name for each in primitives for name in each.child("attributes").data}
-        materials = [material for material in self._entries if material]
         found = {
             "skins": root.array("skins"),
             "morph targets": any(primitive.array("targets") for primitive in primitives),
             "animation": root.array("animations"),
-            "other textures": any(material.other_textures for material in materials),
+            "other textures": any(material.other_textures for material in self._reader.origins),
             "other UV sets": "TEXCOORD_1" in attributes,
             "vertex colours": "COLOR_0" in attributes,
-            "other scenes": other_scenes(root),
+            "other scenes": root.array("scenes")[1:],
             "material variants": "KHR_materials_variants" in root.child("extensions"),
         }
         return [name for name, has in found.items() if has]
 
     def write(self, path: PathLike, edits: Edits, progress: Progress | None) -> Saved:
         document, editor = self._document, Editor(self._document)
+        slots = [
+            (self._reader.origins[material] if material else default_material(document), new)
+            for material, new in edits.textures.items()
+        ]
+        textures = TextureWriter(document, editor)  # first, since tangents follow a new map's UVs
+        textures.set_images(edits.images)
+        textures.set_slots(slots)
+        remade = {(origin.entry.path, slot) for origin, new in slots for slot in new}
         chosen = {g: primitive for g, primitive in self._primitives.items() if g in edits.tangents}
-        notes, written = write_tangents(editor, chosen, edits.tangents, progress)
-        slots = [(self._entries.get(old), new) for old, new in edits.textures.items()]
-        write_textures(document, editor, slots)
+        notes, written = write_tangents(editor, chosen, edits.tangents, remade, progress)
+        notes += textures.finish()
         if wants_glb(path) and not document.is_glb:
             notes += embed_images(document, editor)
         editor.finish()
@@ -101,47 +104,45 @@ class GltfFile(SceneFile):
             name, entries = mesh.text("name", "") or mesh.path, mesh.items("primitives")
             members = {}
             for index, entry in enumerate(entries):
-                primitive = Primitive(self._document, entry)
+                primitive = Primitive(self._document, mesh, entry)
                 own = name if len(entries) == 1 else f"{name}/{index}"
                 members[self.geometry(own, partial(self._reader.mesh, primitive))] = primitive
             self._meshes[mesh.path] = members
         return self._meshes[mesh.path]
 
-    def _meshes_in_scenes(self) -> set[str]:
-        scenes = [None, *other_scenes(self._root)]
-        nodes = (node for scene in scenes for node, _ in placed_nodes(self._root, scene))
-        return {node.follow("mesh", self._root, "meshes").path for node in nodes if "mesh" in node}
+    @cached_property
+    def _shown(self) -> list[_Placed]:
+        if not self._root.array("nodes"):
+            return self._bare_meshes()
+        return self._with_meshes(shown_nodes(self._root))
 
-    def _scene_uses(self, scene: int | None, variants: slice = slice(1)) -> Iterator[Use]:
-        for node, world in placed_nodes(self._root, scene):
-            if "mesh" in node:
-                mesh = node.follow("mesh", self._root, "meshes")
-                count = instance_count(self._root, node) * max(len(self._members(mesh)), 1)
-                self._document.spend(PART_BYTES * count, node.path)
-                matrices = instance_matrices(self._document, node, world)
-                yield from self._uses(node, mesh, matrices, variants)
-
-    def _uses(
-        self, node: Entry, mesh: Entry, matrices: list[Doubles], variants: slice = slice(1)
-    ) -> list[Use]:
-        """`variants` chooses among a primitive's own material and then its variants' ones."""
-        name = node.text("name", "") or mesh.text("name", "") or node.path or mesh.path
-        pairs = [
-            (geometry, self._material(primitive, entry))
-            for geometry, primitive in self._members(mesh).items()
-            if not primitive.why_no_triangles
-            for entry in material_entries(self._root, primitive.entry)[variants]
+    def _with_meshes(self, nodes: list[tuple[Entry, Doubles]]) -> list[_Placed]:
+        return [
+            (node, node.follow("mesh", self._root, "meshes"), self._skins.matrix(node, world))
+            for node, world in nodes
+            if "mesh" in node
         ]
+
+    def _bare_meshes(self) -> list[_Placed]:
+        """Each mesh at the origin, with no node."""
+        return [(Entry({}), mesh, np.eye(4)) for mesh in self._root.items("meshes")]
+
+    def _uses(self, node: Entry, mesh: Entry, world: Doubles, variants: slice) -> list[Use]:
+        """`variants` chooses among a primitive's own material and then its other ones."""
+        pairs = []
+        for geometry, primitive in self._members(mesh).items():
+            if not primitive.why_no_triangles:
+                self._reader.reserve(primitive)
+                for entry in material_entries(self._root, primitive.entry)[variants]:
+                    material = self._reader.material(primitive, entry) if entry else None
+                    pairs.append((geometry, material))
+        count = instance_count(self._root, node) * len(pairs)
+        self._document.spend(
+            PART_BYTES * (count or len(self._members(mesh))), node.path or mesh.path
+        )
+        name = node.text("name", "") or mesh.text("name", "") or node.path or mesh.path
         return [
             Use(name, geometry, matrix.copy(), material)
-            for matrix in matrices
+            for matrix in (instance_matrices(self._document, node, world) if pairs else ())
             for geometry, material in pairs
         ]
-
-    def _material(self, primitive: Primitive, entry: Entry | None) -> Material | None:
-        self._reader.reserve(primitive)
-        if entry is None:
-            return None
-        material = self._reader.material(primitive, entry)
-        self._entries[material] = entry
-        return material

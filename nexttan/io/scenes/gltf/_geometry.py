@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,11 +22,20 @@ from nexttan.io.scenes.gltf._packed_uvs import UvUnpacker
 from nexttan.io.scenes.gltf._primitives import Primitive, used_vertices
 
 
+class MaterialOrigin(NamedTuple):
+    """The entry that a material was read from, and the UVs that it was read for."""
+
+    entry: Entry
+    uv_set: str = "TEXCOORD_0"
+    packing: Texture | None = None
+
+
 class MeshReader:
     def __init__(self, document: Document) -> None:
         self._document, self._root = document, document.root
-        self._materials, self._unpacker = MaterialReader(document), UvUnpacker(document.root)
+        self.materials, self._unpacker = MaterialReader(document), UvUnpacker(document.root)
         self._reserved: set[str] = set()
+        self.origins: dict[Material, MaterialOrigin] = {}
 
     def reserve(self, primitive: Primitive) -> None:
         """Pay for its mesh, once, so that too large a scene is refused before any is decoded."""
@@ -40,9 +50,12 @@ class MeshReader:
 
     def material(self, primitive: Primitive, entry: Entry) -> Material:
         """One of the primitive's materials, for the UVs that `mesh` gives it."""
-        material = self._materials.read(entry, mesh_uv_set(self._root, primitive.entry))
-        guide = self._packing(primitive)
-        return material if guide is None else self._unpacker.unpacked(material, guide)
+        uv_set, guide = mesh_uv_set(self._root, primitive.entry), self._packing(primitive)
+        material = self.materials.read(entry, uv_set)
+        if guide is not None:
+            material = self._unpacker.unpacked(material, guide)
+        self.origins[material] = MaterialOrigin(entry, uv_set, guide)
+        return material
 
     def mesh(self, primitive: Primitive, uv_set: str | None) -> Mesh:
         self.reserve(primitive)
@@ -83,7 +96,7 @@ class MeshReader:
         own = material_entries(self._root, primitive.entry)[0]
         if own is None or not self._unpacker.are_packed(primitive.attributes.get(uv_name)):
             return None
-        return self._unpacker.guide(self._materials.read(own, uv_name))
+        return self._unpacker.guide(self.materials.read(own, uv_name))
 
     @cached_property
     def _borrowers(self) -> set[str]:

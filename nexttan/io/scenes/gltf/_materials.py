@@ -15,10 +15,16 @@ from nexttan.io.scenes.gltf._json import Entry
 TEXTURE_TRANSFORM = "KHR_texture_transform"
 WRAP_MODES: dict[int, Wrap] = {10497: "repeat", 33071: "edge", 33648: "mirror"}
 
-IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif", "KHR_texture_basisu")
-_ANISOTROPY = "KHR_materials_anisotropy"
+IMAGE_EXTENSIONS = (
+    "EXT_texture_webp",
+    "EXT_texture_avif",
+    "KHR_texture_basisu",
+    "EXT_texture_astc",
+    "MSFT_texture_dds",
+)
+ANISOTROPY = "KHR_materials_anisotropy"
 
-#: Where a material keeps the texture of each slot. Any other slot is named by its key.
+#: Where a material keeps the texture of each slot. Any other is named by its path, with dots.
 SLOT_PATHS = {
     "color": ("pbrMetallicRoughness", "baseColorTexture"),
     "normal": ("normalTexture",),
@@ -26,29 +32,44 @@ SLOT_PATHS = {
     "occlusion": ("occlusionTexture",),
     "emission": ("emissiveTexture",),
     "clearcoat_normal": ("extensions", "KHR_materials_clearcoat", "clearcoatNormalTexture"),
-    "anisotropy": ("extensions", _ANISOTROPY, "anisotropyTexture"),
+    "anisotropy": ("extensions", ANISOTROPY, "anisotropyTexture"),
 }
-_SLOTS = {path[-1]: slot for slot, path in SLOT_PATHS.items()}
+_SLOTS: dict[tuple[str, ...], str] = {path: slot for slot, path in SLOT_PATHS.items()}
 
 
 def material_entries(root: Entry, primitive: Entry) -> list[Entry | None]:
-    """A primitive's own material, or None, and then the others that its variants give it."""
+    """A primitive's own material, or None, and then those of its variants and levels of detail."""
     owners = [primitive, *primitive.extension("KHR_materials_variants").items("mappings")]
-    numbers = (o.index("material", root, "materials") if "material" in o else None for o in owners)
+    numbers = [o.index("material", root, "materials") if "material" in o else None for o in owners]
+    for number in dict.fromkeys(numbers):
+        if number is not None:
+            levels = root.item("materials", number).extension("MSFT_lod")
+            numbers += levels.indices("ids", root, "materials")
     return [None if k is None else root.item("materials", k) for k in dict.fromkeys(numbers)]
 
 
 def texture_infos(material: Entry) -> dict[str, Entry]:
     """Each textureInfo of a material and of its extensions, by slot."""
     extensions = material.child("extensions")
-    owners = [material, material.child("pbrMetallicRoughness")]
-    owners += [extensions.child(k) for k, value in extensions.data.items() if type(value) is dict]
-    return {
-        _SLOTS.get(key, key): owner.child(key)
-        for owner in owners
-        for key, value in owner.data.items()
-        if key.endswith("Texture") and value and (key in _SLOTS or _is_info(value))
+    owners: dict[tuple[str, ...], Entry] = {
+        (): material,
+        ("pbrMetallicRoughness",): material.child("pbrMetallicRoughness"),
     }
+    for name, value in extensions.data.items():
+        if isinstance(value, dict):
+            owners["extensions", name] = extensions.child(name)
+    return {
+        _SLOTS.get((*path, key)) or ".".join((*path, key)): owner.child(key)
+        for path, owner in owners.items()
+        for key, value in owner.data.items()
+        if key.endswith("Texture") and value and ((*path, key) in _SLOTS or _is_info(value))
+    }
+
+
+def image_owners(texture: Entry) -> list[Entry]:
+    """The objects of a texture that name an image as their ``source``, the fallback first."""
+    owners = texture, *map(texture.extension, IMAGE_EXTENSIONS)
+    return [owner for owner in owners if "source" in owner]
 
 
 def tangent_uv_sets(root: Entry, primitive: Entry) -> list[int]:
@@ -56,7 +77,7 @@ def tangent_uv_sets(root: Entry, primitive: Entry) -> list[int]:
     materials = list(filter(None, material_entries(root, primitive)))
     infos = (each.get(slot) for each in map(texture_infos, materials) for slot in TANGENT_SLOTS)
     sets = [_uv_set(info) for info in infos if info]
-    if not sets and any(_ANISOTROPY in material.child("extensions") for material in materials):
+    if not sets and any(ANISOTROPY in material.child("extensions") for material in materials):
         return [0]  # with no texture, anisotropy runs along the tangent itself
     return list(dict.fromkeys(sets))
 
@@ -102,7 +123,7 @@ class MaterialReader:
             double_sided=material.flag("doubleSided"),
             green="up",
             other_textures=tuple(textures.items()),
-            anisotropic=_ANISOTROPY in material.child("extensions"),
+            anisotropic=ANISOTROPY in material.child("extensions"),
         )
 
     def _texture(self, info: Entry, uv_set: str) -> Texture:
@@ -118,13 +139,15 @@ class MaterialReader:
         )
 
     def _image(self, texture: Entry) -> Texture:
-        for owner in (texture, *map(texture.extension, IMAGE_EXTENSIONS)):
-            if "source" in owner:
-                image = owner.follow("source", self._document.root, "images")
-                if image.path not in self._images:
-                    self._images[image.path] = read_image(self._document, image)
-                return self._images[image.path]
-        return Texture(texture.path)
+        owners = image_owners(texture)
+        if not owners:
+            return Texture(texture.path)
+        return self.image(owners[0].follow("source", self._document.root, "images"))
+
+    def image(self, image: Entry) -> Texture:
+        if image.path not in self._images:
+            self._images[image.path] = read_image(self._document, image)
+        return self._images[image.path]
 
 
 def _is_info(value: object) -> bool:

@@ -29,9 +29,22 @@ def check_hierarchy(root: Entry) -> None:
         rooted |= trail
 
 
-def placed_nodes(root: Entry, scene: int | None) -> Iterator[tuple[Entry, Doubles]]:
-    """Each node of a scene, or of the default one, with its world matrix, parents first."""
-    pending = [(index, np.eye(4)) for index in reversed(_scene_roots(root, scene))]
+def shown_nodes(root: Entry) -> list[tuple[Entry, Doubles]]:
+    """Each node of the default scene with its world matrix, parents first."""
+    if not root.array("scenes"):
+        return all_nodes(root)
+    scene = root.item("scenes", root.index("scene", root, "scenes") if "scene" in root else 0)
+    return list(_placed(root, scene.indices("nodes", root, "nodes")))
+
+
+def all_nodes(root: Entry) -> list[tuple[Entry, Doubles]]:
+    """The same for those of any scene, or of none."""
+    parents = _parents(root)
+    return list(_placed(root, [k for k in range(len(root.array("nodes"))) if k not in parents]))
+
+
+def _placed(root: Entry, tops: list[int]) -> Iterator[tuple[Entry, Doubles]]:
+    pending = [(index, np.eye(4)) for index in reversed(tops)]
     seen = set()
     while pending:
         index, parent = pending.pop()
@@ -42,10 +55,6 @@ def placed_nodes(root: Entry, scene: int | None) -> Iterator[tuple[Entry, Double
         world = product(parent, _local_matrix(node))
         yield node, world
         pending += [(child, world) for child in reversed(node.indices("children", root, "nodes"))]
-
-
-def other_scenes(root: Entry) -> list[int]:
-    return [scene for scene in range(len(root.array("scenes"))) if scene != _default_scene(root)]
 
 
 def instance_count(root: Entry, node: Entry) -> int:
@@ -87,19 +96,6 @@ def _parents(root: Entry) -> dict[int, int]:
                 )
             parents[child] = index
     return parents
-
-
-def _default_scene(root: Entry) -> int:
-    return root.index("scene", root, "scenes") if "scene" in root else 0
-
-
-def _scene_roots(root: Entry, scene: int | None) -> list[int]:
-    if not root.array("scenes"):
-        parents = _parents(root)
-        return [index for index in range(len(root.array("nodes"))) if index not in parents]
-    return root.item("scenes", _default_scene(root) if scene is None else scene).indices(
-        "nodes", root, "nodes"
-    )
 
 
 def _local_matrix(node: Entry) -> Doubles:

@@ -19,8 +19,8 @@ _WIDTHS = {"POSITION": 3, "NORMAL": 3}
 class Primitive:
     """One primitive, checked but not yet decoded. Attributes map names to accessors."""
 
-    def __init__(self, document: Document, entry: Entry) -> None:
-        self.document, self.entry = document, entry
+    def __init__(self, document: Document, mesh: Entry, entry: Entry) -> None:
+        self.document, self.mesh, self.entry = document, mesh, entry
         self.mode: int = entry.option("mode", range(7), TRIANGLES)
         if "attributes" not in entry:
             raise entry.wrong("attributes", "an object")

@@ -45,7 +45,7 @@ def save(document: Document, path: PathLike) -> list[Note]:
             text = Chunk(JSON_CHUNK, json_bytes(document.root, compact=True))
             pieces = glb_pieces([text, *binary, *document.other_chunks])
         else:
-            side_files = _buffer_files(document, folder, Path(path).stem, notes)
+            side_files = _buffer_files(document, folder, Path(os.path.realpath(path)).stem, notes)
             pieces = [json_bytes(document.root, compact=False)]
             notes += [
                 Note(

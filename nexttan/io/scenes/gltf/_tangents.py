@@ -15,7 +15,14 @@ from nexttan.io.scenes.gltf._accessors import INDEX_COMPONENTS, element_size
 from nexttan.io.scenes.gltf._editor import Editor, Json
 from nexttan.io.scenes.gltf._json import Entry, quoted
 from nexttan.io.scenes.gltf._materials import tangent_uv_sets
+from nexttan.io.scenes.gltf._moved_looks import about_moved_looks
 from nexttan.io.scenes.gltf._primitives import TRIANGLES, Primitive
+from nexttan.io.scenes.gltf._split_extensions import (
+    about_others,
+    carry_outline,
+    drop_restatements,
+    forget_restatements,
+)
 from nexttan.io.scenes.gltf._vertex_frames import VertexFrames, compute_frames
 
 #: What the budget counts in a morph target: deltas for a vertex, and an index for a corner.
@@ -54,19 +61,22 @@ def write_tangents(
     editor: Editor,
     primitives: dict[Geometry, Primitive],
     rules: dict[Geometry, TangentRule],
+    remade: set[tuple[str, str]],
     progress: Progress | None,
 ) -> tuple[list[Note], dict[Geometry, WrittenTangents]]:
-    """Progress is in triangles."""
+    """`remade` has the material's path and the slot of each new map. Progress is in triangles."""
     notes: list[Note] = []
     geometries = {primitive: geometry for geometry, primitive in primitives.items()}
     groups = _plan(primitives, rules, notes)
     written: dict[Primitive, WrittenTangents] = {}
     done, total = 0, sum(group.triangle_count for group in groups)
     for group in groups:
-        written |= _add_to_group(editor, group, geometries[group.first].name, notes)
+        written |= _add_to_group(editor, group, geometries[group.first].name, remade, notes)
         done += group.triangle_count
         if progress is not None:
             progress(done, total)
+    if groups and any(note.code == "extension-dropped" for note in notes):
+        forget_restatements(groups[0].first.document.root)
     return notes, {geometries[primitive]: counts for primitive, counts in written.items()}
 
 
@@ -105,13 +115,21 @@ def _vertex_bytes(primitive: Primitive) -> int:
 
 
 def _add_to_group(
-    editor: Editor, group: _Group, label: str, notes: list[Note]
+    editor: Editor, group: _Group, label: str, remade: set[tuple[str, str]], notes: list[Note]
 ) -> dict[Primitive, WrittenTangents]:
     first = group.first
     triangle_lists = [twins[0].corners() for twins in group.members.values()]
     frames = compute_frames(first, triangle_lists, group.uv_name, group.method)
     added = len(frames.source) - first.vertex_count
     first.document.spend(added * _vertex_bytes(first), f"the split of {first.entry.path}")
+    ends = np.cumsum([len(corners) for corners in triangle_lists]).tolist()
+    spans = list(map(slice, [0, *ends], ends))
+    for twins, span in zip(group.members.values(), spans, strict=True):
+        tangents, corners = frames.attributes[None, "TANGENT"], frames.corners[span]
+        notes += about_moved_looks(twins, tangents, corners, group.uv_name, group.method, remade)
+        for twin in twins if added else ():
+            notes += drop_restatements(editor, twin.mesh) + about_others(twin)
+            carry_outline(editor, twin, corners, frames.source)
     if added:
         _carry_attributes(editor, group, frames)
     for (target, name), values in frames.attributes.items():
@@ -124,11 +142,10 @@ def _add_to_group(
         )
         notes.append(Note("morph-mirrors-uvs", text))
 
-    reports, start = {}, 0
+    reports = {}
     counted = np.zeros(len(frames.source), bool)
     counted[: first.vertex_count] = True
-    for twins, before in zip(group.members.values(), triangle_lists, strict=True):
-        span = slice(start, start := start + len(before))
+    for twins, before, span in zip(group.members.values(), triangle_lists, spans, strict=True):
         after = frames.corners[span]
         if added and (twins[0].indices is None or not np.array_equal(before, after)):
             _set_indices(editor, twins, after, len(frames.source))

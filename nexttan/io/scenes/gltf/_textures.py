@@ -1,77 +1,179 @@
-"""Puts new images into the slots of materials, and leaves every other slot showing what it did."""
+"""Puts new images into a file, and leaves every other slot showing what it did.
+
+A new image is a texture's only source, since a viewer would prefer a stale WebP to it.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
+from copy import deepcopy
+
+import numpy as np
 
 from nexttan._base._errors import InputError
+from nexttan._base._notes import Note
 from nexttan.io._scene import Texture
 from nexttan.io.scenes.gltf._document import Document
-from nexttan.io.scenes.gltf._editor import Editor, Json
+from nexttan.io.scenes.gltf._editor import Editor
+from nexttan.io.scenes.gltf._geometry import MaterialOrigin
 from nexttan.io.scenes.gltf._images import media_type, replace_image
-from nexttan.io.scenes.gltf._json import Entry, nested_in
-from nexttan.io.scenes.gltf._materials import IMAGE_EXTENSIONS, SLOT_PATHS, texture_infos
-from nexttan.io.scenes.gltf._write_materials import sampler_of
+from nexttan.io.scenes.gltf._json import Entry, nested_in, quoted
+from nexttan.io.scenes.gltf._materials import (
+    IMAGE_EXTENSIONS,
+    SLOT_PATHS,
+    image_owners,
+    texture_infos,
+)
+from nexttan.io.scenes.gltf._write_materials import sampler_of, transform_of
 
-Slots = Sequence[tuple[Entry | None, dict[str, Texture]]]
-
-
-def write_textures(document: Document, editor: Editor, changes: Slots) -> None:
-    """A material of None is made, for the primitives that have none.
-
-    A texture or an image that only changed slots showed is used again, so that none is left over.
-    """
-    if not changes:
-        return
-    root = document.root
-    wanted = [
-        (_info(root, material, slot, texture), texture)
-        for entry, slots in changes
-        for material in [entry or _default_material(document)]
-        for slot, texture in slots.items()
-    ]
-    infos = {id(info.data): (info, texture) for info, texture in wanted}
-    idle = _idle_textures(root, [info for info, _ in infos.values()])
-    free_images = _images_of_only(root, idle)
-    images: dict[bytes, int] = {}
-    textures: dict[tuple[int, int], int] = {}
-    for info, texture in infos.values():
-        old = info.index("index", root, "textures")
-        data = _image_bytes(texture)
-        if data not in images:
-            own = [k for k in _sources(root, root.item("textures", old)) if k in free_images]
-            images[data] = own[0] if own else root.append("images", {"name": texture.name})
-            free_images.discard(images[data])
-            replace_image(document, editor, root.item("images", images[data]), data)
-        if (old, images[data]) not in textures:
-            textures[old, images[data]] = _showing(root, old, images[data], idle)
-        info.data["index"] = textures[old, images[data]]
-    _forget_unused_extensions(root)
+#: How the names of the extensions begin that refer to images only through textures.
+_IMAGELESS = ("KHR_", "MSFT_", "ADOBE_", "CESIUM_", "EXT_mesh", "EXT_texture_")
 
 
-def _image_bytes(texture: Texture) -> bytes:
-    if texture.data is None or media_type(texture.data) not in ("image/png", "image/jpeg"):
-        raise InputError(f"{texture.name} is neither PNG nor JPEG, so glTF cannot hold it")
-    return texture.data
+class TextureWriter:
+    """Textures and images that only the changed slots showed are used again, or else removed."""
+
+    def __init__(self, document: Document, editor: Editor) -> None:
+        self._document, self._root, self._editor = document, document.root, editor
+        self._notes: list[Note] = []
+        #: The images that textures have stopped showing, and the extensions that named them.
+        self._left_images: set[int] = set()
+        self._left_extensions: set[str] = set()
+
+    def set_images(self, changes: dict[str, bytes]) -> None:
+        """Replace images, given by their paths, in every texture that has them as a source."""
+        for index, image in enumerate(self._root.items("images") if changes else ()):
+            if image.path in changes:
+                data = _fit(image.path, changes[image.path])
+                replace_image(self._document, self._editor, image, data)
+                for texture in self._root.items("textures"):
+                    if index in self._sources(texture):
+                        self._show(texture, index)
+
+    def set_slots(self, changes: list[tuple[MaterialOrigin, dict[str, Texture]]]) -> None:
+        if not changes:
+            return
+        root, wanted = self._root, self._wanted(changes)
+        idle = _idle_textures(root, [info for info, _, _ in wanted])
+        free = self._shown_by(idle) - self._shown_by(set(range(len(root.array("textures")))) - idle)
+        stored = [self._sources(texture) for texture in root.items("textures")]
+        images: dict[bytes, int] = {}
+        textures: dict[tuple[int, int], int] = {}
+        for info, name, data in wanted:
+            old = info.index("index", root, "textures")
+            if data not in images:
+                own = [index for index in stored[old] if index in free]
+                images[data] = own[0] if own else root.append("images", {"name": name})
+                free.discard(images[data])
+                replace_image(self._document, self._editor, root.item("images", images[data]), data)
+            if (key := (old, images[data])) not in textures:
+                textures[key] = old if old in idle else self._copy_of(old)
+                idle.discard(old)
+                self._show(root.item("textures", textures[key]), images[data])
+            info.data["index"] = textures[key]
+
+    def finish(self) -> list[Note]:
+        """Remove what no texture shows any more."""
+        if not self._left_images:
+            return self._notes
+        root, textures = self._root, self._root.items("textures")
+        used = {name for texture in textures for name in texture.child("extensions").data}
+        root.drop_extension_names(self._left_extensions - used)
+        for name in sorted(self._left_extensions):
+            text = f"a changed texture had a source under {name}, and now has only a PNG or JPEG"
+            self._notes.append(Note("image-source-dropped", text))
+        orphans = self._left_images - self._shown_by(range(len(textures)))
+        strangers = [n for n in root.array("extensionsUsed") if not str(n).startswith(_IMAGELESS)]
+        if orphans and strangers:
+            text = (
+                f"images{sorted(orphans)} are no longer shown, but stay in the file, "
+                f"since {quoted(strangers[0])} may refer to images by number"
+            )
+            self._notes.append(Note("image-unused", text))
+        elif orphans:
+            self._remove_images(orphans)
+        return self._notes
+
+    def _wanted(
+        self, changes: list[tuple[MaterialOrigin, dict[str, Texture]]]
+    ) -> list[tuple[Entry, str, bytes]]:
+        """Each textureInfo that changes, with the name and the content of its new image."""
+        wanted: dict[tuple[str, str], tuple[Entry, str, bytes]] = {}
+        for origin, slots in changes:
+            material, infos = origin.entry, texture_infos(origin.entry)
+            label = quoted(material.text("name", material.path))
+            for slot, texture in slots.items():
+                info = infos.get(slot) or _new_info(self._root, origin, slot, texture)
+                new = info, texture.name, _fit(texture.name, texture.data)
+                if wanted.setdefault((material.path, slot), new)[2] != texture.data:
+                    raise InputError(
+                        f"the meshes of the material {label} need different {slot} textures; "
+                        "give each a material of its own"
+                    )
+            if "normal" in slots and any("MSFT_packing" in k and ".normal" in k for k in infos):
+                text = f"{label} has a packed copy of its old normal map (MSFT_packing); pack again"
+                self._notes.append(Note("packed-map-stale", text))
+        return list(wanted.values())
+
+    def _sources(self, texture: Entry) -> list[int]:
+        return [owner.index("source", self._root, "images") for owner in image_owners(texture)]
+
+    def _shown_by(self, textures: Iterable[int]) -> set[int]:
+        return {image for k in textures for image in self._sources(self._root.item("textures", k))}
+
+    def _copy_of(self, texture: int) -> int:
+        return self._root.append("textures", deepcopy(self._root.item("textures", texture).data))
+
+    def _show(self, texture: Entry, image: int) -> None:
+        self._left_images.update(self._sources(texture))
+        for name in IMAGE_EXTENSIONS:
+            if name in texture.child("extensions"):
+                texture.take_extension(name)
+                self._left_extensions.add(name)
+        texture.data["source"] = image
+
+    def _remove_images(self, orphans: set[int]) -> None:
+        root, images = self._root, self._root.items("images")
+        kept = [index for index in range(len(images)) if index not in orphans]
+        numbers = {old: new for new, old in enumerate(kept)}
+        for owner in (each for texture in root.items("textures") for each in image_owners(texture)):
+            owner.data["source"] = numbers[owner.integer("source")]
+        for index in orphans:
+            if "bufferView" in images[index]:
+                self._editor.release_view(images[index].index("bufferView", root, "bufferViews"))
+        root.data["images"] = [images[index].data for index in kept]
 
 
-def _default_material(document: Document) -> Entry:
+def default_material(document: Document) -> MaterialOrigin:
+    """A new one, for the primitives that have none."""
     root = document.root
     index = root.append("materials", {"name": "default"})
     for primitive in document.primitives():
         if "TEXCOORD_0" in primitive.child("attributes"):
             primitive.data.setdefault("material", index)
-    return root.item("materials", index)
+    return MaterialOrigin(root.item("materials", index))
 
 
-def _info(root: Entry, material: Entry, slot: str, texture: Texture) -> Entry:
-    """The textureInfo of a slot. An empty slot gets one, and a texture that shows nothing yet."""
-    if found := texture_infos(material).get(slot):
-        return found
-    owner = material.data
+def _fit(name: str, data: bytes | None) -> bytes:
+    if data is None or media_type(data) not in ("image/png", "image/jpeg"):
+        raise InputError(f"{name} is neither PNG nor JPEG, so glTF cannot hold it")
+    return data
+
+
+def _new_info(root: Entry, origin: MaterialOrigin, slot: str, texture: Texture) -> Entry:
+    """A textureInfo for an empty slot, on the mesh's UVs. Its texture shows nothing yet."""
+    info = origin.entry.data
     for key in SLOT_PATHS[slot]:
-        owner = owner.setdefault(key, {})
-    owner["index"] = root.append("textures", sampler_of(root, texture))
-    return Entry(owner, material.path)
+        info = info.setdefault(key, {})
+    info["index"] = root.append("textures", sampler_of(root, texture))
+    if uv_set := int((texture.uv_set or origin.uv_set).removeprefix("TEXCOORD_")):
+        info["texCoord"] = uv_set
+    matrix = texture.uv_transform
+    if origin.packing and texture.uv_set is None:
+        packing = origin.packing.uv_transform
+        assert packing is not None
+        matrix = packing if matrix is None else np.einsum("ij,jk", matrix, packing)
+    info |= transform_of(root, matrix, texture.name)
+    return Entry(info, origin.entry.path)
 
 
 def _idle_textures(root: Entry, changing: list[Entry]) -> set[int]:
@@ -84,38 +186,7 @@ def _idle_textures(root: Entry, changing: list[Entry]) -> set[int]:
             for owner in level
             if isinstance(owner, dict)
             for key, info in owner.items()
-            if key.endswith("exture") and isinstance(info, dict) and type(info.get("index")) is int
+            if "texture" in key.lower() and isinstance(info, dict)
+            if isinstance(info.get("index"), int | float)
         )
     return {index for index, count in uses.items() if count == 0}
-
-
-def _images_of_only(root: Entry, textures: set[int]) -> set[int]:
-    inside: set[int] = set()
-    outside: set[int] = set()
-    for index, texture in enumerate(root.items("textures")):
-        (inside if index in textures else outside).update(_sources(root, texture))
-    return inside - outside
-
-
-def _sources(root: Entry, texture: Entry) -> list[int]:
-    owners = texture, *map(texture.extension, IMAGE_EXTENSIONS)
-    return [owner.index("source", root, "images") for owner in owners if "source" in owner]
-
-
-def _showing(root: Entry, old: int, image: int, idle: set[int]) -> int:
-    """A texture like `old` that shows only `image`. A viewer would prefer a stale WebP to it."""
-    before = root.item("textures", old)
-    kept = {k: v for k, v in before.child("extensions").data.items() if k not in IMAGE_EXTENSIONS}
-    texture: Json = before.data | {"source": image, "extensions": kept}
-    if not kept:
-        del texture["extensions"]
-    if old not in idle:
-        return root.append("textures", texture)
-    idle.remove(old)
-    root.data["textures"][old] = texture
-    return old
-
-
-def _forget_unused_extensions(root: Entry) -> None:
-    used = {name for texture in root.items("textures") for name in texture.child("extensions").data}
-    root.drop_extension_names(set(IMAGE_EXTENSIONS) - used)

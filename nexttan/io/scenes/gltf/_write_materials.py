@@ -58,13 +58,10 @@ class MaterialWriter:
             return {}
         entry = {"source": image} | sampler_of(self._root, texture)
         info: Json = {"index": self._root.append("textures", entry)}
-        if texture.uv_transform is not None:
-            matrix = finite("uv_transform", np.asarray(texture.uv_transform, np.float64))
-            if uv_origin == "bottom-left":
-                matrix = _FLIP_V @ matrix @ _FLIP_V
-            info["extensions"] = {TEXTURE_TRANSFORM: _decompose(matrix, texture.name)}
-            self._root.data["extensionsUsed"] = [TEXTURE_TRANSFORM]
-        return info
+        matrix = texture.uv_transform
+        if matrix is not None and uv_origin == "bottom-left":
+            matrix = _FLIP_V @ finite("uv_transform", np.asarray(matrix, np.float64)) @ _FLIP_V
+        return info | transform_of(self._root, matrix, texture.name)
 
     def _image(self, texture: Texture) -> int | None:
         key = image_key(texture)
@@ -95,6 +92,16 @@ def sampler_of(root: Entry, texture: Texture) -> Json:
         raise InputError(f"wrap is {texture.wrap}, but glTF has only {list(_WRAP_CODES)}")
     u, v = (_WRAP_CODES[mode] for mode in texture.wrap)
     return {"sampler": root.append("samplers", {"wrapS": u, "wrapT": v})}
+
+
+def transform_of(root: Entry, matrix: Doubles | None, name: str) -> Json:
+    """What a textureInfo needs in order to apply `matrix` to its UVs."""
+    if matrix is None:
+        return {}
+    if TEXTURE_TRANSFORM not in root.array("extensionsUsed"):
+        root.append("extensionsUsed", TEXTURE_TRANSFORM)
+    matrix = finite("uv_transform", np.asarray(matrix, np.float64))
+    return {"extensions": {TEXTURE_TRANSFORM: _decompose(matrix, name)}}
 
 
 def _decompose(matrix: Doubles, name: str) -> Json:
