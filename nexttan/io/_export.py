@@ -1,6 +1,5 @@
 """An asset as a new glTF file, which holds what it shows in glTF's own units and conventions."""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,10 +12,10 @@ from nexttan._geometry._gpu_mesh import indexed
 from nexttan._geometry._matrices import product
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._objects import Geometry
+from nexttan._geometry._welding import weld_points
 from nexttan.io._files import PathLike
 from nexttan.io._limits import ReadLimits
-from nexttan.io._scene import Material, Part, Use, image_paths
-from nexttan.io._textures import green_up_texture
+from nexttan.io._scene import Part, Use, image_paths
 from nexttan.io.scenes import gltf
 from nexttan.io.scenes._scene_file import Edits, Saved, SceneFile, WrittenTangents
 
@@ -34,7 +33,6 @@ def export(
 ) -> Saved:
     """`uses` are those that are shown, each as the file has it and as it has been edited."""
     _check_texture_bytes([use for _, use in uses], file.limits)
-    material_of = functools.cache(functools.partial(_green_up, limits=file.limits))
     to_gltf = file.space.matrix_to(gltf.SPACE)
     meshes: dict[Geometry, Mesh] = {}
     written: dict[Geometry, WrittenTangents] = {}
@@ -43,13 +41,11 @@ def export(
         if use.geometry not in meshes:
             meshes[use.geometry] = _finished(stored.geometry, use.mesh, edits, written)
         matrix = product(to_gltf, use.matrix)
-        parts.append(
-            Part(use.name, meshes[use.geometry], matrix, material_of(use.material), use.owner)
-        )
+        parts.append(Part(use.name, meshes[use.geometry], matrix, use.material, use.owner))
         if progress is not None:
             progress(done, len(uses))
     named = as_nodes(parts) if whole_objects else parts
-    notes = gltf.write_parts(path, named, add_tangents=False)
+    notes = gltf.write_parts(path, named, add_tangents=False, limits=file.limits)
     if any(note.code == "file-not-read" for note in file.notes):  # the reader knows better why
         notes = [note for note in notes if note.code != "texture-missing"]
     for geometry in edits.tangents.keys() - written.keys():
@@ -82,8 +78,7 @@ def _touch(parts: list[Part]) -> bool:
         return False
     points = np.concatenate([part.mesh.per_corner("positions") for part in parts])
     owners = np.repeat([numbers[p.name] for p in parts], [p.mesh.corner_count for p in parts])
-    _, first, place = np.unique(points.view("V12")[:, 0], return_index=True, return_inverse=True)
-    return bool((owners != owners[first][place]).any())
+    return bool((owners != owners[weld_points(points)]).any())
 
 
 def _finished(
@@ -101,13 +96,6 @@ def _finished(
         so_far.corners_repaired + stored.repairs(rule),
     )
     return split
-
-
-def _green_up(material: Material | None, limits: ReadLimits) -> Material | None:
-    if material is None or material.normal_texture is None or material.green != "down":
-        return material
-    texture = green_up_texture(material.normal_texture, limits)
-    return replace(material, normal_texture=texture, green="up")
 
 
 def _check_texture_bytes(uses: list[Use], limits: ReadLimits) -> None:

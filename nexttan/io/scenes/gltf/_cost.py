@@ -9,9 +9,8 @@ _ELEMENT_BYTES = 64
 
 def most_bytes(root: Entry) -> int:
     """From the declared sizes alone. It allows for every corner becoming a vertex."""
-    stored = sum(
-        e.integer("byteLength", 0) for k in ("buffers", "bufferViews") for e in root.items(k)
-    )
+    stores = root.items("buffers") + root.items("bufferViews")
+    stored = sum(each.integer("byteLength", 0) for each in stores)
     decoded = sum(_ELEMENT_BYTES * each.integer("count") for each in root.items("accessors"))
     meshes = [mesh.items("primitives") for mesh in root.items("meshes")]
     geometry = sum(_geometry_bytes(root, primitive) for mesh in meshes for primitive in mesh)

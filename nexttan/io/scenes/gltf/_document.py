@@ -20,6 +20,7 @@ class Document(Budget):
     root: Entry
     folder: Path
     is_glb: bool = False
+    source: Path | None = None
     buffers: list[Bytes] = field(default_factory=list)
     changed_buffers: set[int] = field(default_factory=set)
     other_chunks: list[Chunk] = field(default_factory=list)

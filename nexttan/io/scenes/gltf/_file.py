@@ -51,9 +51,8 @@ class GltfFile(SceneFile):
         return variants + [use for each in others for use in self._uses(*each, slice(None))]
 
     def images(self) -> dict[str, Texture]:
-        return {
-            each.path: self._reader.materials.image(each) for each in self._root.items("images")
-        }
+        images = self._root.items("images")
+        return {image.path: self._reader.materials.image(image) for image in images}
 
     def holders(self) -> list[TangentHolder]:
         return [tangent_holder(*pair) for pair in self._primitives.items()]

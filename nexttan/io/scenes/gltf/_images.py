@@ -19,6 +19,9 @@ _SIGNATURES = {
     "image/avif": rb"....ftypavif",
 }
 
+#: Those that need no extension.
+CORE_TYPES = ("image/png", "image/jpeg")
+
 
 def media_type(data: bytes) -> str | None:
     """The type of an image that glTF or one of its extensions can hold."""

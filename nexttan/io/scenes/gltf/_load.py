@@ -1,5 +1,6 @@
 """From a file to a checked `Document`."""
 
+import os
 from pathlib import Path
 
 from nexttan._base._errors import FileError, InputError
@@ -24,8 +25,8 @@ def load(path: PathLike, limits: ReadLimits) -> Document:
         raise root.child("asset").wrong("version", "2.x")
     binary = chunks.pop(0).data if chunks and chunks[0].kind == BINARY_CHUNK else None
 
-    folder = folder_of(path)
-    document = Document(root, folder, is_glb(data), limits=limits, other_chunks=chunks)
+    folder = _home(root, path)
+    document = Document(root, folder, is_glb(data), Path(path), limits=limits, other_chunks=chunks)
     document.spend_file(Path(path), "its own text")
     for index, buffer in enumerate(root.items("buffers")):
         document.buffers.append(_buffer(document, buffer, None if index else binary))
@@ -35,6 +36,18 @@ def load(path: PathLike, limits: ReadLimits) -> Document:
     check_accessors(document)
     check_hierarchy(root)
     return document
+
+
+def _home(root: Entry, path: PathLike) -> Path:
+    """The folder from which URIs resolve. For a symbolic link, that is the real file's.
+
+    A blob store such as git-annex links each file singly, so there the link has the siblings.
+    """
+    real, own = folder_of(os.path.realpath(path)), folder_of(path)
+    if real == own:
+        return real
+    uris = [e.text("uri") for key in ("buffers", "images") for e in root.items(key) if "uri" in e]
+    return max(real, own, key=lambda folder: sum(_uris.names_a_file(uri, folder) for uri in uris))
 
 
 def _buffer(document: Document, buffer: Entry, binary_chunk: Bytes | None) -> Bytes:

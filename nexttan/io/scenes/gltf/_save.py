@@ -9,7 +9,6 @@ from nexttan._base._notes import Note
 from nexttan.io._files import (
     PathLike,
     blaming,
-    folder_of,
     is_inside,
     replacing,
     suffix_of,
@@ -32,11 +31,14 @@ def wants_glb(path: PathLike) -> bool:
 
 def save(document: Document, path: PathLike) -> list[Note]:
     """Write the document, which is used up, and give notes on what a user would not expect."""
-    folder = folder_of(path)
+    real = Path(os.path.realpath(path))
+    is_in_place = document.source is not None and real == Path(os.path.realpath(document.source))
+    folder = document.folder if is_in_place else real.parent
     notes = [
         Note("uncompressed", f"the input has {name} compression; the output is uncompressed")
         for name in document.codecs
     ]
+    stem = (real if folder == real.parent else Path(path)).stem
     notes += _relink(document, folder)
     side_files: dict[Path, Bytes] = {}
     with blaming(path):
@@ -45,7 +47,7 @@ def save(document: Document, path: PathLike) -> list[Note]:
             text = Chunk(JSON_CHUNK, json_bytes(document.root, compact=True))
             pieces = glb_pieces([text, *binary, *document.other_chunks])
         else:
-            side_files = _buffer_files(document, folder, Path(os.path.realpath(path)).stem, notes)
+            side_files = _buffer_files(document, folder, stem, notes)
             pieces = [json_bytes(document.root, compact=False)]
             notes += [
                 Note(
@@ -74,7 +76,7 @@ def _write(path: PathLike, pieces: list[Bytes], side_files: dict[Path, Bytes]) -
                 file.writelines(pieces)
             written = temporary.stat()
             for side_path, data in side_files.items():
-                write_bytes(side_path, data)
+                write_bytes(side_path, data, like=path)
     except BaseException:
         # Ctrl-C may come just after the rename, when the side files are already needed.
         if written and not (Path(path).exists() and os.path.samestat(written, Path(path).stat())):
@@ -104,15 +106,10 @@ def _links(document: Document) -> list[tuple[Entry, str]]:
             (Entry(data), key)
             for data in level
             for key in ("uri", "schemaUri")
-            if isinstance(data, dict) and _names_a_file(data.get(key), document.folder)
+            if isinstance(data, dict) and _uris.names_a_file(data.get(key), document.folder)
         ]
 
     return links
-
-
-def _names_a_file(uri: object, folder: Path) -> bool:
-    path = _uris.local_path(uri, folder) if isinstance(uri, str) else None
-    return path is not None and os.path.isfile(path)  # noqa: PTH113, as in read_image
 
 
 def _binary_chunk(document: Document) -> list[Chunk]:

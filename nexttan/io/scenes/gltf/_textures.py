@@ -15,7 +15,7 @@ from nexttan.io._scene import Texture
 from nexttan.io.scenes.gltf._document import Document
 from nexttan.io.scenes.gltf._editor import Editor
 from nexttan.io.scenes.gltf._geometry import MaterialOrigin
-from nexttan.io.scenes.gltf._images import media_type, replace_image
+from nexttan.io.scenes.gltf._images import CORE_TYPES, media_type, replace_image
 from nexttan.io.scenes.gltf._json import Entry, nested_in, quoted
 from nexttan.io.scenes.gltf._materials import (
     IMAGE_EXTENSIONS,
@@ -154,7 +154,7 @@ def default_material(document: Document) -> MaterialOrigin:
 
 
 def _fit(name: str, data: bytes | None) -> bytes:
-    if data is None or media_type(data) not in ("image/png", "image/jpeg"):
+    if data is None or media_type(data) not in CORE_TYPES:
         raise InputError(f"{name} is neither PNG nor JPEG, so glTF cannot hold it")
     return data
 

@@ -48,6 +48,11 @@ def local_path(uri: str, folder: Path) -> Path | None:
     return Path(os.path.normpath(folder / name)) if usable else None
 
 
+def names_a_file(uri: object, folder: Path) -> bool:
+    path = local_path(uri, folder) if isinstance(uri, str) else None
+    return path is not None and os.path.isfile(path)  # noqa: PTH113, as Path's raises on long names
+
+
 def uri_of(path: Path, folder: Path) -> str:
     """How a file in `folder` refers to `path`."""
     if path.drive != folder.drive:

@@ -1,19 +1,21 @@
 """Materials as glTF, with their images embedded."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 
 from nexttan._base._checks import Doubles, finite, number
-from nexttan._base._errors import InputError
+from nexttan._base._errors import FileError, InputError
 from nexttan._base._notes import Note
 from nexttan._geometry._mesh import Mesh
+from nexttan._maps._conventions import Green
 from nexttan.io._files import read_bytes
-from nexttan.io._limits import DEFAULT_LIMITS
+from nexttan.io._limits import ReadLimits
 from nexttan.io._scene import Material, Texture, image_key
+from nexttan.io._textures import texture_map, usually_unpacked
+from nexttan.io.images._normal_maps import Storage
 from nexttan.io.scenes.gltf._editor import Editor, Json
-from nexttan.io.scenes.gltf._images import media_type
+from nexttan.io.scenes.gltf._images import CORE_TYPES, media_type
 from nexttan.io.scenes.gltf._json import Entry, quoted
 from nexttan.io.scenes.gltf._materials import TEXTURE_TRANSFORM, WRAP_MODES
 
@@ -24,11 +26,11 @@ _WRAP_CODES = {name: code for code, name in WRAP_MODES.items()}
 class MaterialWriter:
     """Writes each material and each image once. `notes` names the textures left out."""
 
-    def __init__(self, root: Entry, editor: Editor) -> None:
+    def __init__(self, root: Entry, editor: Editor, limits: ReadLimits) -> None:
         self.notes: list[Note] = []
-        self._root, self._editor = root, editor
+        self._root, self._editor, self._limits = root, editor, limits
         self._materials: dict[tuple[Material, str | None], int] = {}
-        self._images: dict[Path | bytes | str, int | None] = {}
+        self._images: dict[object, int | None] = {}
 
     def write(self, material: Material, mesh: Mesh) -> int:
         """The index of `material` as `mesh` needs it: without textures if it has no UVs."""
@@ -47,14 +49,20 @@ class MaterialWriter:
             result["doubleSided"] = True
         if info := self._texture_info(material.color_texture, uv_origin):
             pbr["baseColorTexture"] = info
-        if info := self._texture_info(material.normal_texture, uv_origin):
+        if info := self._texture_info(material.normal_texture, uv_origin, material.green or "up"):
             result["normalTexture"] = info | {
                 "scale": number("normal_scale", material.normal_scale)
             }
+        if material.unread:
+            text = f"{quoted(material.name)} is written with no normal map: {material.unread}"
+            self.notes.append(Note("material-unread", text))
         return result
 
-    def _texture_info(self, texture: Texture | None, uv_origin: str | None) -> Json:
-        if texture is None or uv_origin is None or (image := self._image(texture)) is None:
+    def _texture_info(
+        self, texture: Texture | None, uv_origin: str | None, green: Green | None = None
+    ) -> Json:
+        """`green` is that of a normal map, and None for a colour."""
+        if texture is None or uv_origin is None or (image := self._image(texture, green)) is None:
             return {}
         entry = {"source": image} | sampler_of(self._root, texture)
         info: Json = {"index": self._root.append("textures", entry)}
@@ -63,25 +71,72 @@ class MaterialWriter:
             matrix = _FLIP_V @ finite("uv_transform", np.asarray(matrix, np.float64)) @ _FLIP_V
         return info | transform_of(self._root, matrix, texture.name)
 
-    def _image(self, texture: Texture) -> int | None:
-        key = image_key(texture)
+    def _image(self, texture: Texture, green: Green | None) -> int | None:
+        if reason := _why_unfit(texture, is_color=green is None):
+            self._leave_out(texture, reason)
+            return None
+        if not (texture.data or texture.path):
+            self._leave_out(texture, "was not found", "texture-missing")
+            return None
+        key = image_key(texture), green, *_reading(texture)
         if key not in self._images:
-            self._images[key] = self._embed(texture)
+            self._images[key] = self._embed(texture, green)
         return self._images[key]
 
-    def _embed(self, texture: Texture) -> int | None:
-        data = texture.data
-        if data is None and texture.path is not None:
-            data = read_bytes(texture.path, DEFAULT_LIMITS)
-        if data is None or (kind := media_type(data)) not in ("image/png", "image/jpeg"):
-            reason = "was not found" if data is None else "is neither PNG nor JPEG"
-            text = f"the texture {quoted(texture.name)} {reason}, so it is left out"
-            self.notes.append(Note("texture-missing" if data is None else "texture-unfit", text))
+    def _embed(self, texture: Texture, green: Green | None) -> int | None:
+        data = texture.data or read_bytes(texture.path or "", self._limits)
+        if green and not (media_type(data) in CORE_TYPES and _is_usual(texture, green)):
+            try:
+                data = self._converted(texture, data, green)
+            except (FileError, ImportError) as error:
+                if media_type(data) in CORE_TYPES:
+                    raise
+                self._leave_out(texture, f"cannot be made a PNG ({error})")
+                return None
+        if (kind := media_type(data)) not in CORE_TYPES:
+            self._leave_out(texture, "is neither PNG nor JPEG")
             return None
-        view = self._editor.add_view(data)
-        return self._root.append(
-            "images", {"name": texture.name, "mimeType": kind, "bufferView": view}
-        )
+        image = {"name": texture.name, "mimeType": kind, "bufferView": self._editor.add_view(data)}
+        return self._root.append("images", image)
+
+    def _converted(self, texture: Texture, data: bytes, green: Green) -> bytes:
+        """An image that gives glTF the normals that the texture gave its own material."""
+        stored = texture_map(texture, limits=self._limits)
+        if stored.evaluated:
+            text = (
+                f"the normal map {quoted(texture.name)} has an unusual scale, bias or colour "
+                "space, which glTF cannot state, so they are applied to its texels"
+            )
+            self.notes.append(Note("texture-evaluated", text))
+        elif green == "up" and media_type(data) in CORE_TYPES:
+            return data
+        storage = Storage(bits=8 if stored.texels.itemsize == 1 else 16)
+        return storage.file_bytes(stored.normals(green), "map.png", stored.alpha)
+
+    def _leave_out(self, texture: Texture, reason: str, code: str = "texture-unfit") -> None:
+        note = Note(code, f"the texture {quoted(texture.name)} {reason}, so it is left out")
+        if note not in self.notes:
+            self.notes.append(note)
+
+
+def _why_unfit(texture: Texture, *, is_color: bool) -> str:
+    if texture.tiles:
+        return "is a UDIM set, which glTF cannot hold"
+    if texture.uv_set is not None:
+        return f"is on the UV set {quoted(texture.uv_set)}, which is not written"
+    if is_color and (texture.scale not in (None, (1, 1, 1)) or any(texture.bias or ())):
+        return "has a scale or a bias, which glTF cannot state"
+    return ""
+
+
+def _reading(texture: Texture) -> tuple[object, ...]:
+    return texture.scale, texture.bias, texture.color_space
+
+
+def _is_usual(texture: Texture, green: Green) -> bool:
+    """Whether glTF is sure to read its texels as its material does, with no need to decode them."""
+    usual = usually_unpacked(texture, signed=False)
+    return green == "up" and _reading(texture) == _reading(usual)
 
 
 def sampler_of(root: Entry, texture: Texture) -> Json:

@@ -14,6 +14,7 @@ from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._geometry._normals import with_unit_normals
 from nexttan._geometry._transform import Transform
 from nexttan.io._files import PathLike, blaming, folder_of
+from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
 from nexttan.io._scene import Part
 from nexttan.io.scenes.gltf._document import Document
 from nexttan.io.scenes.gltf._editor import Editor, Json
@@ -22,7 +23,13 @@ from nexttan.io.scenes.gltf._save import save, wants_glb
 from nexttan.io.scenes.gltf._write_materials import MaterialWriter
 
 
-def write_parts(path: PathLike, parts: Iterable[Part], *, add_tangents: bool = True) -> list[Note]:
+def write_parts(
+    path: PathLike,
+    parts: Iterable[Part],
+    *,
+    add_tangents: bool = True,
+    limits: ReadLimits = DEFAULT_LIMITS,
+) -> list[Note]:
     """Write the parts, and give notes on what could not be carried.
 
     Each is a node, but those with one name, owner and matrix share theirs: an importer that
@@ -35,7 +42,7 @@ def write_parts(path: PathLike, parts: Iterable[Part], *, add_tangents: bool = T
     root = Entry({"asset": {"version": "2.0", "generator": "nexttan"}, "scene": 0, "scenes": [{}]})
     document = Document(root, folder_of(path))
     editor = Editor(document)
-    materials = MaterialWriter(root, editor)
+    materials = MaterialWriter(root, editor, limits)
     meshes: dict[tuple[tuple[Mesh, int | None], ...], int] = {}
     for members in _by_node(parts):
         name = members[0].name
@@ -68,15 +75,21 @@ def _by_node(parts: Iterable[Part]) -> Iterable[list[Part]]:
 
 
 def _node(part: Part) -> tuple[Json, Mesh]:
-    """A node and its mesh, into which a matrix that a node cannot hold is baked."""
+    """A node and its mesh, which takes a shear that the node cannot hold.
+
+    The translation stays in the node, since far from the origin float32 would lose the shape.
+    """
     matrix = finite("matrix", reals("matrix", part.matrix, np.float64))
     if matrix.shape != (4, 4):
         raise InputError(f"matrix has shape {matrix.shape}, but must be (4, 4)")
+    mesh = part.mesh
+    if not _fits_a_node(matrix):
+        linear, shift = matrix.copy(), np.eye(4)
+        linear[:3, 3], shift[:3, 3] = 0, matrix[:3, 3]
+        mesh, matrix = Transform(linear).mesh(mesh), shift
     if np.array_equal(matrix, np.eye(4)):
-        return {"name": part.name}, part.mesh
-    if _fits_a_node(matrix):
-        return {"name": part.name, "matrix": matrix.T.reshape(-1).tolist()}, part.mesh
-    return {"name": part.name}, Transform(matrix).mesh(part.mesh)
+        return {"name": part.name}, mesh
+    return {"name": part.name, "matrix": matrix.T.reshape(-1).tolist()}, mesh
 
 
 def _fits_a_node(matrix: Doubles) -> bool:
