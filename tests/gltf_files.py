@@ -4,6 +4,7 @@ import base64
 import json
 import struct
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import unquote
 
 import numpy as np
@@ -100,6 +101,10 @@ class Builder:
         image = {"uri": uri} if uri else {"bufferView": self.view(PNG), "mimeType": "image/png"}
         return self.add("textures", {"source": self.add("images", image)})
 
+    def image(self, data, kind="png", **fields):
+        image = {"bufferView": self.view(data), "mimeType": f"image/{kind}"}
+        return self.add("images", image | fields)
+
     def uses(self, *extensions):
         self.json["extensionsUsed"] = list(extensions)
 
@@ -132,6 +137,29 @@ def chunk(kind, data, padding=b"\0"):
 
 def data_uri(data):
     return "data:application/octet-stream;base64," + base64.b64encode(data).decode()
+
+
+def encoded(texels, suffix=".png"):
+    """The bytes of an image file with these 8-bit or 16-bit texels."""
+    import OpenImageIO
+
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "image" + suffix)
+        assert OpenImageIO.ImageBuf(np.ascontiguousarray(texels)).write(str(path))
+        return path.read_bytes()
+
+
+def decoded(data):
+    """The texels of a PNG or WebP file, from 0 to 1."""
+    import OpenImageIO
+
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "image.webp" if data.startswith(b"RIFF") else "image.png")
+        path.write_bytes(data)
+        image = OpenImageIO.ImageInput.open(str(path))
+        texels = image.read_image("float")
+        image.close()
+        return texels
 
 
 class File:

@@ -1,6 +1,7 @@
 """Where the files go, and what their URIs resolve to."""
 
 import errno
+import os
 from pathlib import Path
 
 import numpy as np
@@ -134,3 +135,43 @@ def test_a_nan_that_json_cannot_store_is_named(tmp_path):
     with pytest.raises(nt.FileError, match=r"extras\.mass\[1\] is NaN or infinite"):
         add_tangents(source, tmp_path / "b.glb")
     assert not (tmp_path / "b.glb").exists()
+
+
+def linked_asset(folder):
+    folder.mkdir()
+    built = Builder().primitive(fields={"material": 0})
+    built.add("materials", {"normalTexture": {"index": built.texture("n.png")}})
+    (folder / "n.png").write_bytes(PNG)
+    return built.write(folder / "real.gltf", "data.bin")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
+def test_in_place_through_a_link_edits_the_real_asset(tmp_path):
+    real, link = linked_asset(tmp_path / "store"), tmp_path / "link.gltf"
+    link.symlink_to(real)
+    assert not add_tangents(link, link).notes
+    assert link.is_symlink()
+    assert {path.name for path in tmp_path.iterdir()} == {"store", "link.gltf"}
+    assert File(real).json["buffers"][0]["uri"] == "real.bin"
+    assert len(File(real).per_corner("TANGENT")) == 12
+    assert File(real).image(0) == PNG
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
+def test_a_link_into_a_blob_store_finds_the_files_beside_it(tmp_path):
+    link = linked_asset(tmp_path / "view")
+    link.symlink_to(link.rename(tmp_path / "3fa9"))
+    add_tangents(link, link)
+    assert len(File(link).per_corner("TANGENT")) == 12
+    assert File(link).image(0) == PNG
+
+
+@pytest.mark.parametrize("name", ["data.bin", "n.png"])
+def test_an_output_that_the_asset_reads_is_refused(tmp_path, name):
+    source = linked_asset(tmp_path / "a")
+    victim = (source.parent / name).rename(source.parent / "b.glb")
+    source.write_text(source.read_text().replace(name, victim.name))
+    before = victim.read_bytes()
+    with pytest.raises(nt.FileError, match="a file that one reads"):
+        add_tangents(source, victim)
+    assert victim.read_bytes() == before
