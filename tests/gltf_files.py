@@ -140,12 +140,14 @@ def data_uri(data):
 
 
 def encoded(texels, suffix=".png"):
-    """The bytes of an image file with these 8-bit or 16-bit texels."""
+    """The bytes of a PNG or a lossless WebP file."""
     import OpenImageIO
 
     with TemporaryDirectory() as folder:
         path = Path(folder, "image" + suffix)
-        assert OpenImageIO.ImageBuf(np.ascontiguousarray(texels)).write(str(path))
+        image = OpenImageIO.ImageBuf(np.ascontiguousarray(texels))
+        image.specmod().attribute("compression", "lossless:10")
+        assert image.write(str(path))
         return path.read_bytes()
 
 
