@@ -51,6 +51,20 @@ NT_FUNCTION(change_space)
     return nt_leave(&call, NT_OK);
 }
 
+NT_FUNCTION(change_space_at)
+{
+    nt_shading_job job = {0};
+    size_t count;
+    nt_call call;
+    if (!nt_unpack(arguments, "rows rows rows f32 size int bool >f32 size", &job.vectors,
+                   &job.places.triangles, &job.places.weights, &job.places.values,
+                   &job.places.triangle_count, &job.basis, &job.to_tangent, &job.out, &count))
+        return NULL;
+    nt_enter(&call);
+    nt_change_space(job, count);
+    return nt_leave(&call, NT_OK);
+}
+
 NT_FUNCTION(blend_normals)
 {
     nt_blend_normals_job job;
@@ -78,6 +92,7 @@ NT_FUNCTION(scale_strength)
 }
 
 PyMethodDef nt_normal_map_methods[] = {
-    NT_METHOD(decode_texels), NT_METHOD(encode_texels),  NT_METHOD(change_space),
-    NT_METHOD(blend_normals), NT_METHOD(scale_strength), {NULL, NULL, 0, NULL},
+    NT_METHOD(decode_texels),   NT_METHOD(encode_texels), NT_METHOD(change_space),
+    NT_METHOD(change_space_at), NT_METHOD(blend_normals), NT_METHOD(scale_strength),
+    {NULL, NULL, 0, NULL},
 };

@@ -50,8 +50,9 @@ typedef struct subject {
     void (*run)(void);
 } subject;
 
-/* Each ends with an empty entry. */
-extern const subject mesh_subjects[], normal_map_subjects[], surface_subjects[], texture_subjects[],
-    file_subjects[];
+/* One for each folder of the core. Each ends with an empty entry. */
+extern const subject atlas_subjects[], mapping_subjects[], mesh_subjects[], meshopt_subjects[],
+    normal_map_subjects[], patch_subjects[], runtime_subjects[], text_subjects[],
+    texture_subjects[], transform_subjects[];
 
 #endif

@@ -1,11 +1,11 @@
 #include "hashes.h"
+#include "mesh/adjacency.h"
 #include "mesh/derivatives.h"
+#include "mesh/islands.h"
 #include "mesh/mikktspace/mikktspace.h"
 #include "mesh/normals.h"
 #include "mesh/split.h"
 #include "mesh/triangulate.h"
-#include "mesh/weld.h"
-#include "runtime/scan.h"
 
 enum { LARGE = 260, SMALL = 40 };
 
@@ -131,30 +131,26 @@ static void topology(void)
     hash_bytes(split.holders, split.new_count * sizeof *out);
 }
 
-/* The vertices' numbers may vary, so each corner stands for the first with the same number. */
+/* The weld's own numbers vary with the threads, and none of these may show it. */
 static void welding(void)
 {
-    nt_mesh mesh = awkward_mesh(LARGE, true);
-    nt_vertices vertices;
-    require(nt_weld(&mesh, &vertices, &scratch));
-    size_t *firsts = NEW(size_t, vertices.count);
-    for (size_t corner = mesh.corner_count; corner-- > 0;)
-        firsts[vertices.of_corner[corner]] = corner;
-    for (size_t corner = 0; corner < mesh.corner_count; corner++)
-        hash_number(firsts[vertices.of_corner[corner]]);
-}
-
-static void scans(void)
-{
-    size_t count = 5 * ROWS;
-    float *values = NEW(float, count);
-    values[count - 1] = values[count / 2] = nt_bits_float(0x7f800000), values[count / 3] = 1;
-    hash_number(nt_find_nonfinite(values, count));
-    hash_number(nt_find_at_least((const uint32_t *)values, count, 1));
+    nt_mesh mesh = awkward_mesh(LARGE, false);
+    size_t corners = mesh.corner_count, triangles = mesh.face_count;
+    uint32_t *indices = (uint32_t *)mesh.positions.indices, *out = NEW(uint32_t, corners);
+    for (size_t c = 3; c + 3 <= corners; c += 3 * 11) /* some become twins of the one before */
+        for (size_t k = 0; k < 3; k++)
+            indices[c + k] = indices[c - 1 - k];
+    require(nt_first_equal_corners(&mesh, out, &scratch));
+    hash_bytes(out, corners * sizeof *out);
+    require(nt_pair_edges(&mesh, out, &scratch));
+    hash_bytes(out, corners * sizeof *out);
+    require(nt_islands(&mesh, out, &scratch));
+    hash_bytes(out, triangles * sizeof *out);
+    require(nt_find_twins(&mesh, out, &scratch));
+    hash_bytes(out, triangles * sizeof *out);
 }
 
 const subject mesh_subjects[] = {
     {"tangents", tangents}, {"normals", normals}, {"derivatives", derivatives},
-    {"topology", topology}, {"welding", welding}, {"scans", scans},
-    {NULL, NULL},
+    {"topology", topology}, {"welding", welding}, {NULL, NULL},
 };

@@ -1,8 +1,9 @@
-/* Rasterising UV layouts, baking into them and padding their islands. */
+/* Rasterising UV layouts, reading values at places in them, baking and padding. */
 #include "binding.h"
 
 #include "atlas/bake.h"
 #include "atlas/pad.h"
+#include "atlas/places.h"
 #include "atlas/raster.h"
 
 static bool unpack_band(PyObject *tuple, nt_band *band)
@@ -37,6 +38,21 @@ NT_FUNCTION(list_fragments)
         return NULL;
     nt_enter(&call);
     return nt_leave(&call, nt_list_fragments(band, counts, out, &call.scratch));
+}
+
+NT_FUNCTION(interpolate_places)
+{
+    nt_places places;
+    size_t channels, count;
+    float *out;
+    nt_call call;
+    if (!nt_unpack(arguments, "rows rows f32 size size >f32 size", &places.triangles,
+                   &places.weights, &places.values, &places.triangle_count, &channels, &out,
+                   &count))
+        return NULL;
+    nt_enter(&call);
+    nt_interpolate_places(places, channels, out, count);
+    return nt_leave(&call, NT_OK);
 }
 
 NT_FUNCTION(pad)
@@ -102,7 +118,9 @@ NT_FUNCTION(average_samples)
     return nt_leave(&call, NT_OK);
 }
 
-PyMethodDef nt_bake_methods[] = {
-    NT_METHOD(count_layers), NT_METHOD(list_fragments),  NT_METHOD(pad),        NT_METHOD(aim_rays),
-    NT_METHOD(add_samples),  NT_METHOD(average_samples), {NULL, NULL, 0, NULL},
+PyMethodDef nt_atlas_methods[] = {
+    NT_METHOD(count_layers),       NT_METHOD(list_fragments),
+    NT_METHOD(interpolate_places), NT_METHOD(pad),
+    NT_METHOD(aim_rays),           NT_METHOD(add_samples),
+    NT_METHOD(average_samples),    {NULL, NULL, 0, NULL},
 };
