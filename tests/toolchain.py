@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CORE = sorted(ROOT.glob("csrc/core/**/*.c"))
 
 # These come after setup.py's flags, so -O1 wins: it compiles several times faster than -O3.
-SANITIZED = ("-O1", "-g1", "-fno-sanitize-recover=all")
+SANITIZED = ("-O1", "-g1", "-DNT_ASSERTS", "-fno-sanitize-recover=all")
 ADDRESS_AND_UNDEFINED = (*SANITIZED, "-fsanitize=address,undefined,float-cast-overflow")
 
 

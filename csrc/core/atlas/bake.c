@@ -42,6 +42,7 @@ void nt_add_samples(nt_canvas canvas, const int64_t *texels, const float *normal
                     const float *heights, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
+        NT_ASSERT((size_t)texels[i] < canvas.texel_count && canvas.counts[texels[i]] < UINT16_MAX);
         float *sum = canvas.normals + 3 * texels[i];
         nt_store(sum, nt_add(nt_load(sum), unit_or_up(nt_load(normals + 3 * i))));
         canvas.heights[texels[i]] += heights[i];

@@ -136,6 +136,7 @@ static void fill_rows(void *context, nt_range range)
     for (size_t y = range.begin; y < range.end; y++) {
         const int16_t *rises = job->rises + y * atlas->width;
         size_t count = claim_row(rises, width, claims), taken = 0;
+        NT_ASSERT_EACH(i, count, i == 0 || claims[i - 1].first < claims[i].first);
         for (int32_t x = 0; x < width; x++) {
             if (rises[x] == 0)
                 continue;
@@ -167,6 +168,8 @@ static nt_status pad_half(pad_job *job, nt_arena *scratch)
 nt_status nt_pad(nt_atlas atlas, size_t reach, bool unit, nt_arena *scratch)
 {
     size_t count = atlas.width * atlas.height, grain = row_grain(atlas);
+    NT_ASSERT(!unit || atlas.channels == 3);
+    NT_ASSERT_EACH(i, count, atlas.covered[i] <= 1);
     if (memchr(atlas.covered, 0, count) == NULL || memchr(atlas.covered, 1, count) == NULL)
         return NT_OK;
     pad_job job = {.atlas = atlas, .reach = (int64_t)nt_min_size(reach, INT16_MAX), .unit = unit};
@@ -176,6 +179,11 @@ nt_status nt_pad(nt_atlas atlas, size_t reach, bool unit, nt_arena *scratch)
     NT_ALLOCATE(job.rises, count, scratch);
     NT_ALLOCATE(job.claims, workers * atlas.width, scratch);
     nt_parallel_for(measure_columns, &job, atlas.width, COLUMNS_PER_TASK);
+    /* Every rise leads to a covered texel, and a covered texel's leads to itself. */
+    NT_ASSERT_EACH(i, count,
+                   job.rises[i] == OUT_OF_REACH ||
+                       atlas.covered[i + (size_t)job.rises[i] * atlas.width]);
+    NT_ASSERT_EACH(i, count, (job.rises[i] == 0) == atlas.covered[i]);
     nt_run_workers(fill_rows, &job, atlas.height, grain, workers);
     nt_free(scratch, job.rises);
     nt_free(scratch, job.half.texels);

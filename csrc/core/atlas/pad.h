@@ -6,8 +6,8 @@
 #include "runtime/arena.h"
 
 typedef struct nt_atlas {
-    float *texels;
-    const uint8_t *covered;
+    float *texels;          /* [height * width * channels] */
+    const uint8_t *covered; /* [height * width], each 0 or 1 */
     size_t width, height, channels;
 } nt_atlas;
 

@@ -5,13 +5,13 @@
 #include "math/block.h"
 
 typedef struct nt_places {
-    const float *values; /* [triangle][corner][channel] */
+    const float *values; /* [triangle_count * 3 * channels] */
     size_t triangle_count;
     nt_rows triangles; /* int32 */
     nt_rows weights;   /* three float32 */
 } nt_places;
 
-/* The values at one place. A triangle that does not exist, such as -1 for a miss, has zeros. */
+/* out[channels] at one place. A triangle that does not exist, such as -1 for a miss, has zeros. */
 NT_INLINE void nt_values_at(const nt_places *places, size_t place, size_t channels,
                             float *restrict out)
 {
@@ -26,6 +26,7 @@ NT_INLINE void nt_values_at(const nt_places *places, size_t place, size_t channe
         out[k] = nt_dot(weights, (nt_vec3){a[k], b[k], c[k]});
 }
 
+/* out[count * channels] */
 void nt_interpolate_places(nt_places places, size_t channels, float *out, size_t count);
 
 #endif

@@ -79,6 +79,8 @@ NT_INLINE void visit_spans(const raster_job *job, nt_range range, span_visitor *
 
 static void run_rows(nt_task *task, raster_job *job)
 {
+    const uint32_t *triangles = job->band.triangles;
+    NT_ASSERT_EACH(i, job->band.triangle_count, i == 0 || triangles[i - 1] < triangles[i]);
     nt_parallel_for(task, job, job->band.rows, TEXELS_PER_TASK / job->band.width + 1);
 }
 
@@ -102,6 +104,8 @@ static void count_rows(void *context, nt_range range)
         uint32_t *depths = job->depths + row * width, depth = 0;
         for (size_t x = 0; x < width; x++)
             depths[x] = depth += depths[x];
+        NT_ASSERT_EACH(x, width,
+                       depths[x] <= job->band.triangle_count); /* no end without a start */
     }
 }
 
@@ -136,6 +140,7 @@ NT_INLINE void add_fragments(const raster_job *job, uint32_t triangle, size_t ro
         b = b > 0 ? (b < 1 ? b : 1) : 0;
         c = c > 0 ? (c < 1 - b ? c : 1 - b) : 0;
 
+        NT_ASSERT(job->room[start + x] > 0);
         size_t slot = job->slots[start + x]++;
         float *weights = job->out.weights + 3 * slot;
         weights[0] = (float)(1 - b - c), weights[1] = (float)b, weights[2] = (float)c;
@@ -164,5 +169,6 @@ nt_status nt_list_fragments(nt_band band, const uint32_t *counts, nt_fragments o
         job.skips[i] = counts[i] == 0;
     }
     run_rows(list_rows, &job);
+    NT_ASSERT_EACH(i, texels, job.room[i] == 0); /* so every fragment was written */
     return NT_OK;
 }

@@ -14,24 +14,24 @@ typedef struct nt_point {
 } nt_point;
 
 typedef struct nt_band {
-    const nt_point *corners;   /* three for each triangle of the layout */
-    const uint32_t *triangles; /* those that may reach the band, in rising order */
+    const nt_point *corners;   /* [3 * the triangles of the whole layout] */
+    const uint32_t *triangles; /* [triangle_count]: those that may reach the band, rising */
     size_t triangle_count;
     size_t width, first_row, rows;
 } nt_band;
 
-/* Each fragment is one triangle at one texel centre. */
+/* Each fragment is one triangle at one texel centre. There are n, the sum of the counts. */
 typedef struct nt_fragments {
-    int64_t *texels; /* row * width + column, in the whole image */
-    uint32_t *triangles;
-    float *weights; /* three each: not negative, and summing to 1 */
+    int64_t *texels;     /* [n]: row * width + column, in the whole image */
+    uint32_t *triangles; /* [n] */
+    float *weights;      /* [3 * n]: not negative, and summing to 1 */
 } nt_fragments;
 
-/* The number of triangles at each texel of the band. */
+/* depths[rows * width]: the number of triangles at each texel of the band. */
 void nt_count_layers(nt_band band, uint32_t *depths);
 
-/* Gives each texel its first `counts` triangles, which must be no more than its depth. The
- * fragments come in the order of their texels. */
+/* Gives each texel its first counts[rows * width] triangles, which must be no more than its depth.
+ * The fragments come in the order of their texels. */
 nt_status nt_list_fragments(nt_band band, const uint32_t *counts, nt_fragments out,
                             nt_arena *scratch);
 

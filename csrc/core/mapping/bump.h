@@ -19,14 +19,15 @@ NT_INLINE nt_dvec3 nt_bump_tilt(nt_dvec3 n, nt_dvec3 dp_du, nt_dvec3 dp_dv, doub
 }
 
 typedef struct nt_bump_job {
-    nt_rows normals, dp_du, dp_dv, slopes;
-    float *out;
+    nt_rows normals, dp_du, dp_dv; /* 3 wide */
+    nt_rows slopes;                /* 2 wide */
+    float *out;                    /* [3 * count] */
 } nt_bump_job;
 
 void nt_bump(nt_bump_job *job, size_t count);
 
-/* Tilts each corner's normal, given the slopes at each row of the UVs, with v running up. Corners
- * that are equal in position and normal get one result. */
+/* Tilts each corner's normal into out[3 * corner_count], given slopes[2 * uvs.count] with v running
+ * up. Corners that are equal in position and normal get one result. */
 nt_status nt_bump_mesh(const nt_mesh *mesh, const float *slopes, float *out, nt_arena *scratch);
 
 NT_DECLARE_KERNEL(nt_bump_range);

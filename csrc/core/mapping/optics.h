@@ -6,10 +6,10 @@
 #include "runtime/isa.h"
 
 typedef struct nt_optics_job {
-    nt_rows view, normals;
-    nt_rows ior; /* inside over outside; without data, the surface is a mirror */
-    float *directions;
-    uint8_t *reflected; /* with `ior`: which rays could not pass */
+    nt_rows view, normals; /* 3 wide */
+    nt_rows ior;           /* 1 wide: inside over outside; without data, the surface is a mirror */
+    float *directions;     /* [3 * count] */
+    uint8_t *reflected;    /* [count], with `ior`: which rays could not pass */
 } nt_optics_job;
 
 void nt_bend_rays(nt_optics_job *job, size_t count);

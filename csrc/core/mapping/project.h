@@ -15,14 +15,14 @@ typedef enum nt_along {
 } nt_along;
 
 typedef struct nt_project_job {
-    nt_rows points, directions;
+    nt_rows points, directions; /* 3 wide */
     nt_placement place;
     nt_dvec3 centroid;
     nt_onto onto;
     nt_along along;
     bool v_down;
-    float *uvs;
-    uint8_t *missed, *sides; /* both NULL for a surface without edges, whose UVs pass 0 and 1 */
+    float *uvs;              /* [2 * count] */
+    uint8_t *missed, *sides; /* [count]; NULL for an edgeless surface, whose UVs pass 0 and 1 */
 } nt_project_job;
 
 void nt_project(nt_project_job *job, size_t count);
@@ -33,6 +33,7 @@ typedef struct nt_extent {
     nt_dvec3 low, high, sum, reach;
 } nt_extent;
 
+/* points[3 * count] */
 nt_extent nt_measure_points(const float *points, size_t count, const nt_placement *place);
 
 typedef struct nt_measure_job {

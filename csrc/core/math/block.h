@@ -28,6 +28,7 @@ NT_INLINE const void *nt_row(nt_rows rows, size_t at)
 NT_INLINE void nt_load_block(nt_lanes *restrict block, int width, nt_rows rows, size_t first,
                              size_t count)
 {
+    NT_ASSERT(count <= NT_BLOCK);
     if (count == NT_BLOCK && rows.step == width * (ptrdiff_t)sizeof(float)) {
         const float *packed = nt_row(rows, first);
         for (int lane = 0; lane < NT_BLOCK; lane++)
@@ -46,6 +47,7 @@ NT_INLINE void nt_load_block(nt_lanes *restrict block, int width, nt_rows rows, 
 NT_INLINE void nt_store_block(float *restrict out, int width, nt_lanes *restrict block,
                               size_t first, size_t count)
 {
+    NT_ASSERT(count <= NT_BLOCK);
     out += first * (size_t)width;
     for (size_t lane = 0; lane < count; lane++)
         for (int k = 0; k < width; k++)

@@ -18,6 +18,7 @@ static nt_status match_keys(nt_vertices major, uint32_t *minor, size_t minor_lim
             *first = item;
         minor[item] = *first;
     }
+    NT_ASSERT_EACH(item, count, minor[item] <= item && minor[minor[item]] == minor[item]);
     nt_free(scratch, firsts);
     nt_free(scratch, lists.corners);
     nt_free(scratch, lists.starts);
@@ -38,6 +39,7 @@ NT_INLINE bool are_neighbours(const uint32_t *vertices, size_t a, size_t b)
 
 nt_status nt_pair_edges(const nt_mesh *mesh, uint32_t *out, nt_arena *scratch)
 {
+    NT_ASSERT(mesh->corner_count == 3 * mesh->face_count);
     size_t count = mesh->corner_count;
     nt_vertices vertices;
     uint32_t *lows;
@@ -91,6 +93,7 @@ static nt_status match_triangles(nt_vertices vertices, size_t count, uint32_t *f
 
 nt_status nt_find_twins(const nt_mesh *mesh, uint32_t *out, nt_arena *scratch)
 {
+    NT_ASSERT(mesh->corner_count == 3 * mesh->face_count);
     size_t count = mesh->face_count;
     nt_vertices vertices;
     uint32_t *firsts;
@@ -108,5 +111,6 @@ nt_status nt_find_twins(const nt_mesh *mesh, uint32_t *out, nt_arena *scratch)
     for (size_t t = 0; t < count; t++)
         if (out[t] == NT_NONE)
             out[t] = out[firsts[t]];
+    NT_ASSERT_EACH(t, count, out[t] == NT_NONE || (out[t] != t && firsts[out[t]] == firsts[t]));
     return NT_OK;
 }

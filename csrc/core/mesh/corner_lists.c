@@ -64,9 +64,19 @@ static size_t count_stretches(size_t vertex_count, size_t corner_count)
     return nt_max_size(1, nt_min_size(affordable, nt_worker_count(corner_count, GRAIN)));
 }
 
+static bool is_own_and_rising(const nt_corner_lists *lists, nt_vertices vertices, size_t vertex)
+{
+    const uint32_t *corners = nt_corners_of(lists, vertex);
+    for (size_t i = 0; i < nt_valence(lists, vertex); i++)
+        if (vertices.of_corner[corners[i]] != vertex || (i > 0 && corners[i - 1] >= corners[i]))
+            return false;
+    return true;
+}
+
 nt_status nt_list_corners(nt_vertices vertices, size_t corner_count, const uint8_t *triangle_flags,
                           uint8_t skipped, nt_corner_lists *out, nt_arena *scratch)
 {
+    NT_ASSERT_EACH(corner, corner_count, vertices.of_corner[corner] < vertices.count);
     size_t stretches = count_stretches(vertices.count, corner_count);
     sort_job job = {vertices, triangle_flags, skipped, corner_count / stretches + 1, {0}, NULL};
     NT_ALLOCATE(out->starts, vertices.count + 1, scratch);
@@ -85,6 +95,8 @@ nt_status nt_list_corners(nt_vertices vertices, size_t corner_count, const uint8
                                       : counts_to_offsets(&job, stretches);
     nt_run_workers(place_corners, &job, corner_count, job.stretch, stretches);
     out->corners[total] = 0;
+    NT_ASSERT(out->starts[vertices.count] == total && (triangle_flags || total == corner_count));
+    NT_ASSERT_EACH(vertex, vertices.count, is_own_and_rising(out, vertices, vertex));
 
     for (size_t s = 0; s + 1 < stretches; s++)
         nt_free(scratch, job.cursors[s]);

@@ -5,11 +5,12 @@
 #include "mesh/weld.h"
 
 typedef struct nt_corner_lists {
-    uint32_t *starts;  /* vertex v has corners[starts[v]] up to corners[starts[v + 1]] */
-    uint32_t *corners; /* followed by a spare 0, so that an empty list's start can be read */
+    uint32_t *starts;  /* [vertices + 1]: vertex v's corners lie from starts[v] to starts[v + 1] */
+    uint32_t *corners; /* [corners + 1]: with a spare 0, so an empty list's start can be read */
 } nt_corner_lists;
 
-/* With `triangle_flags`, the corners of triangles that have a bit of `skipped` are left out. */
+/* With triangle_flags[corner_count / 3], the corners of triangles that have a bit of `skipped` are
+ * left out. The lists are in the arena. */
 nt_status nt_list_corners(nt_vertices vertices, size_t corner_count, const uint8_t *triangle_flags,
                           uint8_t skipped, nt_corner_lists *out, nt_arena *scratch);
 

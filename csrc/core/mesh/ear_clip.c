@@ -162,6 +162,7 @@ void nt_clip_ears(nt_ear_clipper *clipper, const nt_mesh *mesh, size_t face, uin
 
     for (uint32_t at = 1; size >= 3; size--) {
         at = size > 3 ? find_ear(clipper, at) : at;
+        NT_ASSERT(points[points[at].previous].next == at && points[points[at].next].previous == at);
         *corners++ = first + points[at].previous;
         *corners++ = first + at;
         *corners++ = first + points[at].next;

@@ -10,14 +10,14 @@
 #define NT_NONE UINT32_MAX
 
 typedef struct nt_attribute {
-    const float *values;     /* NULL when the mesh lacks it */
-    const uint32_t *indices; /* one a corner */
+    const float *values;     /* [3 * count], or [2 * count] for UVs; NULL when the mesh lacks it */
+    const uint32_t *indices; /* [corner_count] */
     size_t count;            /* rows of values */
 } nt_attribute;
 
 typedef struct nt_mesh {
     nt_attribute positions, normals, uvs;
-    const uint32_t *face_starts; /* face_count + 1 corner numbers, or NULL for triangles */
+    const uint32_t *face_starts; /* [face_count + 1] corner numbers, or NULL for triangles */
     size_t face_count, corner_count;
     bool v_down;
 } nt_mesh;
@@ -53,6 +53,23 @@ NT_INLINE size_t nt_first_triangle(const nt_mesh *mesh, size_t face)
     return nt_face_start(mesh, face) - 2 * face;
 }
 
+static inline void nt_assert_indices(const nt_mesh *mesh)
+{
+    const nt_attribute *all[] = {&mesh->positions, &mesh->normals, &mesh->uvs};
+    for (int k = 0; k < 3; k++)
+        NT_ASSERT_EACH(c, all[k]->values ? mesh->corner_count : 0,
+                       all[k]->indices[c] < all[k]->count);
+}
+
+/* What every function that takes a mesh expects of it. */
+static inline void nt_assert_mesh(const nt_mesh *mesh)
+{
+    nt_assert_indices(mesh);
+    NT_ASSERT(nt_face_start(mesh, 0) == 0);
+    NT_ASSERT(nt_face_start(mesh, mesh->face_count) == mesh->corner_count);
+    NT_ASSERT_EACH(f, mesh->face_count, nt_face_start(mesh, f) + 3 <= nt_face_start(mesh, f + 1));
+}
+
 NT_INLINE nt_vec3 nt_position(const nt_mesh *mesh, size_t corner)
 {
     return nt_load(mesh->positions.values + 3 * (size_t)mesh->positions.indices[corner]);
@@ -86,8 +103,9 @@ NT_INLINE nt_dvec3 nt_area_vector(const nt_mesh *mesh, size_t face)
     return sum;
 }
 
-/* Fills a block from the rows that `indices` names; the remaining lanes become zero. Copying whole
- * rows and then transposing them is faster than a gather instruction for each component. */
+/* Fills block[width] from the rows that indices[count] names; the remaining lanes become zero.
+ * Copying whole rows and then transposing them is faster than a gather instruction for each
+ * component. */
 NT_INLINE void nt_gather_block(nt_lanes *block, int width, const float *values,
                                const uint32_t *indices, size_t count)
 {

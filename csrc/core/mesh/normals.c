@@ -1,6 +1,7 @@
 #include "mesh/normals.h"
 
 #include "mesh/corner_lists.h"
+#include "mesh/repair.h"
 #include "mesh/ring.h"
 
 enum { GRAIN = 2048 };
@@ -56,6 +57,7 @@ NT_INLINE void write_normal(const smooth_job *job, uint32_t corner, nt_vec3 norm
         normal = UP;
     bool per_vertex = job->options->domain == NT_PER_VERTEX;
     size_t row = per_vertex ? job->measured.mesh->positions.indices[corner] : corner;
+    NT_ASSERT(nt_is_nearly_unit(normal));
     nt_store(job->out + 3 * row, normal);
 }
 
@@ -120,6 +122,7 @@ static void crease_vertex(const smooth_job *job, const nt_ring *ring, const uint
             taken[i] = true, run[size++] = corners[i];
         smooth_vertex(job, run, size);
     }
+    NT_ASSERT_EACH(i, count, taken[i]);
 }
 
 static void smooth_vertices(void *context, nt_range range)
@@ -145,6 +148,8 @@ static nt_status measure_faces(nt_face_job *job, nt_weights weights, nt_arena *s
     if (mesh->face_starts)
         NT_ALLOCATE(job->faces, mesh->corner_count, scratch);
     nt_parallel_for(NT_DISPATCH(nt_measure_faces), job, mesh->face_count, GRAIN);
+    NT_ASSERT_EACH(face, mesh->face_count,
+                   nt_is_nearly_unit(job->normals[face]) || nt_equal(job->normals[face], ZERO));
     return NT_OK;
 }
 
@@ -171,6 +176,7 @@ static void write_face_normals(const nt_mesh *mesh, float *out)
 nt_status nt_normals(const nt_mesh *mesh, const nt_normal_options *options, float *out,
                      nt_arena *scratch)
 {
+    nt_assert_mesh(mesh);
     if (options->domain == NT_PER_FACE) {
         write_face_normals(mesh, out);
         return NT_OK;

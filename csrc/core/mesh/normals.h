@@ -13,19 +13,20 @@ typedef struct nt_normal_options {
     nt_weights weights;
     bool weld;              /* equal positions are one vertex, whatever their indices */
     float crease_cosine;    /* faces whose normals' dot product is lower meet in a hard edge */
-    const uint32_t *groups; /* NULL, or per face: edges are soft only within a group other than 0 */
+    const uint32_t *groups; /* NULL or [face_count]: edges are soft only in a nonzero group */
 } nt_normal_options;
 
-/* Unit vectors; +Z where no face with any area gives a direction. */
+/* Unit vectors; +Z where no face with any area gives a direction. By the domain, `out` is
+ * [3 * positions.count], [3 * face_count] or [3 * corner_count]. */
 nt_status nt_normals(const nt_mesh *mesh, const nt_normal_options *options, float *out,
                      nt_arena *scratch);
 
 typedef struct nt_face_job {
     const nt_mesh *mesh;
-    nt_vec3 *normals; /* zero for a face without area */
-    double *areas;    /* per face, or NULL */
-    float *angles;    /* per corner, or NULL */
-    uint32_t *faces;  /* per corner, or NULL */
+    nt_vec3 *normals; /* [face_count]; zero for a face without area */
+    double *areas;    /* [face_count], or NULL */
+    float *angles;    /* [corner_count], or NULL */
+    uint32_t *faces;  /* [corner_count], or NULL */
 } nt_face_job;
 
 NT_DECLARE_KERNEL(nt_measure_faces);

@@ -54,6 +54,7 @@ nt_status nt_mend_normals(nt_mesh *mesh, nt_arena *scratch)
         normals.indices = indices;
     }
     mesh->normals = (nt_attribute){values, normals.indices, normals.count + room};
+    NT_ASSERT_EACH(corner, mesh->corner_count, nt_is_nearly_unit(nt_normal(mesh, corner)));
     return NT_OK;
 }
 

@@ -6,10 +6,10 @@
 
 /* Per-corner results. All but `tangents` may be NULL. */
 typedef struct nt_frames {
-    float *tangents;   /* xyz and sign */
-    float *bitangents; /* xyz; comes with magnitudes */
-    float *magnitudes; /* along u and along v */
-    bool *repaired;    /* false on entry */
+    float *tangents;   /* [4 * corner_count]: xyz and sign */
+    float *bitangents; /* [3 * corner_count]; comes with magnitudes */
+    float *magnitudes; /* [2 * corner_count]: along u and along v */
+    bool *repaired;    /* [corner_count], false on entry */
 } nt_frames;
 
 /* Unit length to 1e-5, and within 0.01 of perpendicular to a normal of about unit length. */
@@ -30,7 +30,7 @@ NT_INLINE bool nt_is_nearly_unit(nt_vec3 normal)
  * normalised. A zero normal becomes its face's, or +Z. */
 nt_status nt_mend_normals(nt_mesh *mesh, nt_arena *scratch);
 
-/* Those normals, one a corner. */
+/* Those normals, as out[3 * corner_count]. */
 nt_status nt_write_mended_normals(const nt_mesh *mesh, float *out, nt_arena *scratch);
 
 /* Replaces the tangents that are not usable. The mesh's normals must have been mended. */

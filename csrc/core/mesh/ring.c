@@ -48,4 +48,5 @@ void nt_link_ring(const nt_ring *ring, size_t count)
         if (ring->queue[j] != NT_NONE)
             *slot = ring->queue[j];
     }
+    NT_ASSERT_EACH(i, count, ring->after[i] == NT_NONE || ring->before[ring->after[i]] == i);
 }

@@ -47,8 +47,17 @@ static uint32_t find_or_add_vertex(nt_split *split, uint32_t *table, size_t size
     return table[slot] = (uint32_t)split->new_count++;
 }
 
+/* Whether the corner's new vertex stands for its old vertex and its row. */
+static bool is_held(const nt_split *split, size_t corner)
+{
+    size_t holder = split->holders[split->new_indices[corner]];
+    return holder <= corner && split->indices[holder] == split->indices[corner] &&
+           have_equal_rows(split, holder, corner);
+}
+
 nt_status nt_split_vertices(nt_split *split, nt_arena *scratch)
 {
+    NT_ASSERT_EACH(corner, split->corner_count, split->indices[corner] < split->vertex_count);
     uint32_t *table;
     size_t size = 2 * keep_first_rows(split);
     NT_ALLOCATE(table, size, scratch);
@@ -58,5 +67,7 @@ nt_status nt_split_vertices(nt_split *split, nt_arena *scratch)
     for (size_t corner = 0; corner < split->corner_count; corner++)
         if (split->new_indices[corner] == NT_NONE)
             split->new_indices[corner] = find_or_add_vertex(split, table, size, corner);
+    NT_ASSERT(split->new_count <= split->vertex_count + size / 2);
+    NT_ASSERT_EACH(corner, split->corner_count, is_held(split, corner));
     return NT_OK;
 }

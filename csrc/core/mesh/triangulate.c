@@ -58,6 +58,7 @@ static void cut_faces(void *context, nt_range range)
         } else {
             nt_clip_ears(&job->clippers[range.worker], mesh, face, out);
         }
+        NT_ASSERT_EACH(k, 3 * (size - 2), out[k] >= first && out[k] < first + size);
         for (size_t piece = 0; piece + 2 < size; piece++)
             job->faces[triangle + piece] = (uint32_t)face;
     }
@@ -74,6 +75,7 @@ static size_t largest_face(const nt_mesh *mesh)
 nt_status nt_triangulate(const nt_mesh *mesh, nt_quad_rule rule, uint32_t *corners, uint32_t *faces,
                          nt_arena *scratch)
 {
+    nt_assert_mesh(mesh);
     cut_job job = {mesh, rule, corners, faces, NULL};
     size_t largest = largest_face(mesh), workers = nt_worker_count(mesh->face_count, GRAIN);
     NT_ALLOCATE(job.clippers, workers, scratch);

@@ -20,6 +20,7 @@ static void number_corners(void *context, nt_range range)
 
 nt_status nt_weld(const nt_mesh *mesh, nt_vertices *out, nt_arena *scratch)
 {
+    nt_assert_indices(mesh);
     nt_weld_job job = {.mesh = mesh};
     job.by_corner = !nt_has_one_index(mesh) || mesh->positions.count > mesh->corner_count;
     size_t items = job.by_corner ? mesh->corner_count : mesh->positions.count;
@@ -28,6 +29,7 @@ nt_status nt_weld(const nt_mesh *mesh, nt_vertices *out, nt_arena *scratch)
 
     /* A sparse table rarely collides. With about as many items as corners, most are duplicates. */
     job.table_size = nt_min_size(4 * items, mesh->corner_count + mesh->corner_count / 2) + 1;
+    NT_ASSERT(job.table_size > items); /* so that every probe ends */
     NT_ALLOCATE(job.leaders, items, scratch);
     NT_ALLOCATE(job.table, job.table_size, scratch);
     nt_parallel_for(clear_table, &job, job.table_size, 4 * COPY_GRAIN);
@@ -35,6 +37,9 @@ nt_status nt_weld(const nt_mesh *mesh, nt_vertices *out, nt_arena *scratch)
     job.contended = workers > 1;
     nt_run_workers(NT_DISPATCH(nt_insert_items), &job, items, NT_WELD_GRAIN, workers);
     nt_free(scratch, job.table);
+    /* Each item leads, or is one step from its leader. */
+    NT_ASSERT_EACH(i, items,
+                   job.leaders[i] & NT_WELD_LEADER || job.leaders[job.leaders[i]] & NT_WELD_LEADER);
 
     *out = (nt_vertices){mesh->positions.indices, job.vertex_count};
     if (job.by_corner || job.vertex_count < items) {
@@ -43,5 +48,6 @@ nt_status nt_weld(const nt_mesh *mesh, nt_vertices *out, nt_arena *scratch)
         out->of_corner = job.of_corner;
     }
     nt_free(scratch, job.leaders);
+    NT_ASSERT_EACH(corner, mesh->corner_count, out->of_corner[corner] < out->count);
     return NT_OK;
 }

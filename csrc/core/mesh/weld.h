@@ -6,7 +6,7 @@
 
 /* The numbers depend on how the threads were scheduled, so no result may depend on their order. */
 typedef struct nt_vertices {
-    const uint32_t *of_corner; /* the mesh's own indices if nothing welds, else in the arena */
+    const uint32_t *of_corner; /* [corner_count]: in the arena, or the mesh's own if none weld */
     size_t count;
 } nt_vertices;
 
@@ -19,13 +19,13 @@ enum { NT_WELD_GRAIN = 4096 };
 typedef struct nt_weld_job {
     const nt_mesh *mesh;
     bool by_corner;
-    uint32_t *table; /* item + 1 in the low `item_bits`, some of its hash above; 0 is empty */
+    uint32_t *table; /* [table_size]: item + 1 in the low `item_bits`, hash above; 0 is empty */
     size_t table_size;
     int item_bits;
     bool contended;
-    uint32_t *leaders; /* an equal item; or for that one, NT_WELD_LEADER and its vertex number */
+    uint32_t *leaders; /* [items]: an equal item; for that one, NT_WELD_LEADER and its vertex */
     size_t vertex_count;
-    uint32_t *of_corner;
+    uint32_t *of_corner; /* [corner_count] */
 } nt_weld_job;
 
 NT_DECLARE_KERNEL(nt_insert_items);

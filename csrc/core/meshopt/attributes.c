@@ -24,6 +24,7 @@ typedef uint8_t plane[MAX_BLOCK];
 /* The next `size` bytes, or NULL if there are fewer. */
 NT_INLINE const uint8_t *take(stream *in, size_t size)
 {
+    NT_ASSERT(in->at <= in->end);
     if ((size_t)(in->end - in->at) < size)
         return NULL;
     in->at += size;
@@ -81,6 +82,7 @@ NT_INLINE unsigned two_bits(const uint8_t *header, size_t index)
 
 static bool read_plane(stream *in, unsigned storage, size_t count, plane deltas)
 {
+    NT_ASSERT(count <= MAX_BLOCK);
     if (storage == LITERAL)
         return copy_bytes(in, count, deltas);
     if (storage == ALL_ZERO) {
@@ -158,6 +160,7 @@ static bool read_block(stream *in, const uint8_t *modes, const uint8_t *previous
 bool nt_meshopt_attributes(const uint8_t *in, size_t size, size_t count, size_t stride,
                            uint8_t *out)
 {
+    NT_ASSERT(stride > 0 && stride <= 256 && stride % CHANNEL == 0);
     if (size == 0 || (in[0] != 0xa0 && in[0] != 0xa1))
         return false;
     bool has_modes = in[0] == 0xa1;
@@ -167,6 +170,7 @@ bool nt_meshopt_attributes(const uint8_t *in, size_t size, size_t count, size_t 
         return false;
 
     stream blocks = {in + 1, in + size - padded_tail};
+    NT_ASSERT(padded_tail >= GROUP); /* unpack_group looks that far past the blocks */
     const uint8_t *baseline = in + size - tail, *modes = has_modes ? baseline + stride : NULL;
     size_t block = nt_min_size(MAX_BLOCK_BYTES / stride / GROUP * GROUP, MAX_BLOCK);
     for (size_t first = 0; first < count; first += block) {

@@ -75,6 +75,9 @@ void nt_meshopt_unfilter(nt_meshopt_filter filter, size_t count, size_t stride, 
 {
     if (filter == NT_MESHOPT_NO_FILTER)
         return;
+    NT_ASSERT(filter == NT_MESHOPT_EXPONENTIAL
+                  ? stride % 4 == 0
+                  : stride == 8 || (stride == 4 && filter != NT_MESHOPT_QUATERNION));
     size_t step = filter == NT_MESHOPT_EXPONENTIAL ? 4 : stride;
     for (uint8_t *at = data, *end = data + count * stride; at < end; at += step) {
         if (filter == NT_MESHOPT_EXPONENTIAL)

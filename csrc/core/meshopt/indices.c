@@ -19,6 +19,7 @@ typedef struct triangle_state {
 
 NT_INLINE unsigned read_byte(stream *in)
 {
+    NT_ASSERT(in->at <= in->end);
     in->failed |= in->at == in->end;
     return in->at == in->end ? 0 : *in->at++;
 }
@@ -107,6 +108,7 @@ NT_INLINE void store_index(uint8_t *out, size_t place, size_t stride, uint32_t i
 
 bool nt_meshopt_triangles(const uint8_t *in, size_t size, size_t count, size_t stride, uint8_t *out)
 {
+    NT_ASSERT(count % 3 == 0 && (stride == 2 || stride == 4));
     size_t triangles = count / 3;
     if (size < 1 + triangles + TABLE_BYTES || in[0] != 0xe1)
         return false;
@@ -128,6 +130,7 @@ bool nt_meshopt_triangles(const uint8_t *in, size_t size, size_t count, size_t s
 
 bool nt_meshopt_indices(const uint8_t *in, size_t size, size_t count, size_t stride, uint8_t *out)
 {
+    NT_ASSERT(stride == 2 || stride == 4);
     if (size < 1 + count + PADDING_BYTES || in[0] != 0xd1)
         return false;
     stream data = {in + 1, in + size - PADDING_BYTES, false};

@@ -1,7 +1,7 @@
 /* Decodes the bitstreams of KHR_meshopt_compression, as Appendices A and B of that specification
  * define them. EXT_meshopt_compression is the same without version 1 and the colour filter.
  *
- * Each decoder fills `out` with `count` elements of `stride` bytes, and gives false for a stream
+ * Each decoder reads in[size], fills out[count * stride], and gives false for a stream
  * that is invalid. The caller has checked that the mode or filter allows `stride` and `count`. */
 #ifndef NT_MESHOPT_H
 #define NT_MESHOPT_H
@@ -28,7 +28,8 @@ bool nt_meshopt_triangles(const uint8_t *in, size_t size, size_t count, size_t s
                           uint8_t *out);
 bool nt_meshopt_indices(const uint8_t *in, size_t size, size_t count, size_t stride, uint8_t *out);
 
-/* Undoes a filter in place. Values that no encoder may write give some defined result. */
+/* Undoes a filter in data[count * stride]. Values that no encoder may write give some defined
+ * result. */
 void nt_meshopt_unfilter(nt_meshopt_filter filter, size_t count, size_t stride, uint8_t *data);
 
 /* Integers of 1, 2 or 4 bytes, which glTF stores little-endian. */

@@ -6,9 +6,9 @@
 #include "runtime/isa.h"
 
 typedef struct nt_angle_job {
-    nt_rows a, b;
+    nt_rows a, b;                  /* 3 wide */
     bool a_is_double, b_is_double; /* else float32 */
-    float *degrees;
+    float *degrees;                /* [count] */
     size_t first_zero;
 } nt_angle_job;
 

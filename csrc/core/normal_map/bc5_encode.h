@@ -5,10 +5,10 @@
 #include "runtime/isa.h"
 
 typedef struct nt_bc5_job {
-    const float *normals; /* height x width x 3, of any length */
+    const float *normals; /* [height * width * 3], of any length */
     size_t width, height;
     bool is_signed, green_down;
-    uint8_t *blocks;
+    uint8_t *blocks; /* [ceil(height / 4) * ceil(width / 4) * 16] */
     size_t first_bad;
 } nt_bc5_job;
 

@@ -17,15 +17,15 @@ typedef enum nt_strength_method { NT_STRENGTH_SLOPE, NT_STRENGTH_XY } nt_strengt
 
 /* A weight fades from the base to the full blend; `weights` without data means 1. */
 typedef struct nt_blend_normals_job {
-    nt_rows bases, details, weights;
+    nt_rows bases, details, weights; /* 3, 3 and 1 wide */
     nt_blend_method method;
-    float *out;
+    float *out; /* [3 * count] */
 } nt_blend_normals_job;
 
 typedef struct nt_scale_strength_job {
-    nt_rows normals, scales;
+    nt_rows normals, scales; /* 3 and 1 wide */
     nt_strength_method method;
-    float *out;
+    float *out; /* [3 * count] */
 } nt_scale_strength_job;
 
 void nt_blend_normals(nt_blend_normals_job job, size_t count);

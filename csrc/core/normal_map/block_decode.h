@@ -7,7 +7,8 @@
 
 typedef enum nt_block_format { NT_BC5_UNSIGNED, NT_BC5_SIGNED, NT_BC3 } nt_block_format;
 
-/* A texel of BC5 is red and green; one of BC3 is red, green, blue and alpha. */
+/* From blocks[ceil(height / 4) * ceil(width / 4) * 16] to texels[height * width * channels]. BC5
+ * has red and green; BC3 has red, green, blue and alpha. */
 void nt_decode_blocks(const uint8_t *blocks, nt_block_format format, size_t width, size_t height,
                       float *texels);
 

@@ -13,11 +13,11 @@ enum { NT_FRAME_CHANNELS = 10 };
 /* Frames are interpolated at `places`, if that has values, and else come from the rows. `signs` and
  * `bitangents` may be without data where nt_shading_tbn does not read them. */
 typedef struct nt_shading_job {
-    nt_rows vectors, normals, tangents, signs, bitangents;
-    nt_places places;
+    nt_rows vectors, normals, tangents, signs, bitangents; /* 3 wide, but the signs 1 */
+    nt_places places;                                      /* of NT_FRAME_CHANNELS */
     nt_basis basis;
     bool to_tangent;
-    float *out;
+    float *out; /* [3 * count] */
 } nt_shading_job;
 
 void nt_change_space(nt_shading_job job, size_t count);

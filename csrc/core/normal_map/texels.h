@@ -30,11 +30,13 @@ typedef struct nt_encode_options {
     float tilt_cosine, tilt_sine;
 } nt_encode_options;
 
-/* A row of `texels` may go on past the channels that the layout uses. */
+/* Writes normals[3 * count]. A row of `texels` has the format's type, and may go on past the
+ * channels that the layout uses. */
 void nt_decode_texels(nt_rows texels, nt_texel_format format, float *normals, size_t count);
 
 /* Returns the first normal that the format cannot hold, or NT_NOWHERE: one with z < 0 where z is
- * not stored, or one that is not finite where the type is an integer. */
+ * not stored, or one that is not finite where the type is an integer. The normals are 3 wide, and
+ * `texels` is [count * nt_layout_width * nt_texel_type_size]. */
 size_t nt_encode_texels(nt_rows normals, nt_texel_format format, nt_encode_options options,
                         void *texels, size_t count);
 

@@ -16,7 +16,8 @@ typedef enum nt_code_kind {
     NT_CODE_STEREOGRAPHIC,
 } nt_code_kind;
 
-/* A component takes one byte up to 8 bits, and two above. */
+/* `codes` has `count` rows, of three components for NT_CODE_XYZ and else two. A component takes one
+ * byte up to 8 bits, and two above. Directions are 3 wide, or [3 * count]. */
 typedef struct nt_code_format {
     nt_code_kind kind;
     int bits;

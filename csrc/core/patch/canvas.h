@@ -20,13 +20,13 @@ typedef enum nt_canvas_type {
 
 typedef struct nt_canvas_job {
     const nt_patch *patch;
-    const char *canvas;
+    const char *canvas; /* [h * w * texel_bytes], as the patch counts them */
     nt_canvas_type type;
     size_t channels, texel_bytes;
     bool linear;
-    nt_rows directions;
-    void *out; /* float64 if `linear`, else as the canvas; zero where a direction is outside */
-    uint8_t *inside;
+    nt_rows directions; /* 3 float64 */
+    void *out;       /* count * channels: float64 if `linear`, else as the canvas; zero outside */
+    uint8_t *inside; /* [count] */
 } nt_canvas_job;
 
 void nt_read_canvas(nt_canvas_job job, size_t count);

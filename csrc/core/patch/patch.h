@@ -64,9 +64,9 @@ NT_INLINE nt_place nt_place_of(const nt_patch *patch, nt_dvec3 n)
 
 typedef struct nt_directions_job {
     const nt_patch *patch;
-    nt_grid i, j;
+    nt_grid i, j; /* `count` float64 each */
     size_t columns;
-    double *out;
+    double *out; /* [3 * count] */
     size_t first_nonfinite;
 } nt_directions_job;
 
@@ -75,21 +75,21 @@ size_t nt_patch_directions(nt_directions_job job, size_t count);
 
 typedef struct nt_locate_job {
     const nt_patch *patch;
-    nt_rows directions;
-    double *i, *j;
-    uint8_t *inside;
+    nt_rows directions; /* 3 float64 */
+    double *i, *j;      /* [count] */
+    uint8_t *inside;    /* [count] */
 } nt_locate_job;
 
 void nt_patch_locate(nt_locate_job job, size_t count);
 
 typedef struct nt_relief_job {
     const nt_patch *patch;
-    const double *heights; /* with one more texel on every side than `out` */
+    const double *heights; /* [(rows + 2) * (columns + 2)]: one more on every side than `out` */
     double radius;
     double first_i, first_j; /* of `out` */
     size_t columns;
     bool object_space;
-    double *out;
+    double *out; /* [rows * columns * 3] */
 } nt_relief_job;
 
 /* The normals of the surface (radius + height(n)) n, by central differences. */

@@ -1,4 +1,7 @@
-/* What every file of the core needs: status codes and the few things that C11 cannot spell. */
+/* What every file of the core needs: status codes, asserts, and what C11 cannot spell.
+ *
+ * Headers give a buffer's size as [n], in elements of its own type, or in bytes if it has none. The
+ * caller owns every buffer. An nt_rows has `count` rows, of float32 unless it says otherwise. */
 #ifndef NT_BASE_H
 #define NT_BASE_H
 
@@ -15,6 +18,22 @@ typedef enum nt_status { NT_OK, NT_NO_MEMORY } nt_status;
         if (nt_tried != NT_OK)                                                                     \
             return nt_tried;                                                                       \
     } while (0)
+
+/* Asserts state what a function expects and what a phase leaves true. Some walk a whole array, so
+ * only -DNT_ASSERTS turns them on, whatever NDEBUG says. Without it they compile to nothing. */
+#ifdef NT_ASSERTS
+#undef NDEBUG
+#include <assert.h>
+#define NT_ASSERT(condition) assert(condition)
+#define NT_ASSERT_EACH(i, n, condition)                                                            \
+    for (size_t i = 0; i < (n); i++)                                                               \
+    assert(condition)
+#else
+#define NT_ASSERT(condition) ((void)(false && (condition)))
+#define NT_ASSERT_EACH(i, n, condition)                                                            \
+    for (size_t i = 0; false && i < (n); i++)                                                      \
+    (void)(condition)
+#endif
 
 /* The answer of a search that found nothing. Python sees it as None. */
 #define NT_NOWHERE SIZE_MAX

@@ -106,6 +106,7 @@ size_t nt_worker_count(size_t count, size_t grain)
 
 void nt_run_workers(nt_task *task, void *job, size_t count, size_t grain, size_t workers)
 {
+    NT_ASSERT(grain > 0 && workers >= 1 && workers <= NT_MAX_THREADS);
     loop shared = {task, job, count, grain, 0, workers};
     worker crew[NT_MAX_THREADS];
     size_t started = 1;
@@ -119,6 +120,7 @@ void nt_run_workers(nt_task *task, void *job, size_t count, size_t grain, size_t
     work(&(worker){.loop = &shared});
     while (--started > 0)
         join(&crew[started]);
+    NT_ASSERT(shared.next == count);
 }
 
 void nt_parallel_for(nt_task *task, void *job, size_t count, size_t grain)

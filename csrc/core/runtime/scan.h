@@ -1,4 +1,5 @@
-/* Searches behind the argument checks. Each gives the first bad element, or NT_NOWHERE. */
+/* Searches behind the argument checks. Each gives the first bad one of values[count], or
+ * NT_NOWHERE. */
 #ifndef NT_SCAN_H
 #define NT_SCAN_H
 

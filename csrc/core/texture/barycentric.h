@@ -6,10 +6,11 @@
 #include "runtime/isa.h"
 
 /* float32 rows: a point has `width` components, 2 or 3, and a triangle three times as many.
- * Returns the first triangle that has no area, or NT_NOWHERE. */
+ * Writes out[3 * count], and returns the first triangle that has no area, or NT_NOWHERE. */
 size_t nt_barycentric(nt_rows points, nt_rows triangles, int width, float *out, size_t count);
 
-/* A row of `values` is three corners of `channels` each. */
+/* A row of `values` is three corners of `channels` each, and one of `weights` is 3 wide. Writes
+ * out[count * channels]. */
 void nt_interpolate(nt_rows values, nt_rows weights, size_t channels, float *out, size_t count);
 
 typedef struct nt_barycentric_job {

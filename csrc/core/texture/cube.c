@@ -26,6 +26,7 @@ static size_t find_texel(int n, int face, int i, int j)
         p = nt_choose_face(direction_of(p));
         face = p.face, i = ((int)p.s + n - 1) / 2, j = ((int)p.t + n - 1) / 2;
     }
+    NT_ASSERT(face >= 0 && face < 6 && i >= 0 && i < n && j >= 0 && j < n);
     return ((size_t)face * (size_t)n + (size_t)j) * (size_t)n + (size_t)i;
 }
 

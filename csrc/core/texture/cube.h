@@ -20,7 +20,8 @@ NT_INLINE nt_on_face nt_choose_face(nt_vec3 d)
     return (nt_on_face){(on_z ? 4 : on_y ? 2 : 0) + (major < 0), s, t, fabsf(major)};
 }
 
-/* One linear sample whose four texels may lie on up to three faces. `s` and `t` are in [0, 1]. */
+/* One linear sample whose four texels may lie on up to three faces. `s` and `t` are in [0, 1].
+ * Writes out[channels]. */
 void nt_read_across_faces(const nt_texture *cube, int face, float s, float t, float *out);
 
 #endif

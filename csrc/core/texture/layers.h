@@ -13,13 +13,13 @@ typedef enum nt_layer_mode {
     NT_LAYER_REPLACE,
 } nt_layer_mode;
 
-/* float32 rows. A grey one has a single channel, which stands for all. */
+/* The rows are `channels` wide. The weight and a grey row have one channel for all. */
 typedef struct nt_layers_job {
     nt_rows base, layer, weight;
     bool grey_base, grey_layer;
     nt_layer_mode mode;
     size_t channels;
-    float *out; /* may be the base or the layer */
+    float *out; /* [count * channels]; may be the base or the layer */
 } nt_layers_job;
 
 void nt_combine_layers(nt_layers_job *job, size_t count);

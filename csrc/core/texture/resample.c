@@ -66,13 +66,19 @@ static nt_status plan_axis(nt_axis_filter *axis, int from, int to, nt_resample_f
     for (int i = 0; i < to; i++) {
         count += list_taps(axis->taps + count, shape, (2 * (int64_t)i + 1) * from, from, to, mode);
         axis->first[i + 1] = count;
+        NT_ASSERT(count > axis->first[i] && count <= shape.reach + to);
     }
+    NT_ASSERT_EACH(k, (size_t)count,
+                   axis->taps[k].weight > 0 && axis->taps[k].index >= NT_ON_BORDER &&
+                       axis->taps[k].index < from);
     return NT_OK;
 }
 
 nt_status nt_resample(const nt_texture *source, const nt_resample_options *options, float *out,
                       nt_arena *scratch)
 {
+    NT_ASSERT(!options->normals || (source->storage == NT_STORED_F32 &&
+                                    (source->channels == 2 || source->channels == 3)));
     nt_resample_job job = {.source = source, .options = options, .out = out};
     job.channels = options->normals ? 3 : source->channels;
     size_t work_per_row = job.channels;

@@ -19,14 +19,15 @@ typedef struct nt_resample_options {
     bool normals;
 } nt_resample_options;
 
+/* out[size[2] * size[1] * size[0] * the result's channels] */
 nt_status nt_resample(const nt_texture *source, const nt_resample_options *options, float *out,
                       nt_arena *scratch);
 
-/* Makes mean normals unit length, in place. Where they cancelled, the result is +Z. */
+/* Makes means[3 * count] unit length, in place. Where the normals cancelled, the result is +Z. */
 void nt_renormalise_means(float *means, size_t count);
 
-/* Turns each of `roughness` from a mean of alpha squared into perceptual roughness, widened by the
- * spread of the normals behind its mean (Toksvig, "Mipmapping Normal Maps"). */
+/* Turns roughness[count] from a mean of alpha squared into perceptual roughness, widened by the
+ * spread of the normals behind means[3 * count] (Toksvig, "Mipmapping Normal Maps"). */
 void nt_add_lost_roughness(const float *means, float *roughness, size_t count);
 
 typedef struct nt_tap {
@@ -38,7 +39,7 @@ typedef struct nt_tap {
  * only the texels that it is part of. */
 typedef struct nt_axis_filter {
     nt_tap *taps;
-    int *first;
+    int *first; /* [output texels + 1] */
 } nt_axis_filter;
 
 typedef struct nt_resample_job {

@@ -27,12 +27,14 @@ typedef struct nt_sampler {
     bool v_up; /* v = 0 is the last row */
 } nt_sampler;
 
-/* float32 rows. With `level`, or with both derivatives, the read is from the mip chain. */
+/* `level` is 1 wide, and the others have a component for each axis of the lookup, or 3 for a
+ * direction. With `level`, or with both derivatives, the read is from the mip chain. */
 typedef struct nt_sample_points {
     nt_rows coordinates, level, ddx, ddy;
     size_t count;
 } nt_sample_points;
 
+/* out[count * channels] */
 nt_status nt_sample(const nt_sampler *sampler, const nt_sample_points *points, float *out,
                     nt_arena *scratch);
 

@@ -19,7 +19,7 @@ enum { NT_ON_BORDER = -1 };
 
 /* Packed, with channels fastest. The axes that a texture lacks have size 1. */
 typedef struct nt_texture {
-    const void *texels;
+    const void *texels; /* depth * height * width * channels values */
     nt_storage storage;
     int size[3]; /* width, height, depth */
     size_t channels;

@@ -5,12 +5,13 @@
 #include "runtime/isa.h"
 
 typedef struct nt_skin_job {
-    const double *matrices; /* 4 x 4, one for each joint */
-    const double *sizes;    /* the largest magnitude in each one's linear part */
-    const uint32_t *joints; /* `influences` for each vertex, as are the weights */
-    const float *weights;
+    const double *matrices; /* [16 * joints] */
+    const double *sizes;    /* [joints]: the largest magnitude in each one's linear part */
+    const uint32_t *joints; /* [count * influences] */
+    const float *weights;   /* [count * influences] */
     size_t influences;
-    const float *positions, *normals, *tangents; /* the last two may be NULL */
+    /* [3 * count], [3 * count] and [4 * count], in and out. The last two may be NULL. */
+    const float *positions, *normals, *tangents;
     float *out_positions, *out_normals, *out_tangents;
     size_t first_refused;
 } nt_skin_job;

@@ -88,6 +88,7 @@ nt_status nt_adopt_loose_triangles(nt_mikk *mikk, nt_arena *scratch)
         uint32_t at = links.offsets[vertex];
         nt_fans fans = {nt_corners_of(&mikk->lists, vertex), nt_valence(&mikk->lists, vertex),
                         links.after + at, links.before + at, links.starter + at};
+        NT_ASSERT(fans.corners[entry_of(&fans, corner)] == corner);
         nt_try_fan(mikk, &fans, entry_of(&fans, corner));
     }
     nt_free(scratch, links.after);

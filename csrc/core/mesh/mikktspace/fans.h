@@ -5,7 +5,7 @@
 #include "mesh/mikktspace/state.h"
 #include "mesh/ring.h"
 
-/* Entry i of each array is about `corners[i]`. */
+/* Each array is [count], and its entry i is about `corners[i]`. */
 typedef struct nt_fans {
     const uint32_t *corners;
     size_t count;
@@ -13,7 +13,8 @@ typedef struct nt_fans {
     uint32_t *starter; /* the entry that started its fan, or NT_NONE */
 } nt_fans;
 
-/* Links the vertex's corners, none of which is in a fan yet. `starter` may be the ring's `next`. */
+/* Links the vertex's corners, none of which is in a fan yet. starter[valence] may be the ring's
+ * `next`. */
 nt_fans nt_link_vertex(const nt_mikk *mikk, size_t vertex, const nt_ring *ring, uint32_t *starter);
 
 /* Starts a fan at `entry` if it is sound and in none. Loose triangles that have no sign yet take

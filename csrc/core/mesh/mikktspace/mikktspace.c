@@ -43,6 +43,8 @@ static nt_status average_frames(nt_mikk *mikk, int channels, nt_arena *scratch)
             NT_ALLOCATE(mikk->records[channel], 3 * mikk->triangle_count, scratch);
 
     nt_parallel_for(NT_DISPATCH(nt_weigh_corners), mikk, mikk->triangle_count, TRIANGLE_GRAIN);
+    NT_ASSERT_EACH(t, mikk->triangle_count,
+                   mikk->found.collapsed || !(mikk->kinds[t] & KIND_COLLAPSED));
     if (mikk->sources)
         nt_unify_quad_signs(mikk);
     if (mikk->lists.starts == NULL)
@@ -51,6 +53,11 @@ static nt_status average_frames(nt_mikk *mikk, int channels, nt_arena *scratch)
                                &mikk->lists, scratch));
 
     nt_parallel_for(NT_DISPATCH(nt_average_simple_fans), mikk, mikk->vertices.count, VERTEX_GRAIN);
+    /* What is left fits the rings that the next two phases allocate. */
+    NT_ASSERT_EACH(v, mikk->vertices.count,
+                   mikk->pending[v] == VERTEX_DONE ||
+                       nt_valence(&mikk->lists, v) <= mikk->found.pending_valence);
+    NT_ASSERT_EACH(v, mikk->vertices.count, mikk->found.loose || mikk->pending[v] != VERTEX_LOOSE);
     if (mikk->found.loose)
         NT_TRY(nt_adopt_loose_triangles(mikk, scratch));
     if (mikk->found.pending_valence > 0)
@@ -61,6 +68,8 @@ static nt_status average_frames(nt_mikk *mikk, int channels, nt_arena *scratch)
 nt_status nt_mikktspace(const nt_mesh *given, float split_cosine, bool repair, const nt_frames *out,
                         nt_arena *scratch)
 {
+    nt_assert_mesh(given);
+    NT_ASSERT((out->bitangents == NULL) == (out->magnitudes == NULL));
     nt_mesh mesh = *given;
     nt_mikk mikk = {.mesh = &mesh, .split_cosine = split_cosine};
     mikk.triangle_count = nt_first_triangle(&mesh, mesh.face_count);
@@ -82,9 +91,13 @@ nt_status nt_mikktspace(const nt_mesh *given, float split_cosine, bool repair, c
         NT_TRY(average_frames(&mikk, ALL_CHANNELS, scratch));
     if (mikk.found.collapsed)
         nt_fill_collapsed_triangles(&mikk);
+    /* Every corner has been averaged, so no record holds a term and its TAG_ bits any more. */
+    NT_ASSERT_EACH(c, 3 * mikk.triangle_count, fabsf(mikk.records[TANGENT][c].tag) == 1);
     if (mikk.sources || out->bitangents)
         nt_write_face_frames(&mikk, out);
     if (repair && (mikk.found.unusable || out->bitangents))
         nt_repair_frames(&mesh, out);
+    NT_ASSERT_EACH(c, mesh.corner_count,
+                   !repair || nt_is_usable(nt_load(out->tangents + 4 * c), nt_normal(&mesh, c)));
     return NT_OK;
 }

@@ -6,7 +6,7 @@
 #include "mesh/repair.h"
 
 /* Triangles whose directions have a dot product of `split_cosine` or less are kept apart; the
- * usual value is -1. */
+ * usual value is -1. The mesh has normals and UVs, and nt_frames gives the size of each output. */
 nt_status nt_mikktspace(const nt_mesh *mesh, float split_cosine, bool repair, const nt_frames *out,
                         nt_arena *scratch);
 

@@ -13,7 +13,7 @@ typedef struct nt_fan_member {
 /* The caller sets each member's corner, in increasing order; the kernel's range is all of them. */
 typedef struct nt_parted_fan {
     const nt_mikk *mikk;
-    nt_fan_member *members;
+    nt_fan_member *members; /* [range.end] */
     float sign;
     bool parted; /* out: whether any pair really was kept apart */
 } nt_parted_fan;

@@ -48,13 +48,13 @@ typedef struct nt_mikk {
     const nt_mesh *mesh;
     float split_cosine;
     size_t triangle_count;
-    uint32_t *sources, *faces; /* per corner and per triangle; NULL for a mesh of triangles */
+    uint32_t *sources, *faces; /* [corners] and [triangle_count]; NULL for a mesh of triangles */
     int channels;
-    record *records[ALL_CHANNELS];
-    uint8_t *kinds; /* per triangle */
+    record *records[ALL_CHANNELS]; /* the first `channels` are each [corners] */
+    uint8_t *kinds;                /* [triangle_count] */
     nt_vertices vertices;
     nt_corner_lists lists; /* without collapsed triangles */
-    uint8_t *pending;      /* per vertex */
+    uint8_t *pending;      /* [vertices.count] */
 
     struct {
         size_t collapsed, loose; /* whether any triangle is; whether any vertex is VERTEX_LOOSE */
