@@ -102,14 +102,11 @@ def bake(
     points = None if cage is None else cage_points(cage, low)
     caged = CagedSurface.of(frame.mesh_surface(with_usable_tangents(low)), points)
     pair = BakePair(LowSurface([caged]), HighSurface(high), settings)
-    uvs = caged.surface.uvs
-    result = render(
-        [TriangleGroup(pair, np.arange(len(uvs), dtype=np.uint32))], tile, settings, progress
-    )
+    result = render([TriangleGroup(pair, pair.low.triangles[0])], tile, settings, progress)
     notes = (
         *about_texels(result),
         *about_reach([pair]),
-        *about_layout(uvs, low.uv_origin, tile),
+        *about_layout(caged.surface.uvs, low.uv_origin, tile),
         *about_cut([low], quads),
     )
     return dataclasses.replace(result, warnings=texts(notes))

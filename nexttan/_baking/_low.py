@@ -73,6 +73,9 @@ class LowSurface:
             for name in ("faces", "corners", "positions", "uvs", "packed_frames")
         }
         self.surface = dataclasses.replace(surfaces[0], **joined)  # type: ignore[arg-type]
+        ends = np.cumsum([len(surface.faces) for surface in surfaces])
+        #: The numbers of each member's triangles.
+        self.triangles = np.split(np.arange(ends[-1], dtype=np.uint32), ends[:-1])
         positions = self.surface.positions
         cages = [member.cage for member in members if member.cage is not None]
         to_cage = np.concatenate(cages) - positions if cages else np.zeros_like(positions)

@@ -1,6 +1,5 @@
 """The low mesh with its tangents and baked maps, as an asset."""
 
-import functools
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -14,7 +13,7 @@ from nexttan._maps._udim import reaches_outside, tiles_of
 from nexttan.assets._bake._inputs import BakeInputs
 from nexttan.assets._bake._plan import LowPart, PlannedMap
 from nexttan.io._rearranged import rearranged
-from nexttan.io._scene import Material, Texture
+from nexttan.io._scene import Material, Texture, Use
 from nexttan.io.asset import Asset
 
 
@@ -27,23 +26,24 @@ def mapped_asset(
         texture = _texture(planned, data)
         for part in planned.parts:
             textures.setdefault(part, {})[planned.tile] = texture
-    material_of = functools.cache(_with_map)
-    uses = [
-        replace(
-            part.use,
-            geometry=Geometry.of(mesh),
-            matrix=inputs.to_world,
-            material=material_of(part.use.material, texture),
+    uses = []
+    materials: dict[tuple[Material | None, Texture | None], Material] = {}
+    for part in parts:
+        source = part.use.material
+        plain = replace(
+            source or Material("baked"), normal_texture=None, normal_scale=1, green="up"
         )
-        for part in parts
-        for mesh, texture in _by_tile(part, textures.get(part, {}))
-    ]
-    return rearranged(low, uses + inputs.unmapped, inputs.space)
-
-
-def _with_map(material: Material | None, texture: Texture | None) -> Material:
-    plain = material or Material("baked")
-    return replace(plain, normal_texture=texture, normal_scale=1.0, green="up")
+        for mesh, own in _by_tile(part, textures.get(part, {})):
+            geometry, material = (
+                Geometry.of(mesh),
+                materials.setdefault((source, own), replace(plain)),
+            )
+            uses.append(Use(part.use.name, geometry, inputs.to_world, material, part.use.owner))
+    asset = rearranged(low, uses + inputs.unmapped, inputs.space)
+    for (_, own), material in materials.items():
+        if own is not None:
+            asset.set_texture(material, "normal", own)
+    return asset
 
 
 def _texture(planned: PlannedMap, data: bytes) -> Texture:

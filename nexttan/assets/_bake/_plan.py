@@ -110,12 +110,9 @@ def pair_parts(
             shapes = (replace(u.mesh, uvs=None, uv_indices=None, tangents=None) for u in highs)
             placed = [replace(u.part(), mesh=mesh) for u, mesh in zip(highs, shapes, strict=True)]
             high = HighSurface(world_mesh(placed))
-        pair, first = BakePair(LowSurface([surfaces[place] for place in places]), high, settings), 0
-        for place in places:
-            surface = surfaces[place].surface
-            triangles = np.arange(first, first + len(surface.faces), dtype=np.uint32)
-            parts[place] = LowPart(lows[place], surface, pair, triangles)
-            first += len(triangles)
+        pair = BakePair(LowSurface([surfaces[place] for place in places]), high, settings)
+        for place, triangles in zip(places, pair.low.triangles, strict=True):
+            parts[place] = LowPart(lows[place], surfaces[place].surface, pair, triangles)
     return [parts[place] for place in range(len(lows))]
 
 
