@@ -19,6 +19,9 @@ from nexttan.io._placing import local_origin, matrices_into
 from nexttan.io._scene import Space, Use, image_paths, textures_of
 from nexttan.io.asset import Asset, open_asset
 
+#: Notes that do not bear on the shapes, which are all that rays see.
+_ABOUT_MATERIALS = ("file-not-read", "material-undefined", "bump-is-heights", "bump-not-read")
+
 
 class BakeInputs(NamedTuple):
     """`lows`, `highs` and `cages` are in the low file's units and axes, about a local origin."""
@@ -57,7 +60,13 @@ def read_inputs(low: Asset, high_path: PathLike, cage_path: PathLike | None) -> 
             f"{cage_path}: has {len(cages):,} parts, but must have the low file's {len(lows):,}, "
             "with the same objects and materials in the same order"
         )
-    origin, notes = local_origin(lows), []
+    origin = local_origin(lows)
+    notes = [
+        Note(code, text if asset is low else f"{asset.path.name}: {text}")
+        for asset in assets
+        for code, text in asset.notes
+        if code not in _ABOUT_MATERIALS
+    ]
 
     def into_low(asset: Asset, uses: list[Use]) -> Doubles:
         names = low.path.name, asset.path.name
