@@ -1,14 +1,17 @@
 """A bound on what any command spends on a file, so that advice on max_bytes holds to the end."""
 
+from pathlib import Path
+
 from nexttan.io._limits import DECODED_BYTES, PART_BYTES
+from nexttan.io.scenes.gltf import _uris
 from nexttan.io.scenes.gltf._json import Entry
 
 #: No element of an accessor is larger.
 _ELEMENT_BYTES = 64
 
 
-def most_bytes(root: Entry) -> int:
-    """From the declared sizes alone. It allows for every corner becoming a vertex."""
+def most_bytes(root: Entry, folder: Path) -> int:
+    """Nothing is decoded. It allows for every corner becoming a vertex."""
     stores = root.items("buffers") + root.items("bufferViews")
     stored = sum(each.integer("byteLength", 0) for each in stores)
     decoded = sum(_ELEMENT_BYTES * each.integer("count") for each in root.items("accessors"))
@@ -20,7 +23,13 @@ def most_bytes(root: Entry) -> int:
         if "mesh" in node:
             instances = _count(root, node.extension("EXT_mesh_gpu_instancing").child("attributes"))
             parts += uses[node.index("mesh", root, "meshes")] * max(instances, 1)
-    return 2 * (stored + decoded + PART_BYTES * parts) + geometry
+    return 2 * (stored + decoded + PART_BYTES * parts) + geometry + _linked_bytes(root, folder)
+
+
+def _linked_bytes(root: Entry, folder: Path) -> int:
+    uris = (image.text("uri", "") for image in root.items("images"))
+    paths = (_uris.local_path(uri, folder) for uri in uris if _uris.names_a_file(uri, folder))
+    return sum(path.stat().st_size for path in paths if path)
 
 
 def _geometry_bytes(root: Entry, primitive: Entry) -> int:

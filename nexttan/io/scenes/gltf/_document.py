@@ -27,7 +27,7 @@ class Document(Budget):
     codecs: list[str] = field(default_factory=list)
 
     def most_bytes(self) -> int:
-        return self.spent_bytes + most_bytes(self.root)
+        return self.spent_bytes + most_bytes(self.root, self.folder)
 
     def view_bytes(self, view: Entry) -> memoryview:
         """The content of a bufferView."""

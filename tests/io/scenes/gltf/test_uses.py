@@ -9,7 +9,7 @@ import nexttan as nt
 from nexttan.io._limits import ReadLimits
 from nexttan.io.asset import open_asset
 from tests import shapes
-from tests.gltf_files import Builder
+from tests.gltf_files import PNG, Builder, File
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
@@ -114,13 +114,25 @@ def test_instances_share_their_mesh(tmp_path):
     assert all(part.mesh is parts[0].mesh for part in parts)
 
 
-@pytest.mark.parametrize("job", [nt.read_scene, nt.assets.add_tangents])
-def test_advice_on_max_bytes_works_when_followed(tmp_path, job):
-    paths = [forest(tmp_path, 1000), *["b.glb"] * (job is nt.assets.add_tangents)]
+def follow_advice(job, *paths):
     with pytest.raises(nt.FileError, match="would let it pass") as refusal:
-        job(*paths, max_bytes=300_000)
+        job(*paths, max_bytes=paths[0].stat().st_size + 1)
     advice = re.search(r"max_bytes of ([\d,]+)", str(refusal.value))[1]
-    assert job(*paths, max_bytes=int(advice.replace(",", "")))
+    return job(*paths, max_bytes=int(advice.replace(",", "")))
+
+
+def test_advice_on_max_bytes_holds_for_the_whole_job(tmp_path):
+    source = forest(tmp_path, 1000)
+    assert len(follow_advice(nt.read_scene, source)) == 1000
+    assert follow_advice(nt.assets.add_tangents, source, "b.glb").primitives[0].action == "added"
+
+
+def test_advice_on_max_bytes_allows_for_linked_images(tmp_path):
+    built = Builder().primitive()
+    built.texture("large.png")
+    (tmp_path / "large.png").write_bytes(PNG + bytes(10**6))
+    follow_advice(nt.assets.add_tangents, built.write(tmp_path / "a.gltf"), "b.glb")
+    assert len(File("b.glb").image(0)) > 10**6
 
 
 @pytest.mark.parametrize("name", ["a.gltf", "a.bin"])
