@@ -2,7 +2,7 @@
 
 import argparse
 import threading
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,8 @@ from nexttan.assets._batch import Outcome, run_batch
 from nexttan.cli._output import FINE, PROBLEMS, complain, progress_bar, say, say_json
 from nexttan.cli._plan import Task, plan_files
 from nexttan.cli._worker import run_isolated
-from nexttan.io._files import blaming
+from nexttan.io._files import PathLike, blaming
+from nexttan.io.images._normal_maps import OtherImageError
 
 Report = TypeVar("Report")
 
@@ -29,6 +30,8 @@ def run_files(
     rename: Callable[[Path], Path] | None = None,
     has_problems: Callable[[Report], bool] = lambda _: False,
     record: Callable[[Outcome[Task, Report]], object] | None = None,
+    if_found: Callable[..., Report] | None = None,
+    also_reads: Sequence[PathLike | None] = (),
 ) -> int:
     """Run a command that was set up with `add_file_options`, and give its exit status.
 
@@ -48,8 +51,13 @@ def run_files(
         Whether a report makes the exit status 1.
     record
         What --json prints for a file, if not its source, destination, report and error.
+    if_found
+        Called in place of `function` for a file that a folder or a glob stands for. If it raises
+        `OtherImageError`, the file is passed over.
+    also_reads
+        Other scene files that each job opens.
     """
-    tasks, is_batch, into_folder = plan_files(
+    tasks, is_batch, into_folder, named = plan_files(
         arguments.inputs,
         arguments.output,
         in_place=arguments.in_place,
@@ -57,11 +65,20 @@ def run_files(
         rename=rename,
     )
 
+    passed_over: set[Task] = set()
+
     def work(task: Task, progress: Progress) -> Report:
         if task.destination and into_folder:
             with blaming(task.destination.parent):
                 task.destination.parent.mkdir(parents=True, exist_ok=True)
-        return run_isolated(partial(function, *filter(None, task)), [task.source], progress)
+        chosen = function if if_found is None or task.source in named else if_found
+        try:
+            job = partial(chosen, *filter(None, task))
+            return run_isolated(job, [task.source, *also_reads], progress)
+        except OtherImageError:
+            if if_found and task.source not in named:
+                passed_over.add(task)
+            raise
 
     if is_batch:
         outcomes = _run_many(work, tasks, arguments.jobs)
@@ -70,13 +87,21 @@ def run_files(
             outcomes = [Outcome(tasks[0], work(tasks[0], progress))]
 
     for outcome in outcomes:
-        _print_outcome(outcome, None if arguments.json else describe)
+        if outcome.item not in passed_over:
+            _print_outcome(outcome, None if arguments.json else describe)
+        elif not arguments.json:
+            say(f"{outcome.error}; passed over")
+    outcomes = [outcome for outcome in outcomes if outcome.item not in passed_over]
     failed = sum(outcome.error is not None for outcome in outcomes)
     flawed = sum(o.result is not None and has_problems(o.result) for o in outcomes)
     if arguments.json:
-        say_json({"files": list(map(record or _record, outcomes)), "failed": failed})
+        others = sorted(task.source for task in passed_over)
+        counts = {"passed_over": len(others), "passed_over_files": others} if if_found else {}
+        say_json({"files": list(map(record or _record, outcomes)), "failed": failed, **counts})
     elif is_batch:
-        done = f"{len(tasks) - failed:,} done" + (f", {flawed:,} with problems" if flawed else "")
+        done = f"{len(outcomes) - failed:,} done"
+        done += f", {flawed:,} with problems" if flawed else ""
+        done += f", {len(passed_over):,} passed over" if passed_over else ""
         say(f"{counted(len(tasks), 'file')}: {done}, {failed:,} failed")
     return PROBLEMS if failed or flawed else FINE
 

@@ -20,6 +20,7 @@ class Plan(NamedTuple):
     tasks: list[Task]
     is_batch: bool  # by how the inputs were named, not by how many were found
     into_folder: bool
+    named: set[Path]  # outright, and not by a folder or a glob
 
 
 def plan_files(
@@ -33,15 +34,18 @@ def plan_files(
     """The tasks, none of which writes another's output or, unless `in_place`, an input."""
     is_batch = len(inputs) > 1 or Path(inputs[0]).is_dir() or _is_glob(inputs[0])
     found: dict[object, tuple[Path, Path]] = {}
+    named = set()
     for text in inputs:
         for source, relative in _expand(text, suffixes, output):
             # Links to one file each get their own output, but it is replaced only once.
             key = os.path.realpath(source) if in_place else os.path.abspath(source)  # noqa: PTH100
             found.setdefault(key, (source, relative))
+            if source == Path(text):
+                named.add(found[key][0])
 
     if output is None:
         tasks = [Task(source, source if in_place else None) for source, _ in found.values()]
-        return Plan(tasks, is_batch, into_folder=False)
+        return Plan(tasks, is_batch, into_folder=False, named=named)
 
     into_folder = Path(output).is_dir() or output.endswith(("/", os.sep))
     rename = rename or Path
@@ -55,7 +59,7 @@ def plan_files(
         for source, relative in found.values()
     ]
     _refuse_clashes(tasks)
-    return Plan(tasks, is_batch, into_folder)
+    return Plan(tasks, is_batch, into_folder, named)
 
 
 def _expand(text: str, suffixes: Collection[str], output: str | None) -> list[tuple[Path, Path]]:

@@ -7,18 +7,72 @@ from numpy.typing import ArrayLike
 
 from nexttan._base._checks import Floats, vectors
 from nexttan._base._errors import FileError
+from nexttan._base._limits import MAX_BYTES
 from nexttan._geometry._mesh_arrays import UVOrigin
+from nexttan._maps._conventions import Green, is_green_down
 from nexttan._maps._miscoding import undo_miscoding
 from nexttan._maps._sampling import Filter
-from nexttan.io._files import PathLike, read_bytes
+from nexttan._maps._texels import Channels
+from nexttan.io._files import PathLike, blaming, read_bytes
 from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
 from nexttan.io._scene import Texture
 from nexttan.io.images import png
-from nexttan.io.images._normal_maps import Storage, StoredMap, bands, parse_stored_map
+from nexttan.io.images._formats import require_readable
+from nexttan.io.images._normal_maps import (
+    Storage,
+    StoredMap,
+    bands,
+    parse_stored_map,
+    read_stored_map,
+)
 from nexttan.io.images.oiio import Texels, rescaled
 from nexttan.texture import sample
 
-_KTX_MAGIC = b"\xabKTX "
+
+def read_normal_map(
+    path: PathLike | Texture,
+    *,
+    green: Green = "up",
+    channels: Channels | None = None,
+    signed: bool | None = None,
+    max_bytes: int = MAX_BYTES,
+) -> Floats:
+    """Unit normals with y up, float32 ``(height, width, 3)``, from an image or a DDS file.
+
+    The stored values are used, whatever the file says about colour, and alpha is left out.
+
+    Parameters
+    ----------
+    path : path or Texture
+        A material's texture is read as its `scale`, `bias` and `color_space` say, unless `channels`
+        or `signed` is given. Pass the material's `green`. Its `normal_scale` is not applied.
+    green : {"up", "down"}
+        The file's convention, which no format records.
+    channels : {2, 3, "dxt5nm"}, optional
+        As in `decode`. The default is found from the file: 2 for BC5 or an empty blue channel.
+    signed : bool, optional
+        Whether an image of floats runs from -1 to 1. Without it they are taken to run from 0 to 1,
+        and refused if they plainly do not. Other files say so themselves.
+    max_bytes : int
+        The most that the file may hold or decode to.
+
+    Raises
+    ------
+    FileError
+        If the image is missing, damaged, grey or past a limit.
+
+    Examples
+    --------
+    >>> nt.write_normal_map("tilted.png", np.tile([0, 0.6, 0.8], (2, 4, 1)), bits=16, green="down")
+    >>> normals = nt.read_normal_map("tilted.png", green="down")
+    >>> normals.shape, normals[0, 0].astype(float).round(3).tolist()
+    ((2, 4, 3), [0.0, 0.6, 0.8])
+    """
+    limits = ReadLimits(max_bytes)
+    is_green_down(green)
+    if isinstance(path, Texture):
+        return texture_map(path, channels=channels, signed=signed, limits=limits).normals(green)
+    return read_stored_map(path, channels=channels, signed=signed, limits=limits).normals(green)
 
 
 def texture_label(texture: Texture) -> PathLike:
@@ -32,26 +86,35 @@ def texture_bytes(texture: Texture, *, limits: ReadLimits = DEFAULT_LIMITS) -> b
         data = texture.data
     elif texture.path is not None:
         data = read_bytes(texture.path, limits)
+    elif texture.tiles:
+        raise FileError(f"{texture.name}: is a UDIM set, and not one image; use one of its tiles")
     else:
         raise FileError(
             f"{texture.name}: is missing, or lies outside the asset's folder "
             "and allow_outside (--allow-outside) is not set"
         )
-    if data.startswith(_KTX_MAGIC):
-        raise FileError(
-            f"{texture_label(texture)}: is KTX2, which is not read; "
-            "use the image that it was made from, or unpack it with `ktx extract`"
-        )
+    with blaming(texture_label(texture)):
+        require_readable(data)
     return data
 
 
-def texture_map(texture: Texture, *, limits: ReadLimits = DEFAULT_LIMITS) -> StoredMap:
+def texture_map(
+    texture: Texture,
+    *,
+    channels: Channels | None = None,
+    signed: bool | None = None,
+    limits: ReadLimits = DEFAULT_LIMITS,
+) -> StoredMap:
     """A normal map as its material reads it. A grey image is refused.
 
     `.normals(green)`, with the material's green and then its strength, is what the material shows.
-    The texels are the stored ones, unless the result says that it is `evaluated`.
+    The texels are the stored ones, unless the result says that it is `evaluated`. With
+    `channels` or `signed`, the caller says how they are unpacked, and the material is not asked.
     """
     data = texture_bytes(texture, limits=limits)
+    if channels is not None or signed is not None:
+        label = texture_label(texture)
+        return parse_stored_map(data, label, channels=channels, signed=signed, limits=limits)
     stored = _parsed(texture, data, limits)
     is_srgb = texture.color_space == "srgb" or (
         texture.color_space == "auto" and _passes_for_srgb(data, stored.texels)
@@ -68,6 +131,11 @@ def texture_map(texture: Texture, *, limits: ReadLimits = DEFAULT_LIMITS) -> Sto
 def raw_texture_map(texture: Texture, *, limits: ReadLimits = DEFAULT_LIMITS) -> StoredMap:
     """The map in a texture's image, whatever its material makes of it."""
     return _parsed(texture, texture_bytes(texture, limits=limits), limits)
+
+
+def is_plain(texture: Texture) -> bool:
+    """Whether it unpacks any unsigned image in the usual way. "auto" depends on the image."""
+    return texture.color_space == "raw" and _is_centred(texture, signed=False)
 
 
 def usually_unpacked(texture: Texture, *, signed: bool) -> Texture:
@@ -128,7 +196,7 @@ def green_up_texture(texture: Texture, limits: ReadLimits) -> Texture:
         return texture
     stored = texture_map(texture, limits=limits)
     storage = Storage(bits=8 if stored.texels.itemsize == 1 else 16)
-    data = storage.file_bytes(stored.normals("down"), "map.png", stored.alpha)
+    data = storage.file_bytes(stored.in_bands("down"), "map.png", stored.alpha)
     return replace(texture, path=None, data=data, scale=None, bias=None, color_space="raw")
 
 

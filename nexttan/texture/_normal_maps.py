@@ -43,7 +43,7 @@ def resize_normals(
     source, (width, height) = _as_normal_map(normals), image_size("size", size)
     resampler = Resampler(filter, as_wrapping(wrap, _FLAT, 2, 3))
     with output(out, (height, width, 3), np.float32, [source.texels]) as result:
-        _renormalise(resampler.resize(source, (width, height), normals=True, out=result))
+        renormalise(resampler.resize(source, (width, height), normals=True, out=result))
     return result if out is None else out
 
 
@@ -64,7 +64,7 @@ def normal_mips(
     source = _as_normal_map(normals)
     resampler = Resampler(filter, as_wrapping(wrap, _FLAT, 2, 3))
     means = list(resampler.smaller_levels(source, normals=True))
-    return [resampler.resize(source, source.size, normals=True), *map(_renormalise, means)]
+    return [resampler.resize(source, source.size, normals=True), *map(renormalise, means)]
 
 
 def roughness_mips(
@@ -131,6 +131,6 @@ def _as_roughness(roughness: ArrayLike, shape: tuple[int, ...]) -> Floats:
     return array.reshape(array.shape[:2])
 
 
-def _renormalise(means: Floats) -> Floats:
+def renormalise(means: Floats) -> Floats:
     _core.renormalise_means(means, means.size // 3)
     return means

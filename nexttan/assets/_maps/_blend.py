@@ -1,30 +1,39 @@
 """Blending a tiled detail map into a normal map, file in and file out."""
 
 import math
+from functools import partial
+from typing import get_args
 
 import numpy as np
 
 from nexttan import texture
-from nexttan._base._checks import Floats, number, tile_counts
+from nexttan._base._checks import Floats, choice, number, tile_counts
+from nexttan._base._errors import FileError
 from nexttan._base._limits import MAX_BYTES
-from nexttan._base._progress import Progress, steps
+from nexttan._base._progress import Progress
 from nexttan._maps._blend import BlendMethod, blend, strength
 from nexttan._maps._conventions import Green
 from nexttan._maps._texels import Channels
 from nexttan.assets._maps._files import (
     MapReport,
+    carried,
     read_grey,
     report_step,
     stored_like,
     with_depth,
     write_map,
 )
-from nexttan.io._files import PathLike
+from nexttan.io._files import PathLike, read_bytes
 from nexttan.io._limits import ReadLimits
-from nexttan.io.images._normal_maps import Storage, read_stored_map
+from nexttan.io.images._image import Bands, ImageFile
+from nexttan.io.images._normal_maps import (
+    OtherImageError,
+    Storage,
+    StoredMap,
+    parse_stored_map,
+    read_stored_map,
+)
 from nexttan.io.images.oiio import rescaled
-
-_STRIP_TEXELS = 1 << 20
 
 
 def blend_maps(
@@ -47,6 +56,7 @@ def blend_maps(
     mips: bool = True,
     input_channels: Channels | None = None,
     input_signed: bool | None = None,
+    only_normal_maps: bool = False,
     max_bytes: int = MAX_BYTES,
     progress: Progress | None = None,
 ) -> MapReport:
@@ -65,37 +75,48 @@ def blend_maps(
     green, detail_green : {"up", "down"}
         The convention of `source` and `destination`, and of the detail if that differs.
 
-    The rest are as in `convert_map`. `input_channels` is for `source` alone.
+    The rest are as in `convert_map`. `input_channels` and `only_normal_maps` are for `source`
+    alone.
     """
     limits = ReadLimits(max_bytes)
     repeats = tile_counts("detail_tile", detail_tile)
     weight = None if weight is None else number("weight", weight, minimum=0, maximum=1)
-    stored = read_stored_map(source, channels=input_channels, signed=input_signed, limits=limits)
-    normals = stored.normals(green)
-    height, width = normals.shape[:2]
+    gain = number("detail_strength", detail_strength)
+    choice("method", method, get_args(BlendMethod))
+    file = ImageFile(read_bytes(source, limits), source, limits)
+    judge = partial(StoredMap.require_normals, name=source) if only_normal_maps else None
+    stored = parse_stored_map(
+        file.data, source, channels=input_channels, signed=input_signed, judge=judge, limits=limits
+    )
+    along, (height, width) = carried(file, destination), stored.texels.shape[:2]
     details = read_stored_map(detail, signed=input_signed, limits=limits)
     one_tile = _prefiltered(details.normals(detail_green or green), (width, height), repeats)
     weights = None
     if mask is not None:
         weights = _read_mask(mask, (width, height), limits) * (1 if weight is None else weight)
 
-    for rows in steps(height, max(_STRIP_TEXELS // width, 1), None):
+    def blended(rows: slice) -> Floats:
         report_step(progress, 1)
-        strip = texture.sample(one_tile, _tiled_uvs(rows, (width, height), repeats))
-        strength(strip, number("detail_strength", detail_strength), out=strip)
-        base, share = normals[rows], weight if weights is None else weights[rows]
-        blend(base, strip, method=method, weight=share, out=base)
-    report_step(progress, 2)
+        band = texture.sample(one_tile, _tiled_uvs(rows, (width, height), repeats))
+        strength(band, gain, out=band)
+        share = weight if weights is None else weights[rows]
+        return blend(stored.normals(green, rows), band, method=method, weight=share, out=band)
+
     channels, signed = stored_like(
         stored, source, destination, bits=bits, channels=channels, signed=signed
     )
     storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)
     storage = with_depth(storage, stored, destination)
-    return write_map(destination, normals, stored.alpha, storage, progress)
+    return write_map(
+        destination, Bands(height, width, blended), stored.alpha, storage, progress, *along
+    )
 
 
 def _read_mask(path: PathLike, size: tuple[int, int], limits: ReadLimits) -> Floats:
-    fractions = rescaled(read_grey(path, "a mask", limits, decoded_texel_bytes=4), np.float32)
+    try:
+        fractions = rescaled(read_grey(path, "a mask", limits, decoded_texel_bytes=4), np.float32)
+    except OtherImageError as error:  # it is not the base that is to be passed over
+        raise FileError(error) from None
     return texture.resize(fractions, size).clip(0, 1)
 
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import numpy as np
 
 from nexttan import texture
-from nexttan._base._checks import Floats, image_size
+from nexttan._base._checks import Floats, image_size, packed
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_BYTES
 from nexttan._base._progress import Progress
@@ -17,21 +17,20 @@ from nexttan._maps._texels import Channels
 from nexttan.assets._maps._embedded_image import embedded_image
 from nexttan.assets._maps._files import (
     MapReport,
+    carried,
     describe_map,
     report_step,
     stored_like,
     with_depth,
     write_map,
 )
-from nexttan.io._files import PathLike, blaming, suffix_of, write_bytes
+from nexttan.io._files import PathLike, blaming, read_bytes, write_bytes
 from nexttan.io._limits import ReadLimits
-from nexttan.io.images._normal_maps import Storage, StoredMap, read_stored_map
-from nexttan.io.images.oiio import (
-    Texels,
-    full_scale,
-    image_bytes,
-    rescaled,
-)
+from nexttan.io.images._formats import written_format
+from nexttan.io.images._image import Bands, EncodedImage, ImageFile, Texels
+from nexttan.io.images._map_layout import sample_grid
+from nexttan.io.images._normal_maps import Storage, StoredMap, parse_stored_map
+from nexttan.io.images.oiio import full_scale, rescaled
 
 Size = int | tuple[int, int]
 
@@ -56,10 +55,14 @@ def convert_map(
     mips: bool = True,
     input_channels: Channels | None = None,
     input_signed: bool | None = None,
+    only_normal_maps: bool = False,
     max_bytes: int = MAX_BYTES,
     progress: Progress | None = None,
 ) -> MapReport:
     """Change a normal map's format, depth, channels, green direction or size. Alpha is kept.
+
+    So are further channels, pages and metadata, within one format. The report names what is left
+    out, and if `destination` is `source`, such a loss is refused.
 
     Parameters
     ----------
@@ -82,6 +85,8 @@ def convert_map(
         `channels` and `signed` do if the format stays the same.
     input_channels, input_signed, max_bytes
         The `channels`, `signed` and `max_bytes` of `read_normal_map`.
+    only_normal_maps : bool
+        Refuse a `source` whose texels do not look like a normal map's.
     """
     limits = ReadLimits(max_bytes, allow_outside)
     green = to_green or from_green
@@ -91,9 +96,24 @@ def convert_map(
         if image is not None:
             unpacked = embedded_image(source, destination, image, limits)
             source, destination = stack.enter_context(unpacked)
-        stored = read_stored_map(
-            source, channels=input_channels, signed=input_signed, limits=limits
+        file = ImageFile(read_bytes(source, limits), source, limits)
+
+        def judge(found: StoredMap) -> None:
+            """What a fault has made of a map need not look like one."""
+            sample = found._replace(texels=sample_grid(found.texels).copy())
+            (_mended(sample, undo) if undo and not found.signed else found).require_normals(source)
+
+        stored = parse_stored_map(
+            file.data,
+            source,
+            channels=input_channels,
+            signed=input_signed,
+            judge=judge if only_normal_maps else None,
+            limits=limits,
         )
+        sides = None if size is None else image_size("size", size)
+        along = carried(file, destination, resizes=sides not in (None, stored.texels.shape[1::-1]))
+        del file
         channels, signed = stored_like(
             stored, source, destination, bits=bits, channels=channels, signed=signed
         )
@@ -102,17 +122,18 @@ def convert_map(
         if undo is not None:
             stored = _mended(stored, undo)
         report_step(progress, 1)
-        is_plain = stored.channels == 3 and not stored.signed and channels in (None, 3)
-        if is_plain and not reworks and suffix_of(destination) != ".dds":
-            report = _copy_texels(stored, destination, storage, flips)
+        is_plain = stored.channels == 3 and not stored.signed and storage.keeps_z(destination)
+        if is_plain and not reworks:
+            write_bytes(destination, _copied(stored, destination, storage, flips, along[0]))
             report_step(progress, 3)
-            return report
+            return describe_map(destination, stored.texels, stored.alpha, storage, along[1])
 
-        normals, alpha = stored.normals(from_green), stored.alpha
+        normals: Floats | Bands = stored.in_bands(from_green)
+        alpha = stored.alpha
         if size is not None:
-            normals, alpha = _resized(normals, alpha, size, wrap, limits)
+            normals, alpha = _resized(stored.normals(from_green), alpha, size, wrap, limits)
         report_step(progress, 2)
-        return write_map(destination, normals, alpha, storage, progress)
+        return write_map(destination, normals, alpha, storage, progress, *along)
 
 
 def _mended(stored: StoredMap, miscoding: Miscoding) -> StoredMap:
@@ -124,17 +145,16 @@ def _mended(stored: StoredMap, miscoding: Miscoding) -> StoredMap:
     return stored._replace(texels=fractions)
 
 
-def _copy_texels(
-    stored: StoredMap, destination: PathLike, storage: Storage, flips: bool
-) -> MapReport:
-    suffix = suffix_of(destination)
-    with blaming(destination):
-        texels = stored.texels[..., : 4 if storage.keeps_alpha(suffix) else 3]
+def _copied(
+    stored: StoredMap, name: PathLike, storage: Storage, flips: bool, original: ImageFile | None
+) -> bytes:
+    with blaming(name):
+        texels = stored.texels[..., : 4 if storage.keeps_alpha(name) else 3]
         if flips:
-            texels[..., 1] = full_scale(texels.dtype) - texels[..., 1]
-        data = image_bytes(rescaled(texels, storage.dtype(suffix)), destination)
-    write_bytes(destination, data)
-    return describe_map(destination, texels, stored.alpha, storage)
+            np.subtract(full_scale(texels.dtype), texels[..., 1], out=texels[..., 1])
+        levels = [packed(rescaled(texels, storage.type(name)))]
+        image = EncodedImage(levels, (texels.shape[1], len(texels)), original=original)
+        return written_format(name).write(image, name)
 
 
 def _resized(

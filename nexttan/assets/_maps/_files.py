@@ -4,21 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nexttan._base._checks import Floats
-from nexttan._base._errors import InputError
+from nexttan._base._errors import FileError
 from nexttan._base._progress import Progress
 from nexttan._maps._conventions import Green
 from nexttan._maps._texels import Channels
-from nexttan.io._files import PathLike, blaming, suffix_of, write_bytes
+from nexttan.io._files import PathLike, is_same_file, write_bytes
 from nexttan.io._limits import ReadLimits
+from nexttan.io.images._formats import format_named, format_of
+from nexttan.io.images._image import Bands, ImageFile, Texels
 from nexttan.io.images._map_layout import is_grey
-from nexttan.io.images._normal_maps import Storage, StoredMap
-from nexttan.io.images.oiio import (
-    WRITTEN_TYPES,
-    Texels,
-    full_scale,
-    read_image,
-)
+from nexttan.io.images._normal_maps import OtherImageError, Storage, StoredMap
+from nexttan.io.images.oiio import full_scale, read_image
 
 
 @dataclass(frozen=True)
@@ -33,6 +29,8 @@ class MapReport:
     green: Green
     #: True if the input had an alpha channel for which the output has no room.
     dropped_alpha: bool
+    #: Such as the further channels or pages of the input that the output does not hold.
+    notes: tuple[str, ...] = ()
 
 
 def report_step(progress: Progress | None, done: int) -> None:
@@ -51,55 +49,71 @@ def stored_like(
     signed: bool | None,
 ) -> tuple[Channels | None, bool]:
     """`channels` and `signed`. Within one format the default is the source's."""
-    suffix = suffix_of(destination)
-    if suffix != suffix_of(source):
+    format = format_named(destination)
+    if format is None or format != format_named(source):
         return channels, bool(signed)
     if signed is None:
-        wants_integers = WRITTEN_TYPES.get(suffix, {}).get(bits or 0, "").startswith("uint")
-        signed = stored.signed and not wants_integers
-    return stored.channels if channels is None and suffix != ".dds" else channels, signed
+        signed = stored.signed and bool(format.signed) and bits in (None, *format.signed)
+    return channels or (stored.channels if stored.channels in format.channels else None), signed
 
 
 def with_depth(storage: Storage, stored: StoredMap, destination: PathLike) -> Storage:
     """Unless told, take the fewest bits that lose nothing, or else the most that there are."""
-    depths = sorted(WRITTEN_TYPES.get(suffix_of(destination), ()))
-    if storage.bits is not None or not depths:
+    format = format_named(destination)
+    if storage.bits is not None or format is None or len(format.types) < 2:
         return storage
-    needed = 8 * stored.texels.itemsize
-    if storage.signed or (suffix_of(destination) == ".exr" and stored.texels.dtype == np.uint16):
-        needed = 32  # a half has only 11 bits of precision
-    return storage._replace(bits=next((d for d in depths if d >= needed), depths[-1]))
+    exact = (b for b, type in format.types.items() if np.can_cast(stored.texels.dtype, type))
+    most = max(format.types)
+    return storage._replace(bits=most if storage.signed else min(exact, default=most))
+
+
+def carried(
+    source: ImageFile, destination: PathLike, *, resizes: bool = False
+) -> tuple[ImageFile | None, tuple[str, ...]]:
+    """The file whose metadata and extras go along, and notes on what does not.
+
+    In place, all must go along.
+    """
+    format = format_of(source.data)
+    movable, lost = format.extras(source)
+    carries = format == format_named(destination) and not (resizes and movable)
+    if not carries:
+        lost = movable + lost
+    if lost and is_same_file(source.name, destination):
+        raise FileError(f"{destination}: would lose {' and '.join(lost)}; write to another name")
+    return source if carries else None, tuple(f"left out {what}" for what in lost)
 
 
 def write_map(
     destination: PathLike,
-    normals: Floats,
+    normals: Texels | Bands,
     alpha: Texels | None,
     storage: Storage,
     progress: Progress | None,
+    original: ImageFile | None = None,
+    notes: tuple[str, ...] = (),
 ) -> MapReport:
-    write_bytes(destination, storage.file_bytes(normals, destination, alpha))
+    write_bytes(destination, storage.file_bytes(normals, destination, alpha, original))
     report_step(progress, 3)
-    return describe_map(destination, normals, alpha, storage)
+    return describe_map(destination, normals, alpha, storage, notes)
 
 
 def describe_map(
-    destination: PathLike, image: Texels, alpha: Texels | None, storage: Storage
+    destination: PathLike,
+    image: Texels | Bands,
+    alpha: Texels | None,
+    storage: Storage,
+    notes: tuple[str, ...] = (),
 ) -> MapReport:
-    suffix, (height, width) = suffix_of(destination), image.shape[:2]
+    height, width = image[:2] if isinstance(image, Bands) else image.shape[:2]
     has_alpha = alpha is not None and bool(alpha.min() < 0.999 * full_scale(alpha.dtype))
-    dropped = has_alpha and not storage.keeps_alpha(suffix)
-    if suffix == ".dds":
-        return MapReport(
-            width, height, "bc5" + "-signed" * storage.signed, 2, storage.green, dropped
-        )
-    channels = storage.channels or 3
-    return MapReport(width, height, storage.dtype(suffix), channels, storage.green, dropped)
+    dropped = has_alpha and not storage.keeps_alpha(destination)
+    type, channels = storage.type(destination), storage.layout(destination)
+    return MapReport(width, height, type, channels, storage.green, dropped, notes)
 
 
 def read_grey(path: PathLike, role: str, limits: ReadLimits, decoded_texel_bytes: int) -> Texels:
     texels = read_image(path, limits=limits, decoded_texel_bytes=decoded_texel_bytes)
-    with blaming(path):
-        if not is_grey(texels):
-            raise InputError(f"has colour, but {role} is grey")
+    if not is_grey(texels):
+        raise OtherImageError(f"{path}: has colour, but {role} is grey")
     return texels[..., 0]

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from nexttan._maps._bump import Edge
 from nexttan._maps._texels import Channels
 from nexttan.cli._options import add_max_bytes_option, picked, real
-from nexttan.io.images._normal_maps import MAP_SUFFIXES
+from nexttan.io.images._formats import WRITTEN_SUFFIXES
 
 GREENS = ("up", "down")
 
@@ -42,7 +42,7 @@ def add_storage_options(
     if into_folder:
         group.add_argument(
             "--format",
-            choices=[suffix[1:] for suffix in MAP_SUFFIXES],
+            choices=[suffix[1:] for suffix in WRITTEN_SUFFIXES],
             help="for files written into a folder; dds is BC5 (default: as the input)",
         )
     group.add_argument("--bits", type=int, choices=(8, 16, 32), help="for each channel")

@@ -1,6 +1,7 @@
 """``nexttan map``: convert, blend, measure and make normal maps."""
 
 import argparse
+import itertools
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -34,7 +35,8 @@ from nexttan.cli.commands._map_options import (
     storage_options,
 )
 from nexttan.io._files import suffix_of
-from nexttan.io.images._normal_maps import MAP_SUFFIXES
+from nexttan.io._formats import SCENE_FORMATS
+from nexttan.io.images._formats import WRITTEN_SUFFIXES
 
 
 def register(subparsers: Subparsers) -> None:
@@ -80,7 +82,9 @@ def _convert(arguments: argparse.Namespace) -> int:
         arguments.size = image_size("--size", arguments.size)
     own = picked(arguments, "from_green", "to_green", "size", "wrap", "renormalize")
     own |= picked(arguments, "undo", "image", "allow_outside")
-    return _write_maps(arguments, partial(convert_map, **own, **input_options(arguments)))
+    return _write_maps(
+        arguments, partial(convert_map, **own, **input_options(arguments)), only_normal_maps=True
+    )
 
 
 def _add_blend(parser: argparse.ArgumentParser) -> None:
@@ -121,7 +125,7 @@ def _blend(arguments: argparse.Namespace) -> int:
             raise InputError(f"{destination} is the detail or the mask, so it is not replaced")
         return blend_maps(source, destination, **options, **rest)
 
-    return _write_maps(arguments, blend)
+    return _write_maps(arguments, blend, only_normal_maps=True)
 
 
 def _add_error(parser: argparse.ArgumentParser) -> None:
@@ -131,15 +135,21 @@ def _add_error(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="draw where the error is: a PNG, or a folder for several",
     )
+    parser.add_argument("--image", metavar="NAME", help="one of the normal maps of a mesh file")
+    add_allow_outside_option(parser)
     add_input_options(parser)
 
 
 def _error(arguments: argparse.Namespace) -> int:
+    options = picked(arguments, "image", "allow_outside") | input_options(arguments)
+    # A folder holds an asset's images too, so mesh files count only where their suffix is typed.
+    scenes = SCENE_FORMATS.keys() & map(suffix_of, arguments.inputs)
     return run_files(
         arguments,
-        partial(map_error, **input_options(arguments)),
-        suffixes=MAP_SUFFIXES,
-        describe=_table,
+        partial(map_error, **options),
+        if_found=partial(map_error, **options, only_normal_maps=True),
+        suffixes=(*WRITTEN_SUFFIXES, *sorted(scenes)),
+        describe=_tables,
         rename=lambda path: path.with_name(f"{path.name}.error.png"),
     )
 
@@ -166,17 +176,21 @@ def _from_height(arguments: argparse.Namespace) -> int:
     return _write_maps(arguments, partial(map_from_height, **own))
 
 
-def _write_maps(arguments: argparse.Namespace, function: Callable[..., MapReport]) -> int:
+def _write_maps(
+    arguments: argparse.Namespace, function: Callable[..., MapReport], **if_found: bool
+) -> int:
     suffix = arguments.format and f".{arguments.format}"
     if suffix and arguments.in_place:
         raise InputError("--format changes a file's name, so it cannot go with --in-place")
     named = suffix_of(arguments.output or "")
-    if suffix and named in MAP_SUFFIXES and named != suffix:
+    if suffix and named in WRITTEN_SUFFIXES and named != suffix:
         raise InputError(f"-o names a {named} file, but --format is {arguments.format}")
+    function = partial(function, **storage_options(arguments))
     return run_files(
         arguments,
-        partial(function, **storage_options(arguments)),
-        suffixes=MAP_SUFFIXES,
+        function,
+        if_found=partial(function, **if_found),
+        suffixes=WRITTEN_SUFFIXES,
         describe=_summary,
         rename=lambda path: path.with_suffix(suffix or path.suffix),
     )
@@ -187,6 +201,14 @@ def _summary(report: MapReport) -> Iterator[str]:
     yield f"{report.width} x {report.height}, {report.type}, {channels}, green {report.green}"
     if report.dropped_alpha:
         yield "the input's alpha channel has no room in the output, and was left out"
+    yield from report.notes
+
+
+def _tables(costs: list[EncodingCost]) -> Iterator[str]:
+    for name, rows in itertools.groupby(costs, lambda cost: cost.map):
+        if name:
+            yield name
+        yield from _table(list(rows))
 
 
 def _table(costs: list[EncodingCost]) -> Iterator[str]:

@@ -6,11 +6,14 @@ from nexttan._base._checks import Floats
 from nexttan._base._errors import InputError
 from nexttan._base._progress import steps
 from nexttan._maps._texels import Channels
-from nexttan.io.images.oiio import Texels, full_scale, rescaled
+from nexttan.io.images._image import Texels
+from nexttan.io.images.oiio import full_scale, rescaled
 
 # As fractions of full scale: how far lossy compression moves a grey texel's channels apart, and
 # how far it lifts an empty channel, at worst and on average.
 _GREY_SPREAD, _EMPTY_WORST, _EMPTY_MEAN = 3.5 / 255, 0.35, 0.03
+# How far the median x and y of a tangent-space map may be from 0.
+_OFF_CENTRE = 0.15
 
 
 def is_grey(texels: Texels) -> bool:
@@ -36,6 +39,36 @@ def seems_signed(texels: Texels) -> bool:
     """Whether floats run from -1 to 1."""
     xy = _sample(texels)[:, :2]
     return bool((xy < 0).mean() > 0.05 or np.median(np.abs(xy).max(axis=1)) < 0.05)
+
+
+def holds_normals(texels: Texels, channels: Channels, signed: bool) -> bool:
+    """Whether the texels are those of a normal map, and not of colour, roughness or masks.
+
+    In tangent space they gather around +z. A map that leans as a whole, or is in object space,
+    passes only if it has many directions and nearly all are of unit length.
+    """
+    sample = _sample(texels)
+    values = sample[:, [3, 1]] if channels == "dxt5nm" else sample[:, :channels]
+    vectors = values if signed else 2 * values - 1
+    # Black, or a zero vector, is what bakers leave between the islands.
+    is_background = (np.abs(values) < 0.02).all(axis=1)
+    if channels == 3:
+        is_background |= (np.abs(vectors) < 0.02).all(axis=1)
+    elif signed:
+        is_background[:] = False
+    if is_background.all():
+        return False
+    vectors = vectors[~is_background]
+    lengths = np.linalg.norm(vectors, axis=1)
+    is_centred = np.hypot(*np.median(vectors[:, :2], axis=0)) < _OFF_CENTRE
+    if channels != 3:
+        return bool(is_centred and np.mean(lengths < 1.05) > 0.9)
+    has_full_blue = (vectors[:, 2] > 0.98) & (np.hypot(*vectors[:, :2].T) < 1.05)
+    fits = (vectors[:, 2] > 0) & (np.abs(lengths - 1) < 0.15) | has_full_blue
+    if is_centred and fits.mean() > 0.75:
+        return True
+    unit = vectors[np.abs(lengths - 1) < 0.05]
+    return len(unit) > 0.9 * len(vectors) and len(np.unique(np.rint(8 * unit), axis=0)) >= 16
 
 
 def refuse_grey(texels: Texels) -> None:
@@ -78,8 +111,13 @@ def _has_empty_blue(texels: Texels, signed: bool) -> bool:
     return bool(blue.min() == blue.max() and np.median(np.hypot(*(sample[:, :2].T - 0.5))) < 0.45)
 
 
+def sample_grid(texels: Texels) -> Texels:
+    """At most 128 x 128 of them, evenly spread."""
+    down, across = (side // 128 + 1 for side in texels.shape[:2])
+    return texels[::down, ::across]
+
+
 def _sample(texels: Texels) -> Floats:
     """A grid of the texels, as rows of fractions that are safe to take statistics of."""
-    down, across = (side // 128 + 1 for side in texels.shape[:2])
-    grid = rescaled(texels[::down, ::across], np.float32).reshape(-1, texels.shape[2])
+    grid = rescaled(sample_grid(texels), np.float32).reshape(-1, texels.shape[2])
     return np.nan_to_num(grid, nan=0.5).clip(-2, 2)

@@ -1,43 +1,42 @@
-"""Normal maps in image files and DDS."""
+"""Normal maps in image files of any format."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nexttan._base._checks import Floats
-from nexttan._base._errors import InputError
+from nexttan._base._checks import Floats, finite
+from nexttan._base._errors import FileError, InputError
 from nexttan._base._limits import MAX_BYTES
-from nexttan._base._progress import steps
 from nexttan._maps._conventions import Green, is_green_down
 from nexttan._maps._texels import Channels, check_channels, decode, encode, normal_image
-from nexttan.io._files import (
-    PathLike,
-    blaming,
-    read_bytes,
-    suffix_of,
-    write_bytes,
-)
+from nexttan.io._files import PathLike, blaming, read_bytes, suffix_of, write_bytes
 from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
-from nexttan.io.images import dds
-from nexttan.io.images._map_layout import find_channels, refuse_grey, refuse_signed, seems_signed
-from nexttan.io.images.oiio import (
-    WITHOUT_ALPHA,
-    WRITTEN_TYPES,
-    Texels,
-    image_bytes,
-    parse_image,
-    rescaled,
-    written_types,
+from nexttan.io.images._blocks import bc5_levels
+from nexttan.io.images._formats import WRITTEN_SUFFIXES, format_named, parse_file, written_format
+from nexttan.io.images._image import Bands, EncodedImage, ImageFile, Texels, bands
+from nexttan.io.images._map_layout import (
+    find_channels,
+    holds_normals,
+    is_height_map,
+    refuse_grey,
+    refuse_signed,
+    seems_signed,
 )
-from nexttan.texture import normal_mips
+from nexttan.io.images.oiio import rescaled
 
-MAP_SUFFIXES = (*WRITTEN_TYPES, ".dds")
+__all__ = [
+    "MAP_SUFFIXES", "Bands", "OtherImageError", "Storage", "StoredMap", "bands", "parse_stored_map",
+    "read_normal_map", "read_stored_map", "write_normal_map",
+]  # fmt: skip
 
-_NORMAL_BYTES = 12
-_BAND_TEXELS = 1 << 20
-_DDS_CHANNELS: dict[str, Channels] = {"xy": 2, "xyz": 3, "dxt5nm": "dxt5nm"}
+MAP_SUFFIXES = WRITTEN_SUFFIXES
+
+
+class OtherImageError(FileError):
+    """A sound file that is not the kind of map that a job is for. A folder may well hold such."""
 
 
 class StoredMap(NamedTuple):
@@ -52,16 +51,18 @@ class StoredMap(NamedTuple):
     def normals(self, green: Green, rows: slice = slice(None)) -> Floats:
         return decode(self.texels[rows], green=green, channels=self.channels, signed=self.signed)
 
+    def in_bands(self, green: Green) -> Bands:
+        return Bands(self.texels.shape[0], self.texels.shape[1], partial(self.normals, green))
+
+    def require_normals(self, name: PathLike) -> None:
+        if not holds_normals(self.texels, self.channels, self.signed):
+            raise OtherImageError(f"{name}: does not look like a normal map")
+
     @property
     def alpha(self) -> Texels | None:
         """A fourth channel that is no part of the normal."""
         spare = self.texels.shape[2] == 4 and self.channels != "dxt5nm"
         return self.texels[..., 3] if spare else None
-
-
-def bands(height: int, width: int) -> Iterator[slice]:
-    """Rows few enough that a temporary of their size does not count, in whole blocks of four."""
-    return steps(height, 4 * max(_BAND_TEXELS // (4 * width), 1), None)
 
 
 def read_normal_map(
@@ -150,25 +151,34 @@ def parse_stored_map(
     channels: Channels | None = None,
     signed: bool | None = None,
     guess_range: bool = False,
+    judge: Callable[[StoredMap], object] | None = None,
     limits: ReadLimits = DEFAULT_LIMITS,
 ) -> StoredMap:
-    """`read_stored_map` for a file's bytes. Errors start with `name`."""
+    """`read_stored_map` for a file's bytes. Errors start with `name`.
+
+    With `guess_range`, floats that seem signed are taken to be, and not refused. `judge` sees the
+    likeliest reading before anything is refused, and with it a grey image is an `OtherImageError`.
+    """
     if channels is not None:
         check_channels(channels)
+    texels, own_channels, is_signed = parse_file(ImageFile(data, name, limits))
     with blaming(name):
-        if data.startswith(dds.MAGIC):
-            floats, signed, layout = dds.read_dds(data, limits=limits)
-            limits.check_size(floats[..., 0].size * _NORMAL_BYTES)
-            stored = StoredMap(floats, channels or _DDS_CHANNELS[layout], signed)
-        else:
-            texels = parse_image(data, name, limits=limits, decoded_texel_bytes=_NORMAL_BYTES)
-            if guess_range:
-                signed = seems_signed(texels)
-            stored = _interpreted(texels, channels, signed)
-        if stored.channels != 2 and stored.texels.shape[2] < (3 if stored.channels == 3 else 4):
-            raise InputError(
-                f"has {stored.texels.shape[2]} channels, too few for channels={stored.channels!r}"
-            )
+        is_open = is_signed is None and signed is None and texels.dtype.kind == "f"
+        if is_signed is None:
+            is_signed = bool(signed) if texels.dtype.kind == "f" else texels.dtype.kind == "i"
+        if own_channels is None and (channels != "dxt5nm" or texels.shape[2] == 1):
+            if judge and is_height_map(texels):
+                raise OtherImageError(f"{name}: is grey, so it is no normal map")
+            refuse_grey(texels)
+        is_signed = seems_signed(texels) if is_open else is_signed
+        layout = channels or own_channels or find_channels(texels, is_signed)
+        if layout != 2 and texels.shape[2] < (3 if layout == 3 else 4):
+            raise InputError(f"has {texels.shape[2]} channels, too few for channels={layout!r}")
+        stored = StoredMap(texels, layout, is_signed)
+        if judge:
+            judge(stored)
+        if is_open and not guess_range:
+            refuse_signed(texels)
     return stored
 
 
@@ -183,37 +193,59 @@ class Storage(NamedTuple):
     max_tilt: float | None = None
     mips: bool = True
 
-    def file_bytes(self, normals: ArrayLike, name: PathLike, alpha: Texels | None = None) -> bytes:
+    def file_bytes(
+        self,
+        normals: ArrayLike | Bands,
+        name: PathLike,
+        alpha: Texels | None = None,
+        original: ImageFile | None = None,
+    ) -> bytes:
         """The file for `name`'s suffix. `alpha` goes along if there is a channel to spare."""
-        image, suffix = normal_image("normals", normals), suffix_of(name)
+        if not isinstance(normals, Bands):
+            whole = normal_image("normals", normals)
+            normals = Bands(whole.shape[0], whole.shape[1], whole.__getitem__)
+        suffix_of(name)  # a bad path is no file to blame
         with blaming(name):
-            if suffix == ".dds":
-                return self._dds_bytes(image)
-            dtype, channels = self.dtype(suffix), 3 if self.channels is None else self.channels
-            texels = self._encoded(image, dtype, channels, self.signed)
-            if channels == 2:  # image editors would show two channels as grey and alpha
-                texels = np.dstack([texels, np.zeros(image.shape[:2], dtype)])
-            if alpha is not None and self.keeps_alpha(suffix):
-                texels = np.dstack([texels, rescaled(alpha, dtype)])
-            return image_bytes(texels, name)
+            format, type = written_format(name), self.type(name)
+            if format.blocks:
+                mips = self.mips and format.mips
+                levels = bc5_levels(normals, self._upward, signed=self.signed, mips=mips)
+            else:
+                levels = [self._texels(normals, type, alpha if self.keeps_alpha(name) else None)]
+            size = normals.width, normals.height
+            return format.write(EncodedImage(levels, size, self.signed, original), name)
 
-    def dtype(self, suffix: str) -> str:
-        """The type of an image's channels."""
-        types = written_types(suffix)
-        if self.bits not in (None, *types):
-            choices = " or ".join(map(str, sorted(types)))
+    def type(self, name: PathLike) -> str:
+        """A dtype's name or a block format's, if the file can be stored in this way."""
+        format, suffix = written_format(name), suffix_of(name)
+        bits = self.bits or next(iter(format.types))
+        fits = self.bits in (None, *format.types)
+        if format.blocks and not (
+            fits and self.layout(name) in format.channels and not self.dither
+        ):
+            raise InputError(f"{suffix} is written as BC5: 2 channels of 8 bits, without dither")
+        if not fits:
+            choices = " or ".join(map(str, sorted(format.types)))
             raise InputError(f"bits is {self.bits!r}, but {suffix} is written with {choices}")
-        dtype = types[self.bits or next(iter(types))]
-        if self.signed and not dtype.startswith("float"):
-            raise InputError(f"{dtype} cannot be signed; write .exr, 32-bit .tif or .dds")
-        return dtype
+        type = format.types[bits]
+        if self.signed and bits not in format.signed:
+            raise InputError(f"{type} cannot be signed; write .exr, 32-bit .tif or .dds")
+        return type + "-signed" * (format.blocks and self.signed)
 
-    def keeps_alpha(self, suffix: str) -> bool:
-        return suffix not in (*WITHOUT_ALPHA, ".dds") and self.channels != "dxt5nm"
+    def layout(self, name: PathLike) -> Channels:
+        return written_format(name).channels[0] if self.channels is None else self.channels
 
-    def _encoded(self, image: Floats, dtype: str, channels: Channels, signed: bool) -> Texels:
+    def keeps_alpha(self, name: PathLike) -> bool:
+        return written_format(name).alpha and self.channels != "dxt5nm"
+
+    def keeps_z(self, name: PathLike) -> bool:
+        """Whether normals can point below the surface. A file that is no image is no obstacle."""
+        format = format_named(name)
+        return self.channels in (None, 3) and (format is None or 3 in format.channels)
+
+    def _encoded(self, dtype: str, channels: Channels, signed: bool, normals: Floats) -> Texels:
         return encode(
-            image,
+            normals,
             dtype=dtype,
             channels=channels,
             green=self.green,
@@ -222,21 +254,22 @@ class Storage(NamedTuple):
             max_tilt=self.max_tilt,
         )
 
-    def _dds_bytes(self, image: Floats) -> bytes:
-        if self.channels not in (None, 2) or self.bits not in (None, 8) or self.dither:
-            raise InputError(".dds is written as BC5: 2 channels of 8 bits, without dither")
-        top = self._encoded(image, "float32", 3, signed=True)
-        if top[..., 2].min() < 0:
-            self._encoded(image, "float32", 2, signed=True)  # names the texel and the remedy
-            np.maximum(top[..., 2], 0, out=top[..., 2])  # else it was only rounding
-        return dds.dds_bytes(normal_mips(top) if self.mips else [top], signed=self.signed)
+    def _texels(self, image: Bands, dtype: str, alpha: Texels | None) -> Texels:
+        """Two channels get a black blue, or image editors would show them as grey and alpha."""
+        channels = 3 if self.channels is None else self.channels
+        count = 3 if alpha is None and channels != "dxt5nm" else 4
+        texels = np.zeros((image.height, image.width, count), dtype)
+        for rows, band in image.encoded(partial(self._encoded, dtype, channels, self.signed)):
+            texels[rows, :, : band.shape[2]] = band
+            if alpha is not None:
+                texels[rows, :, 3] = rescaled(alpha[rows], dtype)
+        return texels
 
-
-def _interpreted(texels: Texels, channels: Channels | None, signed: bool | None) -> StoredMap:
-    if channels != "dxt5nm" or texels.shape[2] == 1:
-        refuse_grey(texels)
-    if texels.dtype.kind != "f":
-        signed = texels.dtype.kind == "i"
-    elif signed is None:
-        refuse_signed(texels)
-    return StoredMap(texels, channels or find_channels(texels, bool(signed)), bool(signed))
+    def _upward(self, normals: Floats) -> Floats:
+        """The vectors to compress: finite, and with no z below 0."""
+        vectors = self._encoded("float32", 3, True, normals)
+        if not vectors[..., 2].min() >= 0:
+            finite("normals", normals)
+            self._encoded("float32", 2, True, normals)  # names the texel and the remedy
+            np.maximum(vectors[..., 2], 0, out=vectors[..., 2])  # else it was only rounding
+        return vectors

@@ -5,7 +5,6 @@ blocks of each mip level, largest first.
 """
 
 import struct
-from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,12 +12,16 @@ import numpy as np
 from nexttan._base._checks import Floats
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_IMAGE_SIDE
-from nexttan.codec._bc5 import BLOCK_BYTES, CHANNELS, block_grid, decode_blocks, encode_bc5
+from nexttan._maps._texels import Channels
+from nexttan.codec._bc5 import BLOCK_BYTES, CHANNELS, block_grid, decode_blocks
+from nexttan.io._files import PathLike
 from nexttan.io._limits import ReadLimits
+from nexttan.io.images._image import NORMAL_BYTES, EncodedImage, ImageFile, ParsedImage
 
 MAGIC = b"DDS "
 
 Layout = Literal["xy", "xyz", "dxt5nm"]
+_CHANNELS: dict[Layout, Channels] = {"xy": 2, "xyz": 3, "dxt5nm": "dxt5nm"}
 
 
 class _Header(NamedTuple):
@@ -78,21 +81,22 @@ def read_dds(data: bytes, *, limits: ReadLimits) -> tuple[Floats, bool, Layout]:
     return texels, format == "bc5-signed", _dxt5_layout(texels) if format == "bc3" else "xy"
 
 
-def dds_bytes(levels: Sequence[Floats], *, signed: bool = False) -> bytes:
-    """A BC5 file of a mip chain of normals, largest first, with y stored as it is given."""
-    height, width = levels[0].shape[:2]
-    chain = [(*_level_size(width, height, n)[::-1], 3) for n in range(_full_chain(width, height))]
-    if (shapes := [level.shape for level in levels]) != chain[: len(levels)]:
-        raise InputError(f"the mip levels have shapes {shapes}, but DDS needs {chain}")
+def read(file: ImageFile) -> ParsedImage:
+    texels, signed, layout = read_dds(file.data, limits=file.limits)
+    file.limits.check_size(texels[..., 0].size * NORMAL_BYTES)
+    return ParsedImage(texels, _CHANNELS[layout], signed)
 
-    blocks = [encode_bc5(level, signed=signed) for level in levels]
+
+def write(image: EncodedImage, _: PathLike) -> bytes:
+    """A file of BC5 blocks."""
+    levels, (width, height) = image.levels, image.size
     header = _Header(
         magic=MAGIC,
         size=_HEADER.size - len(MAGIC),
         flags=_HAS_BASICS | _HAS_LEVELS | _HAS_LINEAR_SIZE,
         height=height,
         width=width,
-        top_level_bytes=blocks[0].size,
+        top_level_bytes=levels[0].size,
         depth=1,
         levels=len(levels),
         format_size=32,
@@ -101,8 +105,10 @@ def dds_bytes(levels: Sequence[Floats], *, signed: bool = False) -> bytes:
         caps=_TEXTURE | (_MIPMAPPED if len(levels) > 1 else 0),
         caps2=0,
     )
-    extension = _Extension(_BC5_SNORM if signed else _BC5_UNORM, _TEXTURE_2D, flags=0, layers=1)
-    return b"".join([_HEADER.pack(*header), _EXTENSION.pack(*extension), *(b.data for b in blocks)])
+    extension = _Extension(
+        _BC5_SNORM if image.signed else _BC5_UNORM, _TEXTURE_2D, flags=0, layers=1
+    )
+    return b"".join([_HEADER.pack(*header), _EXTENSION.pack(*extension), *(b.data for b in levels)])
 
 
 def _require(data: bytes, size: int, what: str) -> None:

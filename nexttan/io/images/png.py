@@ -1,33 +1,46 @@
-"""The chunks of a PNG file. Its texels go through OpenImageIO."""
+"""Writes PNG through OpenImageIO: quickly, and with the notes of the file that it replaces."""
 
-import zlib
-from collections.abc import Iterator
+import numpy as np
 
-from nexttan._base._errors import InputError
+from nexttan.io._files import PathLike
+from nexttan.io.images._image import EncodedImage, Extras, ImageFile, Texels
+from nexttan.io.images._png_chunks import MAGIC, chunk_bytes, chunks, says_srgb
+from nexttan.io.images.oiio import image_bytes
 
-MAGIC = b"\x89PNG\r\n\x1a\n"
+__all__ = ["MAGIC", "extras", "says_srgb", "write"]
 
-
-def chunks(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
-    """The kind and the content of each. Damage is found here, since libpng prints what it finds."""
-    view, start, kind = memoryview(data), len(MAGIC), b""
-    while kind != b"IEND":
-        end = start + 8 + int.from_bytes(view[start : start + 4], "big")
-        if end + 4 > len(data):
-            raise InputError(f"is truncated: it has {len(data):,} bytes, but needs {end + 4:,}")
-        kind = data[start + 4 : start + 8]
-        stored_sum = int.from_bytes(view[end : end + 4], "big")
-        is_metadata = kind.isalpha() and kind[:1].islower()
-        if not is_metadata and zlib.crc32(view[start + 4 : end]) != stored_sum:
-            raise InputError(f"is damaged: the chunk at byte {start:,} fails its checksum")
-        yield kind, view[start + 8 : end]
-        start = end + 4
+_UP_FILTER = {"png:filter": 32}
+_RUNS = {**_UP_FILTER, "compression": "rle"}
+_SAMPLES, _SAMPLE_ROWS, _WORTH_SEARCHING = 4, 8, 1.25
+_AFTER_HEADER = len(MAGIC) + 25
 
 
-def says_srgb(data: bytes) -> bool | None:
-    """True if it is tagged as sRGB or with that gamma, False if as linear, and else None."""
-    found = dict(chunks(data))
-    gamma = int.from_bytes(found.get(b"gAMA", b""), "big") / 100_000
-    if b"sRGB" in found or abs(gamma - 1 / 2.2) < 0.1:
-        return True
-    return False if abs(gamma - 1) < 0.1 else None
+def write(image: EncodedImage, name: PathLike) -> bytes:
+    texels = image.levels[0]
+    data = image_bytes(texels, name, _compression(texels, name))
+    notes = _notes(image.original.data) if image.original else b""
+    if not notes:
+        return data
+    view = memoryview(data)
+    return b"".join([view[:_AFTER_HEADER], notes, view[_AFTER_HEADER:]])
+
+
+def extras(file: ImageFile) -> Extras:
+    return Extras(fixed=("its animation",) if b"acTL" in dict(chunks(file.data)) else ())
+
+
+def _compression(texels: Texels, name: PathLike) -> dict[str, object]:
+    """Deflate's search takes most of the time, and only pays in a map with repeating patterns."""
+    stride = len(texels) // _SAMPLES
+    if stride < 8 * _SAMPLE_ROWS:
+        return {}
+    starts = range(stride // 2, len(texels), stride)
+    sample = np.concatenate([texels[start : start + _SAMPLE_ROWS] for start in starts])
+    runs, searched = (len(image_bytes(sample, name, way)) for way in (_RUNS, _UP_FILTER))
+    return {**(_UP_FILTER if runs > _WORTH_SEARCHING * searched else _RUNS)}
+
+
+def _notes(data: bytes) -> bytes:
+    """Text, resolution and EXIF. Of the colour tags, only a linear gamma is true of a map."""
+    kinds = [b"tEXt", b"zTXt", b"iTXt", b"pHYs", b"eXIf"] + [b"gAMA"] * (says_srgb(data) is False)
+    return b"".join(chunk_bytes(*chunk) for chunk in chunks(data) if chunk[0] in kinds)

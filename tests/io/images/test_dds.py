@@ -9,7 +9,8 @@ from PIL import Image
 import nexttan as nt
 from nexttan.analysis import angular_error
 from nexttan.io._limits import ReadLimits
-from nexttan.io.images.dds import dds_bytes, read_dds
+from nexttan.io.images._image import EncodedImage
+from nexttan.io.images.dds import read_dds, write
 from nexttan.testing import assert_within_angle
 
 # Byte offsets in a file, from Microsoft's DDS_HEADER and DDS_HEADER_DXT10.
@@ -19,6 +20,11 @@ DXGI, DIMENSION, MISC, LAYERS, BLOCKS = 128, 132, 136, 140, 148
 
 def read(data, max_bytes=2**24):
     return read_dds(data, limits=ReadLimits(max_bytes))
+
+
+def dds_bytes(levels, signed=False):
+    blocks = [nt.codec.encode_bc5(level, signed=signed) for level in levels]
+    return write(EncodedImage(blocks, levels[0].shape[1::-1], signed), "map.dds")
 
 
 def dome(width, height):
@@ -92,10 +98,20 @@ def test_openimageio_reads_every_level(tmp_path):
         assert np.abs(ours * 255 - theirs).max() < 1
 
 
-def test_levels_must_halve():
-    for levels in ([CHAIN[0], CHAIN[2]], [*CHAIN, CHAIN[-1]]):
-        with pytest.raises(nt.InputError, match="mip levels have shapes"):
-            dds_bytes(levels)
+@pytest.mark.parametrize("size", [(22, 24), (22, 21), (1, 18), (9, 1), (5, 2)])
+def test_a_file_made_in_bands_holds_the_mips_of_the_whole(monkeypatch, tmp_path, size):
+    monkeypatch.setattr("nexttan.io.images._image._BAND_TEXELS", 1)
+    nt.write_normal_map(tmp_path / "a.dds", dome(*size))
+    top = nt.encode(dome(*size), dtype="float32", signed=True)
+    assert (tmp_path / "a.dds").read_bytes() == dds_bytes(nt.texture.normal_mips(top))
+
+
+def test_a_bad_texel_is_named_by_its_row_in_the_whole_map(monkeypatch, tmp_path):
+    monkeypatch.setattr("nexttan.io.images._image._BAND_TEXELS", 1)
+    normals = dome(8, 16)
+    normals[13, 2, 2] = -1
+    with pytest.raises(nt.FileError, match=r"normals\[13, 2\] has z"):
+        nt.write_normal_map(tmp_path / "a.dds", normals)
 
 
 def test_dxt5_decodes_as_pillow_does():
