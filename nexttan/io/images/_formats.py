@@ -35,8 +35,10 @@ class ImageFormat(NamedTuple):
     """What to tell a user, if it is not read."""
 
 
-_NO_KTX = "is KTX2, which is not read; "
+_NO_KTX = (
+    "is KTX2, which is not read; "
     "use the image that it was made from, or unpack it with `ktx extract`"
+)
 _BYTES = {8: "uint8"}
 _INTEGERS = {8: "uint8", 16: "uint16"}
 

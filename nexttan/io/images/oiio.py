@@ -81,8 +81,9 @@ def parse_image(
     """
     with _reading(ImageFile(data, name, limits)) as (reader, file):
         spec = reader.spec()
-        dtype = next((k for k, v in _TYPE_NAMES.items() if v == str(spec.format)), "float32")
         channels = _channel_count(spec)
+        stored = {str(spec.channelformat(channel)) for channel in range(channels)}
+        dtype = next((k for k, v in _TYPE_NAMES.items() if {v} == stored), "float32")
         _check_size(spec.width, spec.height)
         texel_bytes = max(channels * np.dtype(dtype).itemsize, decoded_texel_bytes)
         limits.check_expansion(spec.width * spec.height * texel_bytes, len(data), IMAGE_EXPANSION)
