@@ -141,6 +141,7 @@ OTHERS = {
     "flat.png": np.full((4, 4, 3), (204, 128, 230), np.uint8),
     "black.png": np.zeros((4, 4, 3), np.uint8),
     "sky.png": NOISE // 8 + np.uint8([70, 140, 220]),
+    "slate.png": NOISE[..., :1] // 4 + np.uint8([96, 96, 160]),
     "positions.exr": np.float32(NOISE) - 128,
 }
 
@@ -151,10 +152,10 @@ def test_in_a_folder_other_images_are_passed_over_and_counted(run, edit):
         write_image(name, texels)
     nt.write_normal_map("wall.png", NORMALS)
     before = {name: Path(name).read_bytes() for name in OTHERS}
-    assert run(f"{edit} . --in-place").endswith("8 files: 1 done, 7 passed over, 0 failed\n")
+    assert run(f"{edit} . --in-place").endswith("9 files: 1 done, 8 passed over, 0 failed\n")
     report = json.loads(run(f"{edit} *.* --in-place --json"))
     assert [file["source"] for file in report["files"]] == ["wall.png"]
-    assert (report["passed_over"], report["passed_over_files"]) == (7, sorted(OTHERS))
+    assert (report["passed_over"], report["passed_over_files"]) == (8, sorted(OTHERS))
     assert before == {name: Path(name).read_bytes() for name in OTHERS}
 
 
@@ -189,7 +190,7 @@ def test_public_images_are_told_apart_as_their_names_say(shared):
     wrong = []
     for path in (shared / "assets").rglob("*"):
         if path.suffix in (".png", ".jpg", ".exr", ".dds"):
-            is_map = re.search("(?i)normal(s|gl|dx|_256)?$|_nor_|^bc5|^ati2", path.stem)
+            is_map = re.search("(?i)normal(s|gl|dx|_256)?$|_nor_", path.stem)
             try:
                 read_stored_map(path, limits=DEFAULT_LIMITS).require_normals(path)
             except nt.FileError as error:

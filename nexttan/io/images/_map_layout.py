@@ -13,7 +13,7 @@ from nexttan.io.images.oiio import full_scale, rescaled
 # how far it lifts an empty channel, at worst and on average.
 _GREY_SPREAD, _EMPTY_WORST, _EMPTY_MEAN = 3.5 / 255, 0.35, 0.03
 # How far the median x and y of a tangent-space map may be from 0.
-_OFF_CENTRE = 0.15
+_LEAN = 0.15
 
 
 def is_grey(texels: Texels) -> bool:
@@ -47,28 +47,31 @@ def holds_normals(texels: Texels, channels: Channels, signed: bool) -> bool:
     In tangent space they gather around +z. A map that leans as a whole, or is in object space,
     passes only if it has many directions and nearly all are of unit length.
     """
-    sample = _sample(texels)
-    values = sample[:, [3, 1]] if channels == "dxt5nm" else sample[:, :channels]
-    vectors = values if signed else 2 * values - 1
-    # Black, or a zero vector, is what bakers leave between the islands.
-    is_background = (np.abs(values) < 0.02).all(axis=1)
-    if channels == 3:
-        is_background |= (np.abs(vectors) < 0.02).all(axis=1)
-    elif signed:
-        is_background[:] = False
-    if is_background.all():
+    vectors = _foreground(_sample(texels), channels, signed)
+    if not len(vectors):
         return False
-    vectors = vectors[~is_background]
-    lengths = np.linalg.norm(vectors, axis=1)
-    is_centred = np.hypot(*np.median(vectors[:, :2], axis=0)) < _OFF_CENTRE
+    lengths, lean = np.linalg.norm(vectors, axis=1), np.hypot(*np.median(vectors[:, :2], axis=0))
     if channels != 3:
-        return bool(is_centred and np.mean(lengths < 1.05) > 0.9)
-    has_full_blue = (vectors[:, 2] > 0.98) & (np.hypot(*vectors[:, :2].T) < 1.05)
-    fits = (vectors[:, 2] > 0) & (np.abs(lengths - 1) < 0.15) | has_full_blue
-    if is_centred and fits.mean() > 0.75:
+        return bool(lean < _LEAN and np.mean(lengths < 1.05) > 0.9)
+    x, y, z = vectors.T
+    is_unit_or_full_blue = (np.abs(lengths - 1) < 0.15) | (z > 0.98) & (np.hypot(x, y) < 1.05)
+    if lean < _LEAN and np.mean(is_unit_or_full_blue & (z > 0)) > 0.75:
         return True
+    # A map that was scaled down as a colour has short vectors. So has a blue-grey picture, but its
+    # red and green rise and fall together.
+    if lean < _LEAN / 3 and np.median(z) > 0.4 and np.mean((z > 0) & (lengths < 1.15)) > 0.9:
+        return bool(np.std(x - y) > 0.5 * np.std(x + y))
     unit = vectors[np.abs(lengths - 1) < 0.05]
     return len(unit) > 0.9 * len(vectors) and len(np.unique(np.rint(8 * unit), axis=0)) >= 16
+
+
+def _foreground(sample: Floats, channels: Channels, signed: bool) -> Floats:
+    """As vectors, without the black or the zero vectors that bakers leave between islands."""
+    values = sample[:, [3, 1]] if channels == "dxt5nm" else sample[:, :channels]
+    vectors: Floats = values if signed else 2 * values - 1
+    if not signed:
+        vectors = vectors[np.abs(values).max(axis=1) > 0.02]
+    return vectors[np.abs(vectors).max(axis=1) > 0.02] if channels == 3 else vectors
 
 
 def refuse_grey(texels: Texels) -> None:

@@ -100,7 +100,8 @@ def extras(file: ImageFile) -> Extras:
     """A file's further channels, pages or parts, and mip levels."""
     with _reading(file) as (reader, _):
         first, *others = specs = _specs(reader)
-        movable, fixed = [], []
+        movable: list[str] = []
+        fixed: list[str] = []
         if names := first.channelnames[_channel_count(first) :]:
             movable.append(f"the channel{'s' * (len(names) > 1)} {some_of(map(repr, names))}")
         if others:
@@ -341,8 +342,11 @@ def _channel_count(spec: Any) -> int:
     if spec.deep or spec.depth > 1:
         raise InputError("is a deep image or a volume, but must be one 2-D image")
     count: int = spec.nchannels
+    is_rgb = [spec.channelindex(name) for name in "RGB"] == [0, 1, 2]
+    if count == 4 and is_rgb and spec.channelnames[3] not in ("A", "Alpha", "channel3"):
+        return 3
     if count <= 4:
         return count
-    if [spec.channelindex(name) for name in "RGB"] != [0, 1, 2]:
+    if not is_rgb:
         raise InputError(f"has {count} channels in layers; save the one that you mean as RGB")
     return 4 if spec.channelindex("A") == 3 else 3
