@@ -26,6 +26,18 @@ def quads(*lines, name="Quads", meta="", **arguments):
     return prim("Mesh", name, shape(**arguments), *(lines or [ST]), meta=meta)
 
 
+def switch(kind, name, set_name, *lines, **variants):
+    """A prim with a variant set, whose first variant is selected."""
+    body = "\n".join(f'"{variant}" {text}' for variant, text in variants.items())
+    meta = f'variants = {{string {set_name} = "{next(iter(variants))}"}}\n'
+    body = f'variantSet "{set_name}" = {{\n{body}\n}}'
+    return prim(kind, name, *lines, body, meta=f'{meta}prepend variantSets = "{set_name}"')
+
+
+def block(*lines, meta=""):
+    return f"({meta})\n{{\n" + "\n".join(lines) + "\n}"
+
+
 def bound(material):
     return f"rel material:binding = </{material}>"
 
@@ -95,12 +107,13 @@ def write(path, *prims, meta=""):
     return path
 
 
-def primvar(path, prim_path, name, time=0, variant=None):
+def primvar(path, prim_path, name, time=0, **selections):
     """A primvar as USD itself composes and flattens it, or None."""
     stage = Usd.Stage.Open(str(path))
-    if variant:
-        stage.SetEditTarget(stage.GetSessionLayer())
-        stage.GetPrimAtPath(prim_path).GetVariantSet("look").SetVariantSelection(variant)
+    stage.SetEditTarget(stage.GetSessionLayer())
+    for key, variant in selections.items():
+        owner = next(p for p in stage.Traverse() if p.GetVariantSets().HasVariantSet(key))
+        owner.GetVariantSet(key).SetVariantSelection(variant)
     found = UsdGeom.PrimvarsAPI(stage.GetPrimAtPath(prim_path)).GetPrimvar(name)
     if not found:
         return None

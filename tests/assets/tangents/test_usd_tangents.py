@@ -16,7 +16,6 @@ from tests.usd_files import (
     prim,
     primvar,
     quads,
-    shape,
     write,
 )
 
@@ -116,16 +115,6 @@ def test_instances_get_tangents_at_their_source_if_it_is_in_the_file(add, tmp_pa
         ("/C/Quads", "it is instanced from prop.usda; add tangents to that file"),
     ]
     assert primvar(out, "/B/Quads", "tangents").tolist() == ALONG
-
-
-def test_tangents_stay_inside_the_variant_that_they_suit(add):
-    other = shape(sizes=[3], indices=[0, 1, 3])
-    body = f'variantSet "look" = {{\n"fine" {{{shape()}}}\n"coarse" {{{other}}}\n}}'
-    meta = 'variants = {string look = "fine"}\nvariantSets = "look"'
-    report, out = add(prim("Mesh", "Quads", body, meta=meta).replace("point3f", ST + "\npoint3f"))
-    assert primvar(out, "/Quads", "tangents").tolist() == ALONG
-    assert primvar(out, "/Quads", "tangents", variant="coarse") is None
-    assert "tangents are made for the selected variants only" in report.notes
 
 
 def test_a_deforming_mesh_gets_a_sample_for_each_of_its_own(add):

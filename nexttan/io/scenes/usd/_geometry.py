@@ -20,6 +20,7 @@ from nexttan.io.scenes.usd._stage import START
 Places = NDArray[np.intp]
 
 _UV_ROLE = "TextureCoordinate"
+_SHAPE = ("points", "faceVertexCounts", "faceVertexIndices", "orientation", "subdivisionScheme")
 
 
 class PrimMesh(NamedTuple):
@@ -53,6 +54,27 @@ def find_normals(prim: Any) -> Any:
     """``primvars:normals``, else the attribute ``normals``, else None."""
     attribute = UsdGeom.Mesh(prim).GetNormalsAttr()
     return find_primvar(prim, "normals") or (attribute if attribute.HasAuthoredValue() else None)
+
+
+def attributes_of(*sources: Any) -> list[Any]:
+    """The authored attributes behind some primvars or attributes, of which any may be None."""
+    found = []
+    for source in sources:
+        is_primvar = isinstance(source, UsdGeom.Primvar)
+        found += [source.GetAttr(), source.GetIndicesAttr()] if is_primvar else [source]
+    return [attribute for attribute in found if attribute and attribute.HasAuthoredValue()]
+
+
+def shape_attributes(prim: Any) -> list[Any]:
+    """What decides a mesh's corners and their normals."""
+    return attributes_of(*map(prim.GetAttribute, _SHAPE), find_normals(prim))
+
+
+def sample_times(prim: Any, uvs: Any) -> list[float | None]:
+    """The times at which what tangents depend on is sampled, or None alone if it never is."""
+    attributes = shape_attributes(prim) + attributes_of(uvs)
+    times: list[Any] = sorted({time for each in attributes for time in each.GetTimeSamples()})
+    return times if len(times) > 1 else [None]
 
 
 def read_geometry(prim: Any, uvs: Any, budget: Budget, time: Any = START) -> PrimMesh | None:

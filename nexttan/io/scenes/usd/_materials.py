@@ -1,20 +1,23 @@
 """Materials of UsdPreviewSurface or MaterialX nodes, and the primvars that they name."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pxr import UsdShade
 
 from nexttan._maps._conventions import Green
-from nexttan.io._scene import Material, Texture, image_key
+from nexttan.io._scene import Material, Texture, image_key, normal_slots
 from nexttan.io.scenes.usd._network import (
     UnreadNodeError,
     described,
     kind_of,
     numbers_of,
+    source_of,
     text_of,
     upstream,
 )
+from nexttan.io.scenes.usd._sites import PrimAddress, origin_of
 from nexttan.io.scenes.usd._stage import OpenStage
 from nexttan.io.scenes.usd._texture_nodes import Sampler, TextureReader
 
@@ -81,21 +84,37 @@ class ContextSurface(NamedTuple):
 
 
 class LookReader:
-    """Reads each material once."""
+    """Gives one material for a prim in all the instances and variants where it is the same."""
 
     def __init__(self, opened: OpenStage) -> None:
+        #: The prims that each material was read from.
+        self.addresses: dict[Material, list[PrimAddress]] = defaultdict(list)
         self._textures = TextureReader(opened)
-        self._looks: dict[object, Look] = {}
+        self._by_prim: dict[object, Look] = {}
+        self._by_content: dict[object, Look] = {}
 
-    def read(self, prim: Any) -> Look:
+    def read(self, prim: Any, *, two_sided: bool = False) -> Look:
         """What is bound to a mesh or a subset, or to an ancestor."""
         material = bound_material(prim)
         if material is None:
             return Look()
-        key = prim.GetStage(), shared_path(material.GetPrim())
-        if key not in self._looks:
-            self._looks[key] = _look(material, self.surfaces(material))
-        return self._looks[key]
+        key = prim.GetStage(), _shared_path(material.GetPrim()), two_sided
+        if key not in self._by_prim:
+            self._by_prim[key] = self._first_alike(material, two_sided)
+        return self._by_prim[key]
+
+    def _first_alike(self, material: Any, two_sided: bool) -> Look:
+        prim, surfaces = material.GetPrim(), self.surfaces(material)
+        look = _look(material, surfaces)
+        assert look.material
+        look = look._replace(material=replace(look.material, double_sided=two_sided))
+        nodes = (sampler.node for surface in surfaces for sampler in surface.samplers.values())
+        path = prim.GetPrimStack()[-1].path if prim.IsInstanceProxy() else prim.GetPath()
+        key = path, repr(look), *(origin_of(source_of(node, "file")) for node in nodes)
+        look = self._by_content.setdefault(key, look)
+        assert look.material
+        self.addresses[look.material].append(PrimAddress(prim.GetStage(), prim.GetPath()))
+        return look
 
     def surfaces(self, material: Any) -> list[ContextSurface]:
         """One for each render context. The one that stands for the material comes first."""
@@ -134,12 +153,16 @@ def bound_material(prim: Any) -> Any:
     return None
 
 
-def shared_path(prim: Any) -> Any:
+def needs_tangents(material: Material | None) -> bool:
+    return bool(material and (normal_slots(material) or material.anisotropic))
+
+
+def _shared_path(prim: Any) -> Any:
     """A prim's path, or the one path that it has in all instances."""
     return (prim.GetPrimInPrototype() if prim.IsInstanceProxy() else prim).GetPath()
 
 
-def strength_and_green(texture: Texture) -> tuple[float, Green]:
+def _strength_and_green(texture: Texture) -> tuple[float, Green]:
     """The scale is (2, 2, 2) as a rule, or (2, -2, 2)."""
     x, y, z = texture.scale or (1, 1, 1)
     return x / z if z else 1.0, "down" if x * y < 0 else "up"
@@ -171,7 +194,7 @@ def _look(material: Any, surfaces: list[ContextSurface]) -> Look:
         for slot, each in samplers.items()
     }
     normal, color = textures.pop("normal", None), textures.pop("color", None)
-    strength, green = strength_and_green(normal) if normal else (1.0, None)
+    strength, green = _strength_and_green(normal) if normal else (1.0, None)
     found = Material(
         prim.GetName(),
         _color(shader, model, samplers.get("color")),

@@ -71,14 +71,3 @@ def constant_of(node: Any, name: str, default: tuple[float, ...]) -> list[float]
             raise UnreadNodeError(f"the {name} of {described(node)} is not a constant")
         return numbers_of(feeder, "value", default)
     return numbers_of(node, name, default)
-
-
-def network_of(node: Any) -> list[Any]:
-    """A shader and all that feed it."""
-    nodes, seen = [node], {node.GetPath()}
-    for each in nodes:
-        for feeder in filter(None, (upstream(each, i.GetBaseName()) for i in each.GetInputs())):
-            if feeder.GetPath() not in seen:
-                seen.add(feeder.GetPath())
-                nodes.append(feeder)
-    return nodes

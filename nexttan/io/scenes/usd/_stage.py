@@ -3,33 +3,37 @@
 import os
 import re
 import secrets
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from pxr import Ar, Sdf, Usd
 
 from nexttan._base._errors import InputError
-from nexttan.io._files import PathLike, folder_of, is_inside, require_file
+from nexttan.io._files import PathLike, is_inside, refuse_lfs_pointer, require_file, suffix_of
 from nexttan.io._limits import Budget, ReadLimits
+from nexttan.io.scenes.usd._links import home_of
+from nexttan.io.scenes.usd._paths import is_plain_path, outer_file
 
 #: An attribute's first time sample, or its default if it has none.
 START = Usd.TimeCode.EarliestTime()
 
-#: Stands for the number of a tile in a file's name.
-UDIM = "<UDIM>"
-_TILES = range(1001, 1101)  # as far as the specification of UsdPreviewSurface goes
-
-#: A URI, a network share or an expression. Merely resolving one may reach out to another machine.
-_NOT_A_PLAIN_PATH = re.compile(r"[a-z][a-z0-9+.-]+:|[/\\]{2}|`", re.IGNORECASE)
+_LFS_START_BYTES = 64
 
 
 @dataclass(eq=False)
 class OpenStage(Budget):
     path: Path
     stage: Any = None
+    layers: list[Any] = field(default_factory=list)
+    """All that any variant could bring in."""
+
+    def viewing(self, stage: Any) -> "OpenStage":
+        """For a walk over a stage. It holds no memory, so its spending does not add up."""
+        return replace(self, stage=stage)
 
     def resolve(self, layer: Any, name: str) -> str | None:
         """Where a name in `layer` leads: empty if it is missing, None if it may not be read."""
@@ -42,16 +46,35 @@ class OpenStage(Budget):
                 return None
         return found
 
-    def resolve_tiles(self, layer: Any, name: str) -> dict[int, str]:
-        """The tiles of a UDIM set that exist and may be read."""
-        found = {tile: self.resolve(layer, name.replace(UDIM, str(tile))) for tile in _TILES}
-        return {tile: path for tile, path in found.items() if path}
-
 
 def compose(path: PathLike, limits: ReadLimits) -> OpenStage:
-    opened = OpenStage(folder_of(path) / Path(path).name, limits=limits)
-    opened.stage = _compose(opened)
+    _require_usd(Path(path))
+    opened = OpenStage(home_of(path), limits=limits)
+    opened.spend_file(opened.path, "its own text")
+    # An argument of our own gives a private layer, which can be edited behind no stage of the host.
+    root = Sdf.Layer.FindOrOpen(str(opened.path), {"nexttan": secrets.token_hex(8)})
+    if root is None:
+        raise InputError("is not USD, or is cut short")
+    context = Ar.GetResolver().CreateDefaultContextForAsset(str(opened.path))
+    with Ar.ResolverContextBinder(context):
+        opened.layers = _named_layers(opened, root)
+    opened.stage = Usd.Stage.Open(root, context)
+    for error in composition_errors(opened.stage):
+        raise InputError(error)
     return opened
+
+
+def composition_errors(stage: Any) -> list[str]:
+    """But for .mtlx layers, which usd-core cannot load. Their materials are marked as unread."""
+    return [_one_line(e) for e in map(str, stage.GetCompositionErrors()) if ".mtlx@" not in e]
+
+
+def label_of(prim: Any) -> str:
+    """Its path, and the variants on it and above it that are not those that the file selects."""
+    session, path = prim.GetStage().GetSessionLayer(), prim.GetPath()
+    specs = filter(None, map(session.GetPrimAtPath, path.GetPrefixes()))
+    chosen = (each for spec in specs for each in sorted(spec.variantSelections.items()))
+    return str(path) + "".join(f"{{{name}={variant}}}" for name, variant in chosen)
 
 
 @contextmanager
@@ -59,41 +82,46 @@ def blaming_prim(prim: Any) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{prim.GetPath()}: {error}") from error
+        raise InputError(f"{label_of(prim)}: {error}") from error
 
 
 def usd_error(error: Any) -> InputError:
     return InputError(f"USD says: {_one_line(error.args[0].commentary)}")
 
 
-def is_plain_path(name: str) -> bool:
-    return not _NOT_A_PLAIN_PATH.match(name)
+def _require_usd(path: Path) -> None:
+    """Refuse what USD would block on, misread or explain badly."""
+    require_file(path)
+    if re.search("[\ud800-\udfff]", os.path.realpath(path) + str(path)):
+        raise InputError("has a path that is not UTF-8, which USD cannot open")
+    with path.open("rb") as file:
+        refuse_lfs_pointer(file.read(_LFS_START_BYTES))
+    if suffix_of(path) == ".usdz":
+        _require_sound_package(path)
 
 
-def outer_file(resolved: str) -> Path:
-    """The file itself, or the package that holds it."""
-    return Path(Ar.SplitPackageRelativePathOuter(resolved)[0])
+def _require_layer(name: str, path: Path) -> None:
+    try:
+        _require_usd(path)
+    except InputError as error:
+        raise InputError(f"the layer {name!r} {error}") from None
 
 
-def _compose(opened: OpenStage) -> Any:
-    require_file(opened.path)
-    opened.spend_file(opened.path, "its own text")
-    if not _is_utf8(opened.path):
-        raise InputError("USD cannot open a path that is not UTF-8")
-    # An argument of our own gives a private layer, which can be edited behind no stage of the host.
-    root = Sdf.Layer.FindOrOpen(str(opened.path), {"nexttan": secrets.token_hex(8)})
-    if root is None:
-        raise InputError("is not USD, or is cut short")
-    context = Ar.GetResolver().CreateDefaultContextForAsset(str(opened.path))
-    with Ar.ResolverContextBinder(context):
-        layers = _named_layers(opened, root)
-    stage = Usd.Stage.Open(root, context)
-    del layers
-    # usd-core has no MaterialX plugin, and those layers hold no geometry.
-    for error in map(str, stage.GetCompositionErrors()):
-        if ".mtlx@" not in error:
-            raise InputError(_one_line(error))
-    return stage
+def _require_sound_package(path: Path) -> None:
+    """USD reads the packed files in place, and never looks at their checksums."""
+    try:
+        with zipfile.ZipFile(path) as package:
+            members = package.infolist()
+            if any(member.compress_type != zipfile.ZIP_STORED for member in members):
+                raise InputError("is compressed, which a .usdz may not be; pack it with usdzip")
+            if sum(member.compress_size for member in members) > path.stat().st_size:
+                raise InputError("is a damaged package: its files are larger than it is")
+            if name := package.testzip():
+                raise InputError(f"is a damaged package: {name!r} fails its checksum")
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, EOFError, ValueError, RuntimeError, OSError) as error:
+        raise InputError(f"is a damaged package, or is cut short ({error})") from None
 
 
 def _named_layers(opened: OpenStage, root: Any) -> list[Any]:
@@ -110,14 +138,10 @@ def _named_layers(opened: OpenStage, root: Any) -> list[Any]:
             if found and found not in seen and not found.endswith(".mtlx"):
                 seen.add(found)
                 if os.path.exists(found):  # noqa: PTH110, as a resolver may give anything
-                    require_file(found)
+                    _require_layer(name, Path(found))
                     opened.spend_file(Path(found), f"the layer {name!r}")
                 layers += filter(None, [Sdf.Layer.FindOrOpen(found)])
     return layers
-
-
-def _is_utf8(path: Path) -> bool:
-    return not re.search("[\ud800-\udfff]", str(path))
 
 
 def _one_line(message: str) -> str:

@@ -1,5 +1,6 @@
-"""Adding tangents to a USD file as primvars, and changing nothing else."""
+"""Adding tangents to a USD file as primvars, each variant its own, and changing nothing else."""
 
+from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,68 +13,98 @@ from nexttan._base._progress import Progress
 from nexttan._geometry._normals import with_unit_normals
 from nexttan._geometry._objects import Geometry, TangentRule
 from nexttan._geometry._tangents import tangents_and_repairs
-from nexttan.io._limits import PART_BYTES
 from nexttan.io.scenes._scene_file import TangentHolder, TangentNames, WrittenTangents
-from nexttan.io.scenes.usd._authoring import Site, find_site, sample_times, write_primvar
+from nexttan.io.scenes.usd._authoring import Samples, remove_primvar, write_primvar
 from nexttan.io.scenes.usd._geometry import (
     PrimMesh,
+    attributes_of,
     find_normals,
     find_primvar,
     numbers,
     read_geometry,
+    sample_times,
+    shape_attributes,
 )
-from nexttan.io.scenes.usd._materials import Look
+from nexttan.io.scenes.usd._materials import Look, needs_tangents
+from nexttan.io.scenes.usd._sites import (
+    Choice,
+    Origin,
+    PrimAddress,
+    Site,
+    choices_behind,
+    find_site,
+    origin_of,
+)
 from nexttan.io.scenes.usd._stage import START, OpenStage, blaming_prim
-from nexttan.io.scenes.usd._uses import EDITED, UseReader, mapping_primvar, material_owners
+from nexttan.io.scenes.usd._uses import UseReader, mapping_primvar, material_owners
 
 
-class _Edit(NamedTuple):
-    """One primvar's values at each time, or for all times under None."""
+class _Sighting(NamedTuple):
+    """A mesh in one instance and one combination of variants, as the file has it."""
 
+    address: PrimAddress
+    look: Look
+    shape: tuple[Origin | None, ...]
+    old: list[Origin]
+    """Of the primvars that new ones would replace."""
+
+
+class _PrimvarEdit(NamedTuple):
     site: Site
     name: str
-    samples: dict[float | None, Floats]
+    samples: Samples
+    was_indexed: bool
+
+    @property
+    def path(self) -> Any:
+        return self.site.path.AppendProperty(f"primvars:{self.name}")
 
 
 class TangentWriter:
-    """All meshes are read before any is edited, since an edit composes the stage again."""
+    """All meshes are read before any is edited, since an edit composes the stages again."""
 
     def __init__(self, opened: OpenStage, reader: UseReader, names: TangentNames) -> None:
         self._opened, self._reader, self._names = opened, reader, names
-        self._prims: dict[Geometry, Any] = {}
-        for prim in opened.stage.Traverse(EDITED):
-            opened.spend(PART_BYTES, str(prim.GetPath()))
-            if prim.IsA(UsdGeom.Mesh):
-                self._prims.setdefault(reader.whole(prim), prim)
-        self._edits: list[_Edit] = []
+        self._sightings: dict[Geometry, list[_Sighting]] = defaultdict(list)
+        # The variant sets that decide the data of the mesh at each path, in any combination.
+        self._choices: dict[Any, list[Choice]] = defaultdict(list)
+        for prims in reader.meshes.values():
+            for prim in prims:
+                with blaming_prim(prim):
+                    self._sight(prim)
+        self._edits: dict[Geometry, list[_PrimvarEdit]] = {}
+        self._claims: dict[Any, tuple[str, object]] = {}
         self._notes: list[Note] = []
-        self._done: dict[object, tuple[str, str, WrittenTangents]] = {}
 
     def holders(self) -> list[TangentHolder]:
-        return [self._holder(geometry, prim) for geometry, prim in self._prims.items()]
+        return list(map(self._holder, self._sightings))
 
     def write(
         self, rules: dict[Geometry, TangentRule], progress: Progress | None
     ) -> tuple[list[Note], dict[Geometry, WrittenTangents]]:
         """Progress is in meshes."""
         written = {}
-        for done, (geometry, rule) in enumerate(rules.items(), 1):
-            with blaming_prim(self._prims[geometry]):
-                written[geometry] = self._add(self._prims[geometry], rule)
+        # Where two share their data, the one with a normal map has the say.
+        for geometry in sorted(rules, key=lambda each: not self._is_mapped(each)):
+            with blaming_prim(self._sightings[geometry][0].address.prim):
+                written[geometry] = self._plan(geometry, rules[geometry])
             if progress is not None:
-                progress(done, len(rules))
-        with Sdf.ChangeBlock():
-            for edit in self._edits:
-                write_primvar(self._opened.stage.GetRootLayer(), *edit)
-        return self._notes, written
+                progress(len(written), len(rules))
+        while obstacles := self._author():
+            for geometry, reason in obstacles.items():
+                written[geometry] = WrittenTangents(obstacle=reason)
+                del self._edits[geometry]
+            self._opened.stage.GetRootLayer().Reload(force=True)
+        return list(dict.fromkeys(self._notes)), written
 
-    def _holder(self, geometry: Geometry, prim: Any) -> TangentHolder:
-        with blaming_prim(prim):
-            look = self._look(prim)
-            uvs, sizes = mapping_primvar(prim, look), UsdGeom.Mesh(prim).GetFaceVertexCountsAttr()
-            triangles = int(np.maximum(numbers(sizes, START, np.intp) - 2, 0).sum())
-            reasons = _obstacle(look, uvs), _occupant(prim, look)
-            return TangentHolder(geometry, triangles, look.is_normal_mapped, *reasons)
+    def _sight(self, prim: Any) -> None:
+        look, path, shape = self._look(prim), prim.GetPath(), shape_attributes(prim)
+        old = list(filter(None, (origin_of(each.GetAttr()) for each in _old_primvars(prim, look))))
+        address = PrimAddress(prim.GetStage(), path)
+        sighting = _Sighting(address, look, tuple(map(origin_of, shape)), old)
+        self._sightings[self._reader.whole(prim)].append(sighting)
+        found = choices_behind(prim, _bearing_attributes(prim, look))
+        self._choices[path] += [choice for choice in found if choice not in self._choices[path]]
 
     def _look(self, prim: Any) -> Look:
         """With the names that the caller chose."""
@@ -87,46 +118,110 @@ class TangentWriter:
                 raise InputError(f"{name!r} cannot be the name of a primvar")
         return look
 
-    def _add(self, prim: Any, rule: TangentRule) -> WrittenTangents:
-        look, path = self._look(prim), str(prim.GetPath())
-        looks = map(self._reader.looks.read, material_owners(prim))
-        if len({other.uvs for other in looks if other.is_normal_mapped}) > 1:
-            text = f"the normal textures of {path} differ in UVs; tangents follow {look.uvs}"
-            self._notes.append(Note("several-uv-sets", text))
-        uvs = mapping_primvar(prim, look)
-        site = find_site(prim, [uvs.GetPrimvarName(), look.tangents, look.binormals])
-        if isinstance(site, str):
-            return WrittenTangents(obstacle=site)
-        key = site.path, look.tangents
-        if key not in self._done:
-            self._done[key] = path, uvs.GetName(), self._compute(prim, look, uvs, site, rule)
-        first, first_uvs, written = self._done[key]
-        if first_uvs != uvs.GetName():
-            reason = f"it shares its data with {first}, whose tangents follow {first_uvs}"
-            return WrittenTangents(obstacle=reason)
-        return written
+    def _holder(self, geometry: Geometry) -> TangentHolder:
+        address, look, *_ = self._sightings[geometry][0]
+        with blaming_prim(prim := address.prim):
+            uvs, sizes = mapping_primvar(prim, look), UsdGeom.Mesh(prim).GetFaceVertexCountsAttr()
+            triangles = int(np.maximum(numbers(sizes, START, np.intp) - 2, 0).sum())
+            reasons = _obstacle(look, uvs), _occupant(prim, look)
+            return TangentHolder(geometry, triangles, self._is_mapped(geometry), *reasons)
 
-    def _compute(
-        self, prim: Any, look: Look, uvs: Any, site: Site, rule: TangentRule
-    ) -> WrittenTangents:
+    def _is_mapped(self, geometry: Geometry) -> bool:
+        prims = (sighting.address.prim for sighting in self._sightings[geometry])
+        owners = (owner for prim in prims for owner in material_owners(prim))
+        return any(needs_tangents(self._reader.looks.read(owner).material) for owner in owners)
+
+    def _plan(self, geometry: Geometry, rule: TangentRule) -> WrittenTangents:
+        first = self._sightings[geometry][0]
+        prim, uvs = first.address.prim, mapping_primvar(first.address.prim, first.look)
+        data = first.shape, origin_of(uvs and uvs.GetAttr())
+        places = {}
+        for address, look, *_ in self._sightings[geometry]:
+            attributes = _bearing_attributes(address.prim, look)
+            site = find_site(address.prim, attributes, self._choices[address.path])
+            if isinstance(site, str):
+                return WrittenTangents(obstacle=f"{site}; add tangents to that file")
+            key = site.path, look.tangents
+            owner, owned = self._claims.setdefault(key, (geometry.name, data))
+            if owned != data:
+                return WrittenTangents(obstacle=f"it shares its data with {owner}, on other UVs")
+            places[key] = site, look, address.prim
+        tangents, binormals, repaired = self._compute(prim, uvs, rule)
+        if not tangents:
+            return WrittenTangents(obstacle="no faces with UVs")
+        narrow = {time: values[:, :3] for time, values in tangents.items()}
+        self._edits[geometry] = [
+            _PrimvarEdit(site, name, samples, owner.HasAttribute(f"primvars:{name}:indices"))
+            for site, look, owner in places.values()
+            for name, samples in (
+                (look.tangents, narrow if look.binormals else tangents),
+                (look.binormals, binormals),
+            )
+            if name
+        ]
+        self._notes += self._remarks(prim, first.look)
+        replaced = bool(find_primvar(prim, first.look.tangents))
+        return WrittenTangents(replaced, corners_repaired=repaired)
+
+    def _compute(self, prim: Any, uvs: Any, rule: TangentRule) -> tuple[Samples, Samples, int]:
         tangents, binormals, repaired = {}, {}, 0
         for time in sample_times(prim, uvs):
             geometry = read_geometry(prim, uvs, self._opened, START if time is None else time)
             if geometry is not None and geometry.mesh.uvs is not None:
-                frames, binormals[time], repairs = _frames(geometry, rule)
-                tangents[time] = frames[:, :3] if look.binormals else frames
+                tangents[time], binormals[time], repairs = _frames(geometry, rule)
                 repaired = max(repaired, repairs)
-        if not tangents:
-            return WrittenTangents(obstacle="no faces with UVs")
-        self._edits.append(_Edit(site, look.tangents, tangents))
-        if look.binormals:
-            self._edits.append(_Edit(site, look.binormals, binormals))
+        return tangents, binormals, repaired
+
+    def _remarks(self, prim: Any, look: Look) -> list[Note]:
+        notes, looks = [], map(self._reader.looks.read, material_owners(prim))
+        if len({other.uvs for other in looks if other.is_normal_mapped}) > 1:
+            text = f"the normal textures of {prim.GetPath()} differ in UVs"
+            notes.append(Note("several-uv-sets", f"{text}; tangents follow {look.uvs}"))
         if find_normals(prim) is None:
             text = "where a mesh has no normals, tangents suit those that USD implies"
-            self._notes.append(Note("implied-normals", text))
-        if site.varies:
-            self._notes.append(Note("variants", "tangents are made for the selected variants only"))
-        return WrittenTangents(bool(find_primvar(prim, look.tangents)), corners_repaired=repaired)
+            notes.append(Note("implied-normals", text))
+        return notes
+
+    def _author(self) -> dict[Geometry, str]:
+        """Make the edits, and give those that USD then composes wrongly, with the reason."""
+        root = self._opened.stage.GetRootLayer()
+        replaced, kept = set[Origin](), set[Origin]()
+        for geometry, sightings in self._sightings.items():
+            for sighting in sightings:
+                (replaced if geometry in self._edits else kept).update(sighting.old)
+        with Sdf.ChangeBlock():
+            for layer, path in replaced - kept:  # outside a variant, they would beat those inside
+                if layer == root.identifier:
+                    remove_primvar(root, path)
+            for edits in self._edits.values():
+                for edit in edits:
+                    write_primvar(root, *edit)
+        return self._misplaced(root.identifier) if self._edits else {}
+
+    def _misplaced(self, layer: str) -> dict[Geometry, str]:
+        authors = {(layer, e.path): each for each, edits in self._edits.items() for e in edits}
+        leaking, beaten = {}, {}
+        for geometry, sightings in self._sightings.items():
+            for address, look, shape, _ in sightings:
+                primvar = find_primvar(address.prim, look.tangents)
+                origin = origin_of(primvar and primvar.GetAttr())
+                author = authors.get(origin) if origin else None
+                if author is None and geometry in self._edits:
+                    beaten[geometry] = "tangents that also serve other variants would override them"
+                elif author and self._sightings[author][0].shape != shape:
+                    leaking[author] = f"its tangents would also land on {geometry.name}"
+        return leaking or beaten
+
+
+def _old_primvars(prim: Any, look: Look) -> list[Any]:
+    found = (find_primvar(prim, name) for name in (look.tangents, look.binormals) if name)
+    return [primvar for primvar in found if primvar and primvar.GetAttr().GetPrim() == prim]
+
+
+def _bearing_attributes(prim: Any, look: Look) -> list[Any]:
+    """What new tangents are made from, and what they must override."""
+    primvars = mapping_primvar(prim, look), *_old_primvars(prim, look)
+    return shape_attributes(prim) + attributes_of(*primvars)
 
 
 def _obstacle(look: Look, uvs: Any) -> str:

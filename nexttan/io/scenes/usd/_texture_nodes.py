@@ -21,7 +21,8 @@ from nexttan.io.scenes.usd._network import (
     text_of,
     upstream,
 )
-from nexttan.io.scenes.usd._stage import START, UDIM, OpenStage
+from nexttan.io.scenes.usd._paths import UDIM, tile_names
+from nexttan.io.scenes.usd._stage import START, OpenStage
 from nexttan.io.scenes.usd._uv_nodes import read_mapping
 
 _IMAGES = ("UsdUVTexture", "image", "tiledimage", "gltf_image", "gltf_colorimage", "gltf_normalmap")
@@ -95,8 +96,8 @@ class TextureReader:
         label = name.rpartition("/")[2]
         if UDIM not in name:
             return self._image(label, self._opened.resolve(layer, name))
-        tiles = self._opened.resolve_tiles(layer, name).items()
-        images = ((n, self._image(label.replace(UDIM, str(n)), found)) for n, found in tiles)
+        tiles = {n: self._opened.resolve(layer, tile) for n, tile in tile_names(name).items()}
+        images = [(n, self._image(label.replace(UDIM, str(n)), p)) for n, p in tiles.items() if p]
         return Texture(label, tiles=tuple(images))
 
     def _image(self, label: str, found: str | None) -> Texture:
@@ -115,7 +116,7 @@ class TextureReader:
 
 def _chain(surface: Any, wire: str) -> list[Any]:
     """The nodes behind an input, up to the first that does not merely pass a value on."""
-    chain, node = [], upstream(surface, wire)
+    chain, node = list[Any](), upstream(surface, wire)
     while node is not None and len(chain) < LONGEST_CHAIN:
         chain.append(node)
         if kind_of(node) not in (*_PASSING, *_ARITHMETIC):
@@ -145,7 +146,8 @@ def _unpacking(chain: list[Any]) -> tuple[Triple, Triple]:
     for node in reversed(chain):
         times, plus = _step(node)
         scale, bias = scale * times, bias * times + plus
-    return tuple(scale.tolist()), tuple(bias.tolist())
+    (x, y, z), (r, g, b) = scale.tolist(), bias.tolist()
+    return (x, y, z), (r, g, b)
 
 
 def _step(node: Any) -> tuple[Doubles | float, Doubles | float]:

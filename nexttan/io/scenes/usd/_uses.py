@@ -1,4 +1,4 @@
-"""The meshes of a stage, with their materials and places."""
+"""The meshes of a file in all its variants, with their materials and places."""
 
 import dataclasses
 import functools
@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from pxr import Usd, UsdGeom, UsdShade
+from pxr import UsdGeom, UsdShade
 
+from nexttan._base._checks import Doubles
+from nexttan._base._notes import Note
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._objects import Geometry
 from nexttan._geometry._pieces import members_of
@@ -15,54 +17,76 @@ from nexttan.io._limits import PART_BYTES
 from nexttan.io._scene import Material, Use
 from nexttan.io.scenes.usd._geometry import (
     PrimMesh,
-    find_normals,
+    attributes_of,
     find_primvar,
     find_uvs,
     numbers,
     read_geometry,
     require_below,
+    shape_attributes,
     stored_tangents,
 )
-from nexttan.io.scenes.usd._materials import Look, LookReader, shared_path
+from nexttan.io.scenes.usd._materials import Look, LookReader
 from nexttan.io.scenes.usd._placement import placed_meshes
-from nexttan.io.scenes.usd._stage import START, OpenStage, blaming_prim
-
-# Undefined prims count, since the prototypes of a point instancer may lie under an `over`.
-EDITED = Usd.TraverseInstanceProxies(Usd.PrimIsActive & ~Usd.PrimIsAbstract)
+from nexttan.io.scenes.usd._sites import origin_of
+from nexttan.io.scenes.usd._stage import START, OpenStage, blaming_prim, label_of
+from nexttan.io.scenes.usd._variants import all_prims, combinations
 
 MakeGeometry = Callable[[str, Callable[[str | None], Mesh]], Geometry]
 
 
 class UseReader:
-    """Gives one geometry for a mesh in all its instances."""
+    """Gives one geometry for a mesh in all instances and variants where its data is the same."""
 
-    def __init__(self, opened: OpenStage, make: MakeGeometry) -> None:
+    def __init__(self, opened: OpenStage, make: MakeGeometry, notes: list[Note]) -> None:
         self.looks = LookReader(opened)
-        self._opened, self._make, self._two_sided = opened, make, functools.cache(_two_sided)
+        self._opened, self._make, self._notes = opened, make, notes
         self._wholes: dict[object, Geometry] = {}
         self._pieces: dict[object, dict[int, Geometry]] = {}
+        self._read: dict[object, PrimMesh | None] = {}
 
+    @functools.cached_property
     def shown(self) -> list[Use]:
         """One for each material subset of each visible mesh."""
+        return [
+            use
+            for prim, matrices in placed_meshes(self._opened)
+            for use in self._placed(prim, matrices, set())
+        ]
+
+    @functools.cached_property
+    def meshes(self) -> dict[Any, list[Any]]:
+        """The mesh prims of each combination of variants, by its stage."""
+        return {
+            stage: [prim for prim in all_prims(self._opened, stage) if prim.IsA(UsdGeom.Mesh)]
+            for stage in combinations(self._opened, self._notes)
+        }
+
+    def hidden(self) -> list[Use]:
+        """What each combination draws and no earlier one did, and then what it does not draw."""
+        seen: set[object] = {(use.name, use.geometry, use.material) for use in self.shown}
         uses = []
-        for prim, matrices in placed_meshes(self._opened):
-            with blaming_prim(prim):
-                for geometry, material in self._subsets(prim):
-                    self._opened.spend(PART_BYTES * len(matrices), "its instances")
-                    path = str(prim.GetPath())
-                    uses += [Use(path, geometry, m.copy(), material, path) for m in matrices]
+        for stage, prims in self.meshes.items():
+            drawn = placed_meshes(self._opened.viewing(stage))
+            placed = {} if stage == self._opened.stage else dict(drawn)
+            cache = UsdGeom.XformCache(START)
+            for prim in prims:
+                own = np.array(cache.GetLocalToWorldTransform(prim)).T[None]
+                uses += self._placed(prim, placed.get(prim, own), seen)
         return uses
 
-    def materials(self) -> set[Material]:
-        prims = (p for p in self._opened.stage.Traverse(EDITED) if p.IsA(UsdGeom.Mesh))
-        looks = (self.looks.read(owner) for prim in prims for owner in material_owners(prim))
-        return {look.material for look in looks if look.material}
+    def close(self) -> None:
+        """Let go of the stages."""
+        vars(self).pop("meshes", None)
+        self.looks = LookReader(self._opened)
 
     def whole(self, prim: Any) -> Geometry:
         """What holds the tangents of a mesh. Its uses are pieces of it."""
-        key = shared_path(prim)
+        primvars = _primvars(prim, self.tangent_look(prim))
+        key = _identity(prim, primvars)
         if key not in self._wholes:
-            self._wholes[key] = self._make(str(prim.GetPath()), functools.partial(self._mesh, prim))
+            read = functools.partial(self._mesh, prim, primvars)
+            self._wholes[key] = self._make(label_of(prim), read)
         return self._wholes[key]
 
     def tangent_look(self, prim: Any) -> Look:
@@ -70,37 +94,59 @@ class UseReader:
         looks = [self.looks.read(owner) for owner in material_owners(prim)]
         return next((look for look in looks if look.is_normal_mapped), looks[0])
 
-    def _mesh(self, prim: Any, _uv_set: str | None) -> Mesh:
-        with blaming_prim(prim):
-            found = _read(self._opened, prim, *_primvars(prim, self.tangent_look(prim)))
-        return found.mesh if found else Mesh(np.empty((0, 3)))
-
-    def _subsets(self, prim: Any) -> Iterator[tuple[Geometry, Material | None]]:
+    def subsets(self, prim: Any) -> Iterator[tuple[Geometry, Material | None]]:
+        """For each of `material_owners` that has faces."""
+        whole, lists = self.whole(prim), tuple(map(origin_of, _face_lists(prim)))
+        is_two_sided = UsdGeom.Mesh(prim).GetDoubleSidedAttr().Get()
         for number, owner in enumerate(material_owners(prim)):
-            look = self.looks.read(owner)
+            look = self.looks.read(owner, two_sided=is_two_sided)
             primvars = _primvars(prim, look)
-            sources = (*primvars, find_normals(prim))  # an instance may inherit its own
-            key = shared_path(prim), *(_identity(source) for source in sources)
+            key = whole, _identity(prim, primvars), lists
             if key not in self._pieces:
-                self._pieces[key] = self._cut(prim, *primvars)
+                self._pieces[key] = self._cut(prim, primvars, whole)
             if geometry := self._pieces[key].get(number):
-                material = look.material
-                if material and UsdGeom.Mesh(prim).GetDoubleSidedAttr().Get():
-                    material = self._two_sided(material)
-                yield geometry, material
+                yield geometry, look.material
 
-    def _cut(self, prim: Any, *primvars: Any) -> dict[int, Geometry]:
+    def _placed(self, prim: Any, matrices: Doubles, seen: set[object]) -> list[Use]:
+        """The uses of a mesh that are not among those `seen`, which they join."""
+        uses, path, label = [], str(prim.GetPath()), label_of(prim)
+        with blaming_prim(prim):
+            for geometry, material in self.subsets(prim):
+                if (path, geometry, material) not in seen:
+                    seen.add((path, geometry, material))
+                    self._opened.spend(PART_BYTES * len(matrices), "its instances")
+                    uses += [Use(label, geometry, m.copy(), material, label) for m in matrices]
+        return uses
+
+    def _cut(self, prim: Any, primvars: tuple[Any, ...], whole: Geometry) -> dict[int, Geometry]:
         """The faces of each of `material_owners` that has some."""
-        if (found := _read(self._opened, prim, *primvars)) is None:
+        if (found := self._prim_mesh(prim, primvars)) is None:
             return {}
         used, owners = np.unique(_face_owners(prim, found), return_inverse=True)
-        whole, own = self.whole(prim), Geometry.of(found.mesh)
+        other = self._make(whole.name, functools.partial(self._mesh, prim, primvars)).read
+        own = Geometry(whole.name, lambda uv_set: found.mesh if uv_set is None else other(uv_set))
         if len(used) == 1:
             return {int(used[0]): Geometry(whole.name, own.read, whole)}
         return {
             number: Geometry(whole.name, own.piece("", faces).read, whole, faces)
             for number, faces in zip(used.tolist(), members_of(owners), strict=True)
         }
+
+    def _mesh(self, prim: Any, primvars: tuple[Any, ...], uv_set: str | None) -> Mesh:
+        if uv_set is not None:
+            primvars = find_uvs(prim, uv_set), *primvars[1:]
+        with blaming_prim(prim):
+            found = self._prim_mesh(prim, primvars)
+        return found.mesh if found else Mesh(np.empty((0, 3)))
+
+    def _prim_mesh(self, prim: Any, primvars: tuple[Any, ...]) -> PrimMesh | None:
+        key, (uvs, tangents, binormals) = _identity(prim, primvars), primvars
+        if key not in self._read:
+            if found := read_geometry(prim, uvs, self._opened):
+                stored = stored_tangents(found, tangents, binormals)
+                found = found._replace(mesh=dataclasses.replace(found.mesh, tangents=stored))
+            self._read[key] = found
+        return self._read[key]
 
 
 def material_owners(prim: Any) -> list[Any]:
@@ -119,30 +165,24 @@ def _primvars(prim: Any, look: Look) -> tuple[Any, Any, Any]:
     return mapping_primvar(prim, look), find_primvar(prim, look.tangents), binormals
 
 
-def _identity(source: Any) -> object:
-    if source is None:
-        return None
-    attribute = source.GetAttr() if isinstance(source, UsdGeom.Primvar) else source
-    return shared_path(attribute.GetPrim()), attribute.GetName()
+def _identity(prim: Any, primvars: tuple[Any, ...]) -> object:
+    """Equal where a mesh is made of the same data. An instance may inherit primvars of its own."""
+    attributes = shape_attributes(prim) + attributes_of(*primvars)
+    return None if prim.IsInstanceProxy() else prim.GetPath(), *map(origin_of, attributes)
 
 
-def _read(opened: OpenStage, prim: Any, uvs: Any, tangents: Any, binormals: Any) -> PrimMesh | None:
-    if (found := read_geometry(prim, uvs, opened)) is None:
-        return None
-    stored = stored_tangents(found, tangents, binormals)
-    return found._replace(mesh=dataclasses.replace(found.mesh, tangents=stored))
+def _face_lists(prim: Any) -> list[Any]:
+    """The attributes that list the faces of each subset, and then the holes."""
+    subsets = [UsdGeom.Subset(subset).GetIndicesAttr() for subset in material_owners(prim)[1:]]
+    return [*subsets, UsdGeom.Mesh(prim).GetHoleIndicesAttr()]
 
 
 def _face_owners(prim: Any, geometry: PrimMesh) -> Any:
     """For each face its place in `material_owners`, or -1 for a hole."""
     owners = np.zeros(geometry.counts["uniform"], np.intp)
-    lists = [UsdGeom.Subset(subset).GetIndicesAttr() for subset in material_owners(prim)[1:]]
-    for number, attribute in [*enumerate(lists, 1), (-1, UsdGeom.Mesh(prim).GetHoleIndicesAttr())]:
+    *subsets, holes = _face_lists(prim)
+    for number, attribute in [*enumerate(subsets, 1), (-1, holes)]:
         faces = numbers(attribute, START, np.intp).reshape(-1)
         require_below(str(attribute.GetPath()), faces, len(owners), "faces")
         owners[faces] = number
     return owners[geometry.faces]
-
-
-def _two_sided(material: Material) -> Material:
-    return dataclasses.replace(material, double_sided=True)

@@ -24,7 +24,7 @@ _READERS = {"UsdPrimvarReader": "varname", "geompropvalue": "geomprop"}
 
 def read_mapping(image: Any) -> tuple[Doubles | None, str | None]:
     """The transforms of an image node and of those before it, as one, and their primvar."""
-    node, steps = image, []
+    node, steps = image, list[Doubles]()
     for _ in range(LONGEST_CHAIN):
         if (kind := kind_of(node)) not in _TRANSFORMS:
             raise UnreadNodeError(f"its UVs come from {described(node)}")

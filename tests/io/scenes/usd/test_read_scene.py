@@ -264,6 +264,29 @@ def test_files_that_are_cut_short_empty_or_absent(tmp_path, suffix, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_a_damaged_package_is_refused_or_reads_as_before(tmp_path, capfd):
+    path = tmp_path / "a.usdz"
+    UsdUtils.CreateNewUsdzPackage(str(write(tmp_path / "a.usda", quads())), str(path))
+    sound = path.read_bytes()
+    for place in [*range(70), *range(len(sound) - 130, len(sound))]:
+        path.write_bytes(sound[:place] + bytes([sound[place] ^ 0x41]) + sound[place + 1 :])
+        try:
+            nt.assets.add_tangents(path, tmp_path / "b.usdz")
+        except nt.FileError as error:
+            assert "\n" not in str(error)
+        else:
+            assert np.array_equal(nt.read_mesh(tmp_path / "b.usdz").tangents, TANGENTS)
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("name", ["b.usda", "b.usdc", "b.usdz"])
+def test_a_git_lfs_pointer_is_named(tmp_path, name):
+    (tmp_path / name).write_text("version https://git-lfs.github.com/spec/v1\n")
+    for path in tmp_path / name, write(tmp_path / "a.usda", meta=f"subLayers = [@{name}@]"):
+        with pytest.raises(nt.FileError, match=f"{name}.* is a Git LFS pointer"):
+            nt.read_scene(path)
+
+
 def test_a_token_that_is_not_utf8(tmp_path):
     path = write(tmp_path / "a.usda", quads())
     path.write_bytes(path.read_bytes().replace(b'"vertex"', b'"\x89ertex"'))
