@@ -6,6 +6,11 @@ from pxr import Usd, UsdGeom
 POINTS = "[(0,0,0), (1,0,0), (2,0,0), (0,1,0), (1,1,0), (2,1,0)]"
 UVS = "[(0,0), (1,0), (0,0), (0,1), (1,1), (0,1)]"
 ST = f'texCoord2f[] primvars:st = {UVS} (interpolation = "vertex")'
+UNPACKED = """
+    float4 inputs:scale = (2, 2, 2, 1)
+    float4 inputs:bias = (-1, -1, -1, 0)
+    token inputs:sourceColorSpace = "raw"
+"""
 CORNERS = [0, 1, 4, 3, 1, 2, 5, 4]
 TANGENTS = np.float32([[1, 0, 0, 1]] * 4 + [[-1, 0, 0, -1]] * 4)
 
@@ -70,7 +75,7 @@ def material(name, file="normal.png", uvs="st", texture="", transform="", inputs
             "UsdUVTexture",
             f"asset inputs:file = @{file}@",
             f"float2 inputs:st.connect = </{name}/{'Move' if transform else 'UV'}.outputs:result>",
-            texture or "float4 inputs:scale = (2, 2, 2, 1)\nfloat4 inputs:bias = (-1, -1, -1, 0)",
+            texture or UNPACKED,
             "float3 outputs:rgb",
         ),
         shader(

@@ -15,7 +15,7 @@ from nexttan.io._files import PathLike
 from nexttan.io._scene import Space, Use
 from nexttan.io.scenes._scene_file import Edits, Saved, SceneFile, TangentHolder
 from nexttan.io.scenes.usd._links import named_files
-from nexttan.io.scenes.usd._new_textures import TextureWriter
+from nexttan.io.scenes.usd._new_textures import SlotWriter
 from nexttan.io.scenes.usd._save import new_images, save
 from nexttan.io.scenes.usd._stage import compose, usd_error
 from nexttan.io.scenes.usd._tangents import TangentWriter
@@ -65,7 +65,7 @@ class UsdFile(SceneFile):
         files: dict[str, bytes] = {}
         if edits.textures:
             images = new_images(self._opened, path)
-            textures, files = TextureWriter(self._opened, self._reader, images), images.files
+            textures, files = SlotWriter(self._opened, self._reader, images), images.files
             textures.plan(edits.textures)
         notes, written = self._tangents.write(edits.tangents, progress)
         if edits.textures:

@@ -25,7 +25,7 @@ _SPACES = {"raw": "raw", "srgb": "sRGB", "auto": "auto"}
 _WRAP_TOKENS = {"edge": "clamp", "mirror": "mirror", "border": "black"}
 
 
-class TextureWriter:
+class SlotWriter:
     """Plans while the stages are as they were read, and edits later."""
 
     def __init__(self, opened: OpenStage, reader: UseReader, images: NewImages) -> None:
