@@ -16,7 +16,7 @@ from tests.compressed_files import DATA, rig
 Y, X = np.mgrid[1:-1:64j, -1:1:64j]
 DOME = np.dstack([X, Y, 1 + X * Y])
 TILT = np.array([0.36, 0.48, 0.8])
-GREEN_DOWN = "float4 inputs:scale = (2, -2, 2, 1)\nfloat4 inputs:bias = (-1, 1, -1, 0)"
+GREEN_DOWN = usd.UNPACKED.replace("(2, 2, 2,", "(2, -2, 2,").replace("(-1, -1, -1,", "(-1, 1, -1,")
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
