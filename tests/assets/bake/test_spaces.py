@@ -1,5 +1,7 @@
 """Bakes between files that differ in units or axes, or that lie far from the origin."""
 
+import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -113,3 +115,12 @@ def test_instances_are_paid_for(files):
     write_parts("many.glb", [nt.Part(f"copy{k}", mesh) for k in range(20)])
     with pytest.raises(nt.FileError, match=r"many\.glb: with every instance placed"):
         bake_asset(*files, "m.png", size=4, max_bytes=1_000_000)
+
+
+def test_a_posed_skin_is_told_of(shared):
+    shutil.copytree(shared / "assets/gltf/Fox", "fox", copy_function=shutil.copyfile)
+    document = json.loads(Path("fox/Fox.gltf").read_text())
+    document["nodes"][document["skins"][0]["joints"][5]]["translation"] = [0, 50, 0]
+    Path("fox/posed.gltf").write_text(json.dumps(document))
+    warnings = bake_asset("fox/Fox.gltf", "fox/posed.gltf", "m.png", size=4).warnings
+    assert any(text.startswith("posed.gltf: ") and "bind pose" in text for text in warnings)
