@@ -7,7 +7,7 @@ from nexttan._base._errors import FileError
 from nexttan._frames._engines import find_target
 from nexttan._maps._conventions import Green, MapSpace
 from nexttan._maps._texels import Channels
-from nexttan.io._files import PathLike, suffix_of, write_bytes
+from nexttan.io._files import PathLike, write_bytes
 from nexttan.io.images._normal_maps import Storage
 
 
@@ -55,8 +55,7 @@ class Bake:
 
 
 def check_room(path: PathLike, space: MapSpace, storage: Storage) -> None:
-    keeps_z = storage.channels in (None, 3) and suffix_of(path) != ".dds"
-    if space == "object" and not (keeps_z and storage.max_tilt is None):
+    if space == "object" and not (storage.keeps_z(path) and storage.max_tilt is None):
         raise FileError(
             f"{path}: an object-space map points every way, so it needs three channels "
             "(BC5 in .dds has two) and no max_tilt"

@@ -12,11 +12,12 @@ from nexttan._maps._conventions import Green, MapSpace
 from nexttan.assets._bake._plan import PlannedMap
 from nexttan.io._files import PathLike, blaming, refuse_input, replacing, require_folder
 from nexttan.io._formats import for_output
-from nexttan.io.images._normal_maps import MAP_SUFFIXES, Storage
+from nexttan.io.images._formats import WRITTEN_SUFFIXES
+from nexttan.io.images._normal_maps import Storage
 from nexttan.io.images.oiio import image_bytes
 
 #: Whether each suffix stands for an asset, not an image.
-_IS_ASSET = {**dict.fromkeys(MAP_SUFFIXES, False), ".gltf": True, ".glb": True}
+_IS_ASSET = {**dict.fromkeys(WRITTEN_SUFFIXES, False), ".gltf": True, ".glb": True}
 _FLOAT_SUFFIXES = dict.fromkeys((".exr", ".tif", ".tiff"))
 
 

@@ -8,8 +8,8 @@ from nexttan._base._errors import InputError
 from nexttan._base._notes import Note
 from nexttan.io._files import read_bytes
 from nexttan.io._limits import ReadLimits
+from nexttan.io.images._formats import parse_texels
 from nexttan.io.images._map_layout import is_height_map
-from nexttan.io.images.oiio import parse_image
 
 # The bit depth and the colour type: 0 for grey, 2 for RGB and 6 for RGBA.
 _PNG_HEADER = re.compile(rb"\x89PNG\r\n\x1a\n.{4}IHDR.{8}(.)([\0\2\6])", re.DOTALL)
@@ -23,7 +23,7 @@ def holds_heights(path: Path, limits: ReadLimits, notes: list[Note]) -> bool:
         data = read_bytes(path, limits)
         grey = _png_is_grey(data)
         if grey is None:
-            grey = is_height_map(parse_image(data, path, limits=limits))
+            grey = is_height_map(parse_texels(data, path, limits=limits))
     except (InputError, ImportError) as error:
         text = f"the bump texture {path.name} is taken for a normal map unseen: {error}"
         notes.append(Note("bump-not-read", text))
