@@ -9,10 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from nexttan._base._checks import Doubles, Floats, choice, finite, number, reals
 from nexttan._base._errors import InputError
+from nexttan._base._progress import steps
 
 Up = Literal["y", "z"]
 
 _MARGIN = 1.06
+_BATCH = 1 << 16
 _Y_UP_TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 
 
@@ -56,6 +58,10 @@ class Camera:
         )
 
 
+class UprightCamera(Camera):
+    """A camera whose `up` gives way to the axis that a file states."""
+
+
 @dataclass(frozen=True)
 class Lens:
     """A camera once it is aimed. Its rays are relative to `center`, in units of `radius`, so that
@@ -69,9 +75,11 @@ class Lens:
     near: float  # where rays start, in front of everything
     size: tuple[int, int]
 
-    def local(self, points: Floats) -> Floats:
-        """World-space points in the space of the rays."""
-        moved: Floats = ((points - self.center) / self.radius).astype(np.float32)
+    def local(self, matrix: Doubles) -> Doubles:
+        """From a matrix into the world, the one into the space of the rays."""
+        moved = matrix.copy()
+        moved[:3, 3] -= self.center
+        moved[:3] /= self.radius
         return moved
 
     def rays(self, pixels: NDArray[np.intp], shift: ArrayLike = (0, 0)) -> tuple[Doubles, Doubles]:
@@ -84,14 +92,26 @@ class Lens:
         return across - self.near * directions, directions
 
 
-def aim(camera: Camera, points: Floats, size: tuple[int, int]) -> Lens:
+def outline(camera: Camera, points: Floats, matrix: Doubles, size: tuple[int, int]) -> Doubles:
+    """The few of a mesh's points that decide how `aim` frames it, placed in the world."""
+    (right, up, back), _, leans = _frustum(camera, size)
+    sides = [right, -right, up, -up]
+    planes = [side + lean * back for side, lean in zip(sides, leans.repeat(2), strict=True)]
+    directions = np.array([*sides, back, -back, *planes]) @ matrix[:3, :3]
+    extremes = np.concatenate(
+        [
+            points[some][(directions @ points[some].T).argmax(axis=1)]
+            for some in steps(len(points), _BATCH, None)
+        ]
+    )
+    placed: Doubles = extremes @ matrix[:3, :3].T + matrix[:3, 3]
+    return placed
+
+
+def aim(camera: Camera, points: Floats | Doubles, size: tuple[int, int]) -> Lens:
     """The lens through which `camera` sees all of the (n, 3) `points`."""
-    axes = orbit(camera.azimuth, camera.elevation)
-    if camera.up == "z":
-        axes = axes @ _Y_UP_TO_Z_UP
-    seen, slope = axes @ points.T, math.tan(math.radians(camera.fov / 2))
-    # How far the frustum's planes lean out for each step in depth, across and up.
-    leans = np.array([[size[0] / size[1]], [1]]) * slope / _MARGIN
+    axes, slope, leans = _frustum(camera, size)
+    seen = axes @ points.T
     middle = (seen.min(axis=1) + seen.max(axis=1)) / 2
     if camera.center is None:
         flare = leans * (seen[2] - middle[2])
@@ -106,6 +126,15 @@ def aim(camera: Camera, points: Floats, size: tuple[int, int]) -> Lens:
     near = max(float(seen[2].max()), 0) + 0.01
     reach = max(across * size[1] / size[0], up, slope * near * _MARGIN, 1e-6)
     return Lens(middle @ axes, radius, axes, reach / camera.zoom, slope / reach, near, size)
+
+
+def _frustum(camera: Camera, size: tuple[int, int]) -> tuple[Doubles, float, Doubles]:
+    """Its axes, its slope, and how far its planes lean out for a step in depth, across and up."""
+    axes = orbit(camera.azimuth, camera.elevation)
+    if camera.up == "z":
+        axes = axes @ _Y_UP_TO_Z_UP
+    slope = math.tan(math.radians(camera.fov / 2))
+    return axes, slope, np.array([[size[0] / size[1]], [1]]) * slope / _MARGIN
 
 
 def orbit(azimuth: float, elevation: float) -> Doubles:

@@ -1,6 +1,7 @@
 """One ray through each pixel, and then what a fragment shader would do with the hit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +12,18 @@ from nexttan._base._errors import InputError
 from nexttan._base._progress import Progress, steps
 from nexttan._base._rows import Array
 from nexttan._base._vectors import unit
-from nexttan._frames._surface import Surface
+from nexttan._frames._surface import IndexedSurface, Surface
 from nexttan._geometry._angles import angular_error
+from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._rays import RayCaster
 from nexttan._maps._blend import rnm, strength
-from nexttan.preview._camera import Lens, aim
+from nexttan.preview._camera import Lens, aim, outline
 from nexttan.preview._lighting import lit
 from nexttan.preview._stage import Drawable, NormalMap, Stage
 from nexttan.texture import sample
 
-_BATCH = 1 << 16
+_BATCH = 1 << 15
+_TRIANGLES_AT_ONCE = 1 << 17
 _X, _Y, _Z = np.eye(3, dtype=np.float32)
 _VECTORS = "position", "tangent", "bitangent", "normal", "map", "shading", "geometric", "lit"
 
@@ -29,7 +32,7 @@ class _Fragments(NamedTuple):
     """Pixels, numbered by rows, and what their rays met."""
 
     pixels: NDArray[np.intp]
-    triangles: NDArray[np.int32]
+    triangles: NDArray[np.intp]
     weights: Floats
     back: Mask
 
@@ -51,10 +54,16 @@ class _Lookup(NamedTuple):
 
 def draw(subjects: Sequence[Drawable], stage: Stage, progress: Progress | None) -> dict[str, Array]:
     """The arrays of `Views`. Subjects are shaded in the order given."""
-    corners = np.concatenate([subject.surface.positions for subject in subjects]).reshape(-1, 3)
-    if not len(corners):
+    subjects = [subject for subject in subjects if len(subject.surface)]
+    if not subjects:
         raise InputError("there are no faces to draw")
-    lens = aim(stage.camera, corners, stage.size)
+    lens = _aimed([subject.surface for subject in subjects], stage)
+    subjects = [
+        subject._replace(
+            surface=subject.surface.placed(lens.local(subject.surface.transform.matrix))
+        )
+        for subject in subjects
+    ]
     width, height = stage.size
     count = width * height
     views: dict[str, Array] = {name: np.zeros((count, 3), np.float32) for name in _VECTORS}
@@ -65,7 +74,7 @@ def draw(subjects: Sequence[Drawable], stage: Stage, progress: Progress | None) 
         if progress is not None:
             progress(done, 2 * count)
 
-    seen = _cast(lens, corners, lambda done, _: report(done))
+    seen = _cast(lens, [subject.surface for subject in subjects], report)
     done = 2 * count - len(seen.pixels)
     for subject, fragments in _by_subject(subjects, seen):
         for name, values in _shade(subject, fragments, lens, stage).items():
@@ -74,22 +83,70 @@ def draw(subjects: Sequence[Drawable], stage: Stage, progress: Progress | None) 
     return {name: view.reshape(height, width, *view.shape[1:]) for name, view in views.items()}
 
 
-def _cast(lens: Lens, corners: Floats, progress: Progress) -> _Fragments:
-    caster = RayCaster(lens.local(corners), np.arange(len(corners), dtype=np.uint32))
-    batches = []
-    for batch in steps(lens.size[0] * lens.size[1], _BATCH, progress):
-        pixels = np.arange(batch.start, batch.stop)
-        hits = caster.cast(*lens.rays(pixels))
-        every = _Fragments(pixels, hits.triangles, hits.weights, hits.back)
-        batches.append(every.some(np.flatnonzero(hits.found)))
-    return _Fragments._make(map(np.concatenate, zip(*batches, strict=True)))
+def _aimed(surfaces: Sequence[IndexedSurface], stage: Stage) -> Lens:
+    """In float64, so that it does not matter how far from the origin the surfaces are."""
+
+    @cache
+    def used_points(mesh: Mesh) -> Floats:
+        is_used = np.zeros(mesh.vertex_count, bool)
+        is_used[mesh.indices] = True
+        return mesh.positions[is_used]
+
+    points = np.concatenate(
+        [
+            outline(stage.camera, used_points(s.own), s.transform.matrix, stage.size)
+            for s in surfaces
+        ]
+    )
+    if not np.abs(points).max() <= np.finfo(np.float32).max:
+        raise InputError("a point is too large for float32 once transformed")
+    return aim(stage.camera, points, stage.size)
+
+
+def _cast(
+    lens: Lens, surfaces: Sequence[IndexedSurface], report: Callable[[int], None]
+) -> _Fragments:
+    """A share of the triangles at a time, and a depth buffer, so that no tree holds them all."""
+    count, total, first = lens.size[0] * lens.size[1], sum(map(len, surfaces)), 0
+    depths = np.full(count, np.inf, np.float32)
+    weights, back = np.empty((count, 3), np.float32), np.empty(count, bool)
+    seen = _Fragments(np.arange(count), np.empty(count, np.intp), weights, back)
+    report(0)
+    # Each share is met by every ray, so it has at least as many triangles as there are rays.
+    for corners in _shares(surfaces, max(_TRIANGLES_AT_ONCE, count)):
+        caster = RayCaster(corners.reshape(-1, 3), np.arange(3 * len(corners), dtype=np.uint32))
+        for batch in steps(count, _BATCH, None):
+            hits = caster.cast(*lens.rays(seen.pixels[batch]))
+            nearer = np.flatnonzero(hits.distances < depths[batch])
+            pixels = batch.start + nearer
+            depths[pixels], weights[pixels] = hits.distances[nearer], hits.weights[nearer]
+            seen.triangles[pixels] = first + hits.triangles[nearer].astype(np.intp)
+            back[pixels] = hits.back[nearer]
+            report((first * count + len(corners) * batch.stop) // total)
+        first += len(corners)
+        del caster  # before the next is built
+    return seen.some(np.flatnonzero(depths < np.inf))
+
+
+def _shares(surfaces: Sequence[IndexedSurface], size: int) -> Iterator[Floats]:
+    """The corners of all triangles in turn, about `size` triangles at a time."""
+    held: list[Floats] = []
+    count = 0
+    for surface in surfaces:
+        for batch in surface.batches():
+            held.append(surface.positions_of(batch))
+            if (count := count + len(held[-1])) >= size:
+                share, held, count = np.concatenate(held), [], 0
+                yield share
+    if held:
+        yield np.concatenate(held)
 
 
 def _by_subject(
     subjects: Sequence[Drawable], seen: _Fragments
 ) -> Iterator[tuple[Drawable, _Fragments]]:
     """Batches of one subject's fragments, with its own numbers for the triangles."""
-    firsts = np.cumsum([0, *(len(subject.surface.faces) for subject in subjects)])
+    firsts = np.cumsum([0, *(len(subject.surface) for subject in subjects)])
     order = np.argsort(seen.triangles, kind="stable")
     shares = np.split(order, np.searchsorted(seen.triangles[order], firsts[1:-1]))
     for subject, first, share in zip(subjects, firsts[:-1].tolist(), shares, strict=True):
@@ -99,9 +156,10 @@ def _by_subject(
 
 
 def _shade(subject: Drawable, fragments: _Fragments, lens: Lens, stage: Stage) -> dict[str, Array]:
-    surface, place = subject.surface, (fragments.triangles, fragments.weights)
-    corners = lens.local(surface.positions[fragments.triangles]).astype(np.float64)
-    texels = _texels(subject, fragments, corners, lens, stage)
+    triangles, numbers = np.unique(fragments.triangles, return_inverse=True)
+    surface, fragments = subject.surface.some(triangles), fragments._replace(triangles=numbers)
+    place, corners = (numbers, fragments.weights), surface.positions[numbers].astype(np.float64)
+    texels = _texels(subject, lambda: _lookup(surface, fragments, corners, lens), stage)
     shading = surface.to_world(texels, *place)
 
     edges = corners[:, 1:] - corners[:, :1]
@@ -112,7 +170,7 @@ def _shade(subject: Drawable, fragments: _Fragments, lens: Lens, stage: Stage) -
     views = {
         "covered": np.asarray(True),
         "front": ~fragments.back,
-        "position": surface.positions_at(*place),
+        "position": lens.center + lens.radius * surface.positions_at(*place).astype(np.float64),
         "normal": surface.to_world(_Z, *place),
         "map": texels,
         "shading": shading,
@@ -129,14 +187,12 @@ def _shade(subject: Drawable, fragments: _Fragments, lens: Lens, stage: Stage) -
     return views
 
 
-def _texels(
-    subject: Drawable, fragments: _Fragments, corners: Doubles, lens: Lens, stage: Stage
-) -> Floats:
+def _texels(subject: Drawable, look_up: Callable[[], _Lookup], stage: Stage) -> Floats:
     """The map, then its strength, then the detail."""
     image = subject.normal_map() if subject.has_uvs else None
     if not subject.has_uvs or (image is None and stage.detail is None):
         return _Z
-    lookup = _lookup(subject.surface, fragments, corners, lens)
+    lookup = look_up()
     texels = _Z if image is None else strength(lookup.read(image), subject.strength)
     if stage.detail is None:
         return texels
@@ -148,7 +204,7 @@ def _lookup(surface: Surface, fragments: _Fragments, corners: Doubles, lens: Len
     """As on a GPU, the whole pixel is taken to lie on the triangle at its middle."""
     triangles = fragments.triangles
     uvs = surface.uvs_at(triangles, fragments.weights)
-    if surface.mesh.uv_origin == "top-left":
+    if surface.uv_origin == "top-left":
         uvs[:, 1] = 1 - uvs[:, 1]
 
     def change(*step: float) -> Floats:

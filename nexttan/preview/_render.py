@@ -5,8 +5,9 @@ from numpy.typing import ArrayLike
 from nexttan._base._checks import number
 from nexttan._base._errors import InputError
 from nexttan._base._progress import Progress
-from nexttan._frames._surface import TangentSource
-from nexttan._geometry._mesh import Mesh
+from nexttan._frames._surface import TangentSource, index_surface
+from nexttan._geometry._mesh import Mesh, checked_mesh
+from nexttan._geometry._mesh_arrays import with_uvs
 from nexttan._geometry._transform import Transform
 from nexttan._maps._texel_array import Wraps
 from nexttan.preview._camera import Camera
@@ -18,7 +19,6 @@ from nexttan.preview._stage import (
     Drawable,
     as_normal_map,
     caption,
-    placed_surface,
     set_stage,
 )
 from nexttan.preview._views import Views
@@ -88,7 +88,8 @@ def render(
         mips=mips,
     )
     strength = number("strength", strength)
-    surface = placed_surface(mesh, target, tangents, stage.matrix)
+    drawn = with_uvs(checked_mesh(mesh))  # without UVs, it still has normals to show
+    surface = index_surface(drawn, target, matrix=stage.matrix, tangents=tangents)
     if mesh.uvs is None and (normal_map is not None or detail is not None):
         raise InputError("the mesh has no UVs for a map; nt.mapping.project_mesh makes some")
     image = None if normal_map is None else as_normal_map("normal_map", normal_map, wrap, mips)

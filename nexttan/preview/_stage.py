@@ -11,9 +11,7 @@ from nexttan._base._checks import Doubles, Floats, finite, image_size, number, t
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_PREVIEW_SIDE
 from nexttan._frames._engines import find_target
-from nexttan._frames._surface import Surface, TangentSource, prepare_surface
-from nexttan._geometry._mesh import Mesh, checked_mesh
-from nexttan._geometry._mesh_arrays import with_uvs
+from nexttan._frames._surface import IndexedSurface
 from nexttan._geometry._transform import Transform
 from nexttan._maps._texel_array import Wraps
 from nexttan._maps._texels import normal_image
@@ -31,10 +29,10 @@ class NormalMap(NamedTuple):
 class Drawable(NamedTuple):
     """A surface and its map. The map is asked for only if the surface is seen."""
 
-    surface: Surface
+    surface: IndexedSurface
     has_uvs: bool
-    normal_map: Callable[[], NormalMap | None]
-    strength: float
+    normal_map: Callable[[], NormalMap | None] = lambda: None
+    strength: float = 1
 
 
 @dataclass(frozen=True)
@@ -88,12 +86,6 @@ def as_normal_map(name: str, normals: ArrayLike, wrap: Wraps, mips: bool) -> Nor
     """Decoded normals as a GPU holds them: its mip levels are plain means."""
     image = finite(name, normal_image(name, normals))
     return NormalMap(mip_chain(image) if mips else [image], wrap)
-
-
-def placed_surface(mesh: Mesh, target: str, tangents: TangentSource, matrix: Doubles) -> Surface:
-    """`prepare_surface`, but a mesh without UVs is given some, since it has normals to show."""
-    mesh = with_uvs(checked_mesh(mesh))
-    return prepare_surface(mesh, target, matrix=matrix, tangents=tangents)
 
 
 def caption(stage: Stage, target: str, tangents: str, about_map: str) -> str:

@@ -17,7 +17,10 @@ TANGENTS_HELP = (
 
 def add_tile_option(add: Callable[..., object]) -> None:
     add(
-        "--tile", type=positive, metavar="UDIM", help="the tile that the map is (default: UVs wrap)"
+        "--tile",
+        type=positive,
+        metavar="UDIM",
+        help="the tile that the map is (default: every tile of a UDIM set)",
     )
 
 

@@ -24,7 +24,7 @@ from nexttan.cli._options import (
 from nexttan.cli.commands._frame_options import FRAME_OPTIONS, add_frame_options, add_tile_option
 from nexttan.cli.commands._map_options import GREENS
 from nexttan.io._formats import SCENE_FORMATS
-from nexttan.preview import Camera
+from nexttan.preview._camera import Camera, UprightCamera
 from nexttan.preview._sheet import PANELS
 from nexttan.preview._stage import LIGHT, ROUGHNESS, SIZE
 
@@ -102,12 +102,13 @@ def _add_scene(parser: argparse.ArgumentParser) -> None:
         group.add_argument(
             flag, type=real, nargs=count, default=default, metavar=names, help=meaning
         )
-    group.add_argument("--up", choices=("y", "z"), default=camera.up, help="(default: y)")
+    group.add_argument("--up", choices=("y", "z"), help="(default: the file's, or else y)")
 
 
 def run(arguments: argparse.Namespace) -> int:
     options = picked(arguments, *_PASSED_ON)
-    camera = Camera(*arguments.camera, **picked(arguments, "zoom", "center", "fov", "up"))
+    kind = partial(Camera, up=arguments.up) if arguments.up else UprightCamera
+    camera = kind(*arguments.camera, **picked(arguments, "zoom", "center", "fov"))
     transform = _object_matrix(arguments.scale, arguments.rotate)
     draw = partial(_draw, camera=camera, transform=transform, **options)
     return run_files(
