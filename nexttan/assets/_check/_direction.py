@@ -5,9 +5,9 @@ import numpy as np
 from nexttan._base._checks import Doubles
 from nexttan._base._vectors import unit
 from nexttan._frames._green import GreenVote, vote_on_green
-from nexttan._frames._surface import Surface
+from nexttan._frames._surface import Surface, uv_areas
 from nexttan._geometry._edges import area_vectors
-from nexttan.assets._check._maps import LoadedMap, scatter, uv_areas
+from nexttan.assets._check._maps import LoadedMap, scatter
 from nexttan.io._scene import Texture
 
 _LEAST_LEAN = 0.05  # of vertex normals from their faces' own, along each axis
@@ -33,7 +33,7 @@ def _by_undone_smoothing(loaded: LoadedMap) -> GreenVote | None:
 
 def _moments(loaded: LoadedMap, texture: Texture, surface: Surface) -> Doubles:
     """For x and y, the integrals over UV of 1, lean * lean, map * map and lean * map."""
-    areas, origin = uv_areas(surface.uvs), surface.mesh.uv_origin
+    areas, origin = uv_areas(surface.uvs), surface.uv_origin
     if not areas.any():
         return np.zeros((4, 2))
     triangles, weights = scatter(np.abs(areas), min(16 * len(areas), 1 << 12))

@@ -1,5 +1,6 @@
 """What a check reports."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
@@ -21,6 +22,8 @@ Code = Literal[
     "tangent-sign-mixed",
     "tangent-mismatch",
     "not-checked",
+    "material-color-space",
+    "material-scale-bias",
     "not-a-normal-map",
     "object-space",
     "srgb-encoded",
@@ -79,3 +82,9 @@ class CheckReport:
     def passed(self) -> bool:
         """Whether there is no error and no warning."""
         return all(finding.severity == "info" for finding in self.findings)
+
+
+def ordered(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Each once, the most severe first."""
+    once = dict.fromkeys(findings)
+    return tuple(sorted(once, key=lambda f: (SEVERITIES.index(f.severity), CODES.index(f.code))))

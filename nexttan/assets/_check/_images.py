@@ -9,8 +9,10 @@ from nexttan._frames._green import GreenVote
 from nexttan._frames._surface import Surface
 from nexttan.assets._check._direction import green_direction
 from nexttan.assets._check._findings import CheckedMap, Finding
-from nexttan.assets._check._fixes import Subject, from_height
+from nexttan.assets._check._fixes import from_height
 from nexttan.assets._check._maps import LoadedMap, loaded_map
+from nexttan.assets._check._material_faults import reading_faults
+from nexttan.assets._check._request import Request
 from nexttan.assets._check._texel_faults import green_fault, texel_faults
 from nexttan.io._limits import ReadLimits
 from nexttan.io._scene import Texture
@@ -30,33 +32,36 @@ class CheckedImage(NamedTuple):
 
 
 def check_image(
-    subject: Subject, texture: Texture, users: Sequence[tuple[Texture, Surface]], max_bytes: int
+    request: Request, texture: Texture, users: Sequence[tuple[Texture, Surface]], max_bytes: int
 ) -> CheckedImage:
-    texture = subject.as_typed(texture)
+    texture = request.as_typed(texture)
     name = str(texture_label(texture))
     try:
         stored = _read(texture, max_bytes)
     except FileError as error:
         is_ktx = name.lower().endswith(".ktx2") and Path(name).is_file()
-        if subject.is_named(texture) and not is_ktx:  # bad input, rather than a fault of an asset
+        if request.is_named(texture) and not is_ktx:  # bad input, rather than a fault of an asset
             raise
         message = f"the image {str(error).removeprefix(f'{name}: ')}"
         fix = "make the image readable, or give `nexttan check` the image that it was made from"
-        if texture.path is None and texture.data is None and not subject.allow_outside:
+        if texture.path is None and texture.data is None and not request.limits.allow_outside:
             fix = "restore the image, or if it lies outside the folder, pass --allow-outside"
         return CheckedImage([Finding("not-checked", "info", message, fix, (name,), 1)])
     if not isinstance(stored, StoredMap):
         count = stored[..., 0].size
         message = f"its {count:,} texels are grey, so this is probably a height map"
-        fix = from_height(subject, texture)
+        fix = from_height(request, texture)
         return CheckedImage([Finding("not-a-normal-map", "error", message, fix, (name,), count)])
 
     loaded = loaded_map(name, stored, users)
-    findings, is_usable = texel_faults(subject, texture, loaded)
+    findings, is_usable = texel_faults(request, texture, loaded)
     if any(finding.code == "not-a-normal-map" for finding in findings):
         return CheckedImage(findings)
     vote = green_direction(loaded) if is_usable else GreenVote("undecided")
-    findings += green_fault(subject, texture, loaded, vote)
+    findings += green_fault(request, texture, loaded, vote)
+    if request.format and not request.format.green:  # or else the format says how maps are read
+        readings = {(t.scale, t.bias, t.color_space): t for t, _ in users}
+        findings += [f for each in readings.values() for f in reading_faults(name, each, stored)]
     summary = CheckedMap(name, *loaded.size, vote.green)
     return CheckedImage(findings, summary, loaded if is_usable else None)
 

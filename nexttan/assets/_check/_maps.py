@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nexttan._base._checks import Doubles, Floats, Mask
-from nexttan._frames._surface import Surface
+from nexttan._frames._surface import Surface, uv_areas
 from nexttan._geometry._mesh_arrays import UVOrigin
 from nexttan._maps._conventions import Green
 from nexttan._maps._raster import Raster
@@ -62,13 +62,6 @@ def loaded_map(name: str, stored: StoredMap, users: Sequence[tuple[Texture, Surf
     return LoadedMap(name, stored, users, _coverage(users, (width, height)))
 
 
-def uv_areas(uvs: Floats) -> Doubles:
-    """The signed areas of (triangles, 3, 2) UVs."""
-    sides = np.subtract(uvs[:, 1:], uvs[:, :1], dtype=np.float64)
-    areas: Doubles = (sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]) / 2
-    return areas
-
-
 def scatter(areas: Doubles, count: int) -> tuple[NDArray[np.intp], Doubles]:
     """Triangles and weights of points spread evenly by area: tiling and overlaps count as seen."""
     totals = np.cumsum(areas)
@@ -78,6 +71,8 @@ def scatter(areas: Doubles, count: int) -> tuple[NDArray[np.intp], Doubles]:
 
 def tiles(texture: Texture, surface: Surface) -> bool:
     """Whether the map repeats across the surface, so that it cannot have been made for it."""
+    if texture.tiles:
+        return False
     uvs = _in_first_tile(texture, surface)
     if not np.isfinite(uvs).all():
         return True
@@ -103,7 +98,7 @@ def _coverage(users: Sequence[tuple[Texture, Surface]], size: tuple[int, int]) -
     uvs = np.concatenate([_in_first_tile(*user) for user in users])
     if np.abs(uv_areas(uvs)).sum() > _MOST_LAYERS:
         return everything
-    raster = Raster(uvs, size, uv_origin=users[0][1].mesh.uv_origin)
+    raster = Raster(uvs, size, uv_origin=users[0][1].uv_origin)
     covered = np.pad(raster.depths() > 0, 1, mode="edge")
     rows = covered[:-2] & covered[1:-1] & covered[2:]
     inside: Mask = rows[:, :-2] & rows[:, 1:-1] & rows[:, 2:]

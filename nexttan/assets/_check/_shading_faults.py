@@ -12,11 +12,11 @@ from nexttan._frames._seams import MappedSurface, map_jumps
 from nexttan._geometry._edges import HARD_GAP, UV_GAP, shared_edges
 from nexttan._maps._conventions import Green
 from nexttan._maps._texels import encode
+from nexttan.assets._check._checked_use import CheckedUse, Fault
 from nexttan.assets._check._findings import Severity
 from nexttan.assets._check._fixes import convert
 from nexttan.assets._check._maps import LoadedMap, scatter, tiles
 from nexttan.assets._check._mesh_faults import NOTICEABLE
-from nexttan.assets._check._pieces import CheckedPart, Fault
 
 _SAMPLES_A_TRIANGLE, _FEWEST_SAMPLES, _MOST_SAMPLES = 16, 1 << 12, 1 << 18
 _BELOW_DEGREES = 2
@@ -25,36 +25,36 @@ _JUMP_DEGREES = 10
 
 
 class Shaded(NamedTuple):
-    """A piece, with its normal map if it has one that decodes to what was meant."""
+    """A use, with its normal map if it has one that decodes to what was meant."""
 
-    piece: CheckedPart
+    checked: CheckedUse
     loaded: LoadedMap | None = None
     green: Verdict = "undecided"
 
     def read(self, uvs: Floats, green: Green) -> Floats:
         """Tangent-space normals, with the material's strength."""
-        texture, material = self.piece.texture, self.piece.part.material
-        if not (self.loaded and texture and material):
+        slot = self.checked.slot
+        if not (self.loaded and slot):
             return np.tile(np.array([0, 0, 1], np.float32), (*uvs.shape[:-1], 1))
-        normals = self.loaded.read(texture, uvs, self.piece.part.mesh.uv_origin, green)
-        if material.normal_scale != 1:
-            normals[..., :2] *= np.clip(np.nan_to_num(material.normal_scale), -1e6, 1e6)
+        normals = self.loaded.read(slot.texture, uvs, self.checked.surface.uv_origin, green)
+        if slot.strength != 1:
+            normals[..., :2] *= np.clip(np.nan_to_num(slot.strength), -1e6, 1e6)
         return normals
 
     def mapped(self, green: Green) -> MappedSurface:
-        assert self.loaded and self.piece.texture
-        to_texels = self.loaded.to_texels(self.piece.texture)
-        return MappedSurface(self.piece.surface, lambda uvs: self.read(uvs, green), to_texels)
+        assert self.loaded and self.checked.texture
+        to_texels = self.loaded.to_texels(self.checked.texture)
+        return MappedSurface(self.checked.surface, lambda uvs: self.read(uvs, green), to_texels)
 
     @property
     def is_baked(self) -> bool:
         """Whether the map can have been made for this mesh."""
-        texture = self.piece.texture
-        return bool(self.loaded and texture and not tiles(texture, self.piece.surface))
+        texture = self.checked.texture
+        return bool(self.loaded and texture and not tiles(texture, self.checked.surface))
 
 
 def shading_faults(shaded: Shaded) -> Iterator[Fault]:
-    if shaded.piece.has_uvs:
+    if shaded.checked.has_uvs:
         yield from _unsplit_hard_edges(shaded)
     if shaded.loaded:
         yield from _below_surface(shaded)
@@ -62,11 +62,11 @@ def shading_faults(shaded: Shaded) -> Iterator[Fault]:
 
 def _unsplit_hard_edges(shaded: Shaded) -> Iterator[Fault]:
     """They do harm where the map jumps too, since filtering then mixes the two sides' texels."""
-    piece, surface = shaded.piece, shaded.piece.surface
+    checked, surface = shaded.checked, shaded.checked.surface
     edges = shared_edges(surface.positions)
     edges = edges.where(edges.splits(surface.frames.normals, 10 * HARD_GAP))
     edges = edges.where(~edges.splits(surface.uvs, UV_GAP))
-    edges = edges.where(np.all(piece.uv_signs[edges.starts // 3], axis=1))
+    edges = edges.where(np.all(checked.uv_signs[edges.starts // 3], axis=1))
     if not len(edges.starts):
         return
     normals = surface.frames.normals.reshape(-1, 3)
@@ -76,7 +76,7 @@ def _unsplit_hard_edges(shaded: Shaded) -> Iterator[Fault]:
     middle = (corners[edges.starts[worst, 0]] / 2) + corners[edges.ends[worst, 0]] / 2
     is_seen = False
     if shaded.is_baked:
-        jumps = map_jumps(shaded.mapped(piece.subject.green), edges)
+        jumps = map_jumps(shaded.mapped(checked.request.green), edges)
         is_seen = bool(np.mean(jumps > _JUMP_DEGREES) > 0.1)
     yield Fault(
         "hard-edge-unsplit",
@@ -84,25 +84,25 @@ def _unsplit_hard_edges(shaded: Shaded) -> Iterator[Fault]:
         "of up to {degrees} without a UV split, where filtering mixes a baked map's two sides",
         "split the UVs at those edges (in Blender: Select > Select Sharp Edges, Mark Seam, "
         "Unwrap) or smooth them, and then bake",
-        piece.part.name,
+        checked.use.name,
         len(cosines),
         float(np.degrees(np.arccos(cosines[worst].clip(-1, 1)))),
-        piece.in_world(middle),
+        checked.in_world(middle),
         "hard edge",
     )
 
 
 def _below_surface(shaded: Shaded) -> Iterator[Fault]:
-    piece, surface = shaded.piece, shaded.piece.surface
-    areas = np.where(piece.against_winding, 0, piece.areas)  # those have their own finding
-    if not (areas.any() and piece.texture):
+    checked, surface = shaded.checked, shaded.checked.surface
+    areas = np.where(checked.against_winding, 0, checked.areas)  # those have their own finding
+    if not (areas.any() and checked.texture):
         return
     count = np.clip(_SAMPLES_A_TRIANGLE * len(areas), _FEWEST_SAMPLES, _MOST_SAMPLES)
     triangles, weights = scatter(areas, int(count))
-    texels = shaded.read(surface.uvs_at(triangles, weights), piece.subject.green)
+    texels = shaded.read(surface.uvs_at(triangles, weights), checked.request.green)
 
     def depths(m: Floats) -> Floats:
-        heights = dots(surface.to_world(m, triangles, weights), piece.facing[triangles])
+        heights = dots(surface.to_world(m, triangles, weights), checked.facing[triangles])
         degrees: Floats = np.degrees(np.arcsin(np.nan_to_num(-heights).clip(-1, 1)))
         return degrees
 
@@ -111,13 +111,13 @@ def _below_surface(shaded: Shaded) -> Iterator[Fault]:
     if share <= NOTICEABLE:
         return
     fix = "harden those edges or add geometry, so that normals lean less, and bake again"
-    if piece.part.material and piece.part.material.normal_scale == 1 and shaded.loaded:
+    if checked.slot and checked.slot.strength == 1 and shaded.loaded:
         for tilt in _TILTS:
             limited = encode(texels, dtype=np.float32, signed=True, max_tilt=tilt)
             if np.mean(depths(limited) > _BELOW_DEGREES) <= NOTICEABLE / 2:
                 fix = convert(
-                    piece.subject,
-                    piece.texture,
+                    checked.request,
+                    checked.texture,
                     "--max-tilt",
                     str(tilt),
                     signed=shaded.loaded.stored.signed,
@@ -127,6 +127,6 @@ def _below_surface(shaded: Shaded) -> Iterator[Fault]:
     np.maximum.at(degrees, triangles, sampled)
     text = "where the shading normal points up to {degrees} behind the surface, which leaks light"
     severity: Severity = "info" if share <= 5 * NOTICEABLE else "warning"
-    yield piece.fault(
+    yield checked.fault(
         "normal-below-surface", severity, degrees > _BELOW_DEGREES, text, fix, degrees
     )

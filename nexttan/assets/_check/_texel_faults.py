@@ -18,8 +18,9 @@ from nexttan._geometry._angles import angular_error
 from nexttan._maps._miscoding import MISCODINGS, Miscoding, undo_miscoding
 from nexttan._maps._texels import decode
 from nexttan.assets._check._findings import Code, Finding, Severity
-from nexttan.assets._check._fixes import Subject, convert, rebase, rebase_lone_map
+from nexttan.assets._check._fixes import convert, rebase, rebase_lone_map
 from nexttan.assets._check._maps import LoadedMap
+from nexttan.assets._check._request import Request
 from nexttan.io._files import suffix_of
 from nexttan.io._scene import Texture
 from nexttan.io.images.oiio import rescaled
@@ -39,7 +40,7 @@ _MISCODED: dict[Miscoding, tuple[Code, str]] = {
 class _Map(NamedTuple):
     """`vectors` is a sample of the texels in use, from -1 to 1 and not normalised."""
 
-    subject: Subject
+    request: Request
     texture: Texture
     loaded: LoadedMap
     vectors: Floats
@@ -56,14 +57,14 @@ class _Map(NamedTuple):
         return Finding(code, severity, message, fix, (self.loaded.name,), count, degrees)
 
     def conversion(self, *options: str) -> str:
-        return convert(self.subject, self.texture, *options, signed=self.loaded.stored.signed)
+        return convert(self.request, self.texture, *options, signed=self.loaded.stored.signed)
 
 
 def texel_faults(
-    subject: Subject, texture: Texture, loaded: LoadedMap
+    request: Request, texture: Texture, loaded: LoadedMap
 ) -> tuple[list[Finding], bool]:
     """The findings, and whether the map decodes to the normals that were meant."""
-    image = _Map(subject, texture, loaded, _sample(loaded))
+    image = _Map(request, texture, loaded, _sample(loaded))
     if not len(image.vectors):
         return [_not_a_map(image)], False
     if loaded.stored.channels != 3:
@@ -77,17 +78,17 @@ def texel_faults(
 
 
 def green_fault(
-    subject: Subject, texture: Texture, loaded: LoadedMap, vote: GreenVote
+    request: Request, texture: Texture, loaded: LoadedMap, vote: GreenVote
 ) -> list[Finding]:
-    if vote.green in ("undecided", subject.green):
+    if vote.green in ("undecided", request.green):
         return []
-    image = _Map(subject, texture, loaded, _sample(loaded))
+    image = _Map(request, texture, loaded, _sample(loaded))
     normals = image.vectors
     if loaded.stored.channels != 3:
         normals = decode(normals[:, :2], signed=True)
     degrees = _turns(normals, normals * (1, -1, 1))
-    text = f"are green {vote.green} where green {subject.green} is expected, {vote.evidence}"
-    fix = image.conversion("--from-green", vote.green, "--to-green", subject.green)
+    text = f"are green {vote.green} where green {request.green} is expected, {vote.evidence}"
+    fix = image.conversion("--from-green", vote.green, "--to-green", request.green)
     return [image.finding("green-inverted", "error", text, fix, degrees)]
 
 
@@ -134,10 +135,10 @@ def _wrong_kind(image: _Map) -> Finding | None:
 def _object_space_fix(image: _Map) -> str:
     """Each channel holds the axis of the mesh's normals that it follows best."""
     if not image.loaded.users:
-        return rebase_lone_map(image.subject, "--from-space", "object")
+        return rebase_lone_map(image.request, "--from-space", "object")
     texels, normals = [], []
     for texture, surface in image.loaded.users:
-        centres, origin = surface.uvs.mean(axis=1), surface.mesh.uv_origin
+        centres, origin = surface.uvs.mean(axis=1), surface.uv_origin
         texels.append(image.loaded.read(texture, centres, origin, "up"))
         normals.append(surface.frames.normals.mean(axis=1))
     agreement = np.nan_to_num(np.concatenate(texels)).T @ np.concatenate(normals)
@@ -145,7 +146,7 @@ def _object_space_fix(image: _Map) -> str:
         itertools.permutations(range(3)), key=lambda o: np.abs(agreement[range(3), o]).sum()
     )
     axes = ",".join("-" * int(agreement[k, axis] < 0) + "xyz"[axis] for k, axis in enumerate(order))
-    return rebase(image.subject, "--from-space", "object", f"--from-axes={axes}")
+    return rebase(image.request, "--from-space", "object", f"--from-axes={axes}")
 
 
 def _not_a_map(image: _Map) -> Finding:
@@ -159,7 +160,8 @@ def _two_channels(image: _Map) -> Finding:
     text = "hold x in alpha and y in green" if is_packed else "hold only x and y"
     text += ", so the shader must rebuild z"
     severity: Severity = "info" if is_dds else "warning"
-    if image.subject.is_gltf and not image.subject.is_named(image.texture):
+    format = image.request.format
+    if format and format.demands_blue and not image.request.is_named(image.texture):
         severity, text = "error", f"{text}, which no glTF viewer does"
     return image.finding("two-channels", severity, text, image.conversion("--channels", "3"))
 

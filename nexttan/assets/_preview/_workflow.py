@@ -119,7 +119,7 @@ def preview_asset(
         materials = Materials(frame, limits, green, strength, mips)
         with open_asset(source, limits) as asset, blaming(source):
             if destination is not None:
-                refuse_input(destination, [given and given.path, detail, *asset.files])
+                refuse_input(destination, [given.path if given else None, detail, *asset.files])
             uses = named_parts(asset.shown, name)
             check_instances(uses, limits)
             if given:

@@ -121,5 +121,5 @@ def _place(finding: Finding) -> str:
     if finding.position and len(finding.position) == 2:
         place += "; first at column {}, row {}".format(*finding.position)
     elif finding.position:
-        place += "; worst at ({:g}, {:g}, {:g})".format(*finding.position)
+        place += "; worst at ({:.15g}, {:.15g}, {:.15g})".format(*finding.position)
     return place

@@ -1,4 +1,4 @@
-"""A part made ready for the checks, and the sum of one kind of fault over many parts."""
+"""A use made ready for the checks, and the sum of one kind of fault over many parts."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -11,40 +11,85 @@ from numpy.typing import NDArray
 from nexttan._base._checks import Doubles, Floats, Mask
 from nexttan._base._vectors import dots, unit
 from nexttan._base._wording import counted
-from nexttan._frames._surface import Surface, TangentSource, prepare_surface
+from nexttan._frames._map_frame import MapFrame
+from nexttan._frames._surface import Surface, TangentSource, prepare_surface, uv_areas
 from nexttan._geometry._edges import area_vectors
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._mesh_arrays import with_uvs
+from nexttan._geometry._objects import Geometry
 from nexttan.assets._check._findings import SEVERITIES, Code, Finding, Severity
-from nexttan.assets._check._fixes import Subject
-from nexttan.assets._check._maps import uv_areas
-from nexttan.assets._framing import Framing
-from nexttan.io._scene import Part, Texture, normal_texture
+from nexttan.assets._check._request import Request
+from nexttan.assets._drawing import by_image, nearest_triangles
+from nexttan.assets._tiles import tiled
+from nexttan.io._scene import NormalSlot, Texture, Use, normal_slots
 
 #: A triangle that is this much lower than it is long has no plane, or in UV no winding, to trust.
 _SLIVER = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
-class CheckedPart:
-    """One mesh and material in the mesh's own space, however many times it is placed."""
+class CheckedUse:
+    """A geometry under one of its material's maps, in its own space however often it is placed."""
 
-    subject: Subject
-    part: Part
-    framing: Framing
+    asked: Request
+    use: Use
+    in_node: Geometry
+    """The same faces, as a piece of all that their node shows."""
+    slot: NormalSlot | None
     is_placed: bool = False
+
+    @cached_property
+    def request(self) -> Request:
+        """With the green that its map should have."""
+        stated = self.asked.stated_green or (self.slot.green if self.slot else None)
+        return replace(self.asked, stated_green=stated)
+
+    @property
+    def frame(self) -> MapFrame:
+        return self.asked.frame.as_drawn(self.use.geometry)
 
     @property
     def texture(self) -> Texture | None:
-        return normal_texture(self.part)
+        return self.slot.texture if self.slot else None
 
     @property
     def has_uvs(self) -> bool:
-        return self.part.mesh.uvs is not None
+        return self.use.mesh.uvs is not None
+
+    @property
+    def is_mapped(self) -> bool:
+        return self.slot is not None and self.has_uvs
+
+    @property
+    def is_coat(self) -> bool:
+        return self.slot is not None and self.slot.slot != "normal"
+
+    def in_tile(self) -> list["CheckedUse"]:
+        """Only its faces in the tile that was asked for, if any was."""
+        if self.asked.tile is None:
+            return [self]
+        uses = self.use, replace(self.use, geometry=self.in_node)
+        cuts = (tiled(use, self.texture or Texture(""), self.asked.tile) for use in uses)
+        return [
+            replace(self, use=a.use, in_node=b.use.geometry) for a, b in zip(*cuts, strict=True)
+        ]
+
+    def layers(self) -> list["CheckedUse"]:
+        """One for each image of each normal map: the faces under it, on its UV set."""
+        found = []
+        for slot in normal_slots(self.use.material):
+            geometries = self.use.geometry, self.in_node
+            cuts = (by_image(each, slot.texture, self.asked.tile) for each in geometries)
+            for (faces, texture), (in_node, _) in zip(*cuts, strict=True):
+                own, use = slot._replace(texture=texture), replace(self.use, geometry=faces)
+                is_same = faces is self.use.geometry and own == self.slot
+                found.append(self if is_same else CheckedUse(self.asked, use, in_node, own))
+        return found or [self]
 
     def mesh(self, tangents: TangentSource) -> Mesh:
         """The triangles of `surface`, with those tangents."""
-        return self.framing.recomputed(self.part.mesh, tangents)
+        frame = replace(self.asked.frame, tangents=tangents)
+        return nearest_triangles(frame, self.use.geometry, self.in_node)
 
     def tangents(self, source: TangentSource) -> Floats:
         """(triangles, 3, 4). Shipped ones are as they are stored."""
@@ -55,12 +100,14 @@ class CheckedPart:
     @cached_property
     def surface(self) -> Surface:
         """As the target shades it. A mesh without UVs is given zeros."""
-        mesh = with_uvs(self.mesh(self.subject.tangents))
-        linear = self.part.matrix[:3, :3]
-        matrix = linear / np.abs(linear).max() / 4 if self.is_placed else None  # cannot overflow
-        return prepare_surface(mesh, self.subject.target, matrix=matrix)
+        mesh, matrix = with_uvs(self.mesh(self.frame.tangents)), None
+        if self.is_placed:  # about one of its own points, where float32 loses nothing
+            linear = self.use.matrix[:3, :3]
+            linear = linear / np.abs(linear).max() / 8  # cannot overflow
+            matrix = np.column_stack([linear, -linear @ mesh.positions[mesh.indices[0]]])
+        return prepare_surface(mesh, self.frame.target, matrix=matrix)
 
-    def placed(self) -> "CheckedPart":
+    def placed(self) -> "CheckedUse":
         """With the shape that it has in the world."""
         return replace(self, is_placed=True)
 
@@ -89,7 +136,7 @@ class CheckedPart:
     def uv_signs(self) -> Doubles:
         """1, or -1 where the UVs are mirrored, or 0 where they have no area."""
         areas = uv_areas(self.surface.uvs)
-        up = 1 if self.part.mesh.uv_origin == "bottom-left" else -1
+        up = 1 if self.surface.uv_origin == "bottom-left" else -1
         return np.where(_is_sliver(self.surface.uvs, np.abs(areas)), 0, up * np.sign(areas))
 
     def share(self, triangles: Mask) -> float:
@@ -97,9 +144,20 @@ class CheckedPart:
         return float(self.areas[triangles].sum() / (self.areas.sum() or 1))
 
     def in_world(self, point: NDArray[np.floating]) -> tuple[float, ...] | None:
+        """To a millionth of the mesh's size, however far from the origin it is."""
+        matrix = self.use.matrix
         with np.errstate(all="ignore"):
-            world = self.part.matrix[:3] @ np.append(point, 1)
-        return tuple(float(f"{x:.6g}") for x in world) if np.isfinite(world).all() else None
+            world = matrix[:3] @ np.append(point, 1)
+            size = np.abs(matrix[:3, :3]).max() * self._extent
+        if not np.isfinite([*world, size]).all():
+            return None
+        digits = 6 - int(np.ceil(np.log10(size or 1)))
+        return tuple(round(x, digits) + 0.0 for x in world.tolist())
+
+    @cached_property
+    def _extent(self) -> float:
+        points = self.use.mesh.positions
+        return float(np.subtract(points.max(axis=0), points.min(axis=0), dtype=np.float64).max())
 
     def fault(
         self,
@@ -115,7 +173,7 @@ class CheckedPart:
         worst = which[np.argmax((self.areas if degrees is None else degrees)[which])]
         position = self.in_world(self.surface.positions[worst].mean(axis=0, dtype=np.float64))
         most = None if degrees is None else float(degrees[worst])
-        return Fault(code, severity, text, fix, self.part.name, len(which), most, position)
+        return Fault(code, severity, text, fix, self.use.name, len(which), most, position)
 
 
 class Fault(NamedTuple):

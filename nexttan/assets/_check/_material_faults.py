@@ -1,0 +1,72 @@
+"""What is wrong with how a material reads its map, and what of a material is not looked at.
+
+The reading is judged as USD's NormalMapTextureValidator does it, but by the texels that are stored
+and not by the file's suffix.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from nexttan._geometry._angles import angular_error
+from nexttan.assets._check._checked_use import Fault
+from nexttan.assets._check._findings import Finding, Severity
+from nexttan.io._scene import Texture, Use, textures_of
+from nexttan.io.images._normal_maps import StoredMap
+
+_USUAL = (2, 2, 2), (-1, -1, -1)
+_FLAT_DEGREES = 1
+
+
+def unread_faults(use: Use) -> Iterator[Fault]:
+    if use.material and use.material.unread:
+        text = f"with the material {use.material.name}, which was not read: {use.material.unread}"
+        fix = "give `nexttan check` the normal map with --map"
+        yield Fault("not-checked", "info", text, fix, use.name, 1, noun="part")
+    if texture := textures_of(use.material).get("anisotropy"):
+        text = f"with the anisotropy map {texture.name}, whose directions were not looked at"
+        fix = "look at its highlights in the engine"
+        yield Fault("not-checked", "info", text, fix, use.name, 1, noun="part")
+
+
+def reading_faults(name: str, texture: Texture, stored: StoredMap) -> Iterator[Finding]:
+    """`stored` is the image called `name`, as it is before the material reads it."""
+    count, kind = stored.texels[..., 0].size, stored.texels.dtype
+    if texture.color_space == "srgb" or (texture.color_space == "auto" and kind.kind == "u"):
+        is_certain = kind == np.uint8 or (texture.color_space == "srgb" and kind.kind == "u")
+        how = "as sRGB" if texture.color_space == "srgb" else "as sRGB if they pass for colours"
+        yield Finding(
+            "material-color-space",
+            "error" if is_certain else "warning",
+            f"the material reads its {count:,} texels {how}, and not as they are stored",
+            'set inputs:sourceColorSpace of the texture to "raw"',
+            (name,),
+            count,
+        )
+    if texture.scale is None:
+        return
+    scale, bias = texture.scale, texture.bias or (0, 0, 0)
+    flat = np.array((0, 0, 1) if stored.signed else (0.5, 0.5, 1)) * scale + bias
+    degrees = float(angular_error(flat, (0, 0, 1))) if flat.any() else 90.0
+    is_wrong = not degrees <= _FLAT_DEGREES
+    if is_wrong or (kind.kind == "u" and (scale, bias) != _USUAL):
+        message = f"the material reads it with the scale {_worded(scale)} and bias {_worded(bias)}"
+        if is_wrong:
+            message += f", which turns a flat texel by {degrees:.1f} degrees"
+        else:
+            message += ", which an importer that assumes the usual ones will not apply"
+        right = ("1, 1, 1", "0, 0, 0") if stored.signed else map(_plain, _USUAL)
+        fix = "set inputs:scale of the texture to ({}, 1) and inputs:bias to ({}, 0)".format(*right)
+        if not is_wrong:
+            fix = f"put the strength and the green into the image, and then {fix}"
+        severity: Severity = "error" if is_wrong else "info"
+        turn = round(degrees, 1) if is_wrong and np.isfinite(degrees) else None
+        yield Finding("material-scale-bias", severity, message, fix, (name,), count, turn)
+
+
+def _plain(values: tuple[float, ...]) -> str:
+    return ", ".join(f"{value:g}" for value in values)
+
+
+def _worded(values: tuple[float, ...]) -> str:
+    return f"({_plain(values)})"
