@@ -59,6 +59,16 @@ def obj(mesh, normals, **storage):
     return Path("a.obj")
 
 
+def usd_inputs(scale=(2, 2, 2), bias=(-1, -1, -1), color_space="raw"):
+    """Those of a UsdUVTexture. None leaves one out."""
+    lines = [
+        scale and f"float4 inputs:scale = {(*scale, 1)}",
+        bias and f"float4 inputs:bias = {(*bias, 0)}",
+        color_space and f'token inputs:sourceColorSpace = "{color_space}"',
+    ]
+    return "\n".join(filter(None, lines))
+
+
 @functools.cache
 def baked_cube(target="blender", **options):
     return nt.bake(SMOOTH_CUBE, HARD_CUBE, (384, 256), target=target, **options).normals

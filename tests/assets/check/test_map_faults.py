@@ -26,6 +26,7 @@ from tests.assets.check.planting import (
     only,
     run,
     stored,
+    usd_inputs,
 )
 from tests.gltf_files import File
 from tests.image_files import write_image
@@ -74,11 +75,12 @@ def test_each_usd_material_states_its_own_green():
     prims = []
     for green, y in (("up", 2), ("down", -2)):
         nt.write_normal_map(f"{green}.png", BUMPS, green=green)
-        unpacking = f"float4 inputs:scale = (2, {y}, 2, 1)"
+        unpacking = usd_inputs((2, y, 2), (-1, -y / 2, -1))
         prims.append(usd_files.material(green, f"{green}.png", texture=unpacking))
         prims.append(usd_files.quads(usd_files.ST, usd_files.bound(green), name=f"on_{green}"))
     path, ignore = usd_files.write(Path("a.usda"), *prims), ["tangents-missing", "seam"]
-    assert codes(path, ignore=ignore) == []
+    assert only(path, "material-scale-bias", "info", ignore=ignore).where == ("down.png",)
+    ignore.append("material-scale-bias")
     assert only(path, "green-inverted", "error", green="up", ignore=ignore).where == ("down.png",)
 
 
