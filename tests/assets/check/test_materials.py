@@ -152,13 +152,9 @@ def test_a_flat_texel_without_scale_and_bias_is_35_degrees_off():
 
 def test_a_signed_float_map_needs_no_unpacking_and_bears_none():
     nt.write_normal_map("map.exr", BUMPS, signed=True)
-    assert (
-        codes(stage("map.exr", scale=None, bias=None, color_space=None), ignore=OF_THE_QUADS) == []
-    )
-    assert (
-        "(1, 1, 1, 1)"
-        in only(stage("map.exr"), "material-scale-bias", "error", ignore=OF_THE_QUADS).fix
-    )
+    assert codes(stage("map.exr", scale=None, bias=None), ignore=OF_THE_QUADS) == []
+    twice = only(stage("map.exr"), "material-scale-bias", "error", ignore=OF_THE_QUADS)
+    assert "(1, 1, 1, 1)" in twice.fix
 
 
 def test_a_udim_set_is_checked_whole():

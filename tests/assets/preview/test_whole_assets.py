@@ -15,6 +15,7 @@ from nexttan.io.scenes.gltf import write_parts
 from nexttan.preview import Camera, _draw
 from tests import shapes, usd_files
 from tests.assets.check.planting import usd_inputs
+from tests.gltf_files import Builder
 from tests.normal_models import rolling_normals
 from tests.preview.mapped import mapped_part
 
@@ -103,11 +104,13 @@ def test_instances_hide_each_other_across_shares_of_triangles(monkeypatch):
 
 
 def test_the_sheet_may_not_replace_any_texture():
-    nt.write_normal_map("map.png", [[UP]])
     nt.write_normal_map("rough.png", [[UP]])
-    rough = usd_files.material("Unbound", "rough.png")
-    path, before = stage(), Path("rough.png").read_bytes()
-    path.write_text(path.read_text() + rough)
+    builder, before = Builder(), Path("rough.png").read_bytes()
+    rough = {"metallicRoughnessTexture": {"index": builder.texture("rough.png")}}
+    builder.primitive(
+        fields={"material": builder.add("materials", {"pbrMetallicRoughness": rough})}
+    )
+    path = builder.write(Path("a.gltf"))
     with pytest.raises(nt.FileError, match="a file that one reads"):
         preview_asset(path, "rough.png", size=8)
     assert Path("rough.png").read_bytes() == before
