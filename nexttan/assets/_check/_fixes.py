@@ -5,10 +5,10 @@ from pathlib import Path
 
 from nexttan.assets._check._request import Request
 from nexttan.assets._labels import file_labels
-from nexttan.io._files import command_line, suffix_of
+from nexttan.io._files import command_line
 from nexttan.io._formats import keeps_tangents
 from nexttan.io._scene import Material, Texture
-from nexttan.io.images._normal_maps import MAP_SUFFIXES
+from nexttan.io.images._formats import format_named
 
 
 def redo_tangents(request: Request, *, overwrite: bool = True) -> str:
@@ -55,8 +55,8 @@ def convert(request: Request, texture: Texture, *options: str, signed: bool = Fa
     if path is None:
         command = _command("map", "convert", "IMAGE", "--in-place", *words)
         return f"unpack the image, then: {command}"
-    suffix = suffix_of(path)
-    if suffix not in MAP_SUFFIXES or (suffix == ".dds" and "--channels" in options):
+    format = format_named(path)
+    if not (format and format.types) or ("--channels" in options and 3 not in format.channels):
         output = _argument(path.with_suffix(".png"))
         return _command("map", "convert", _argument(path), "-o", output, *options)
     return _command("map", "convert", _argument(path), "--in-place", *words)

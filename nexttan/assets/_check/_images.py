@@ -17,10 +17,8 @@ from nexttan.assets._check._texel_faults import green_fault, texel_faults
 from nexttan.io._limits import ReadLimits
 from nexttan.io._scene import Texture
 from nexttan.io._textures import texture_bytes, texture_label
-from nexttan.io.images._map_layout import find_channels, is_height_map, seems_signed
-from nexttan.io.images._normal_maps import StoredMap, parse_stored_map
-from nexttan.io.images.dds import MAGIC as DDS_MAGIC
-from nexttan.io.images.oiio import Texels, parse_image
+from nexttan.io.images._formats import format_named, parse_texels
+from nexttan.io.images._normal_maps import OtherImageError, parse_stored_map
 
 
 class CheckedImage(NamedTuple):
@@ -36,22 +34,25 @@ def check_image(
 ) -> CheckedImage:
     texture = request.as_typed(texture)
     name = str(texture_label(texture))
+    limits = ReadLimits(max_bytes)
     try:
-        stored = _read(texture, max_bytes)
+        data = texture_bytes(texture, limits=limits)
+        stored = parse_stored_map(data, name, guess_range=True, judge=lambda _: None, limits=limits)
+    except OtherImageError:
+        count = parse_texels(data, name, limits=limits)[..., 0].size
+        message = f"its {count:,} texels are grey, so this is probably a height map"
+        fix = from_height(request, texture)
+        return CheckedImage([Finding("not-a-normal-map", "error", message, fix, (name,), count)])
     except FileError as error:
-        is_ktx = name.lower().endswith(".ktx2") and Path(name).is_file()
-        if request.is_named(texture) and not is_ktx:  # bad input, rather than a fault of an asset
+        format = format_named(name)
+        is_unread = format and format.unread and Path(name).is_file()
+        if request.is_named(texture) and not is_unread:  # bad input, not a fault of an asset
             raise
         message = f"the image {str(error).removeprefix(f'{name}: ')}"
         fix = "make the image readable, or give `nexttan check` the image that it was made from"
         if texture.path is None and texture.data is None and not request.limits.allow_outside:
             fix = "restore the image, or if it lies outside the folder, pass --allow-outside"
         return CheckedImage([Finding("not-checked", "info", message, fix, (name,), 1)])
-    if not isinstance(stored, StoredMap):
-        count = stored[..., 0].size
-        message = f"its {count:,} texels are grey, so this is probably a height map"
-        fix = from_height(request, texture)
-        return CheckedImage([Finding("not-a-normal-map", "error", message, fix, (name,), count)])
 
     loaded = loaded_map(name, stored, users)
     findings, is_usable = texel_faults(request, texture, loaded)
@@ -64,15 +65,3 @@ def check_image(
         findings += [f for each in readings.values() for f in reading_faults(name, each, stored)]
     summary = CheckedMap(name, *loaded.size, vote.green)
     return CheckedImage(findings, summary, loaded if is_usable else None)
-
-
-def _read(texture: Texture, max_bytes: int) -> StoredMap | Texels:
-    """A map, or the texels of a grey image."""
-    data, name = texture_bytes(texture, limits=ReadLimits(max_bytes)), texture_label(texture)
-    if data.startswith(DDS_MAGIC):
-        return parse_stored_map(data, name, limits=ReadLimits(max_bytes))
-    texels = parse_image(data, name, limits=ReadLimits(max_bytes))
-    if is_height_map(texels):
-        return texels
-    signed = seems_signed(texels) if texels.dtype.kind == "f" else texels.dtype.kind == "i"
-    return StoredMap(texels, find_channels(texels, signed), signed)

@@ -21,8 +21,8 @@ from nexttan.assets._check._findings import Code, Finding, Severity
 from nexttan.assets._check._fixes import convert, rebase, rebase_lone_map
 from nexttan.assets._check._maps import LoadedMap
 from nexttan.assets._check._request import Request
-from nexttan.io._files import suffix_of
 from nexttan.io._scene import Texture
+from nexttan.io.images._formats import format_named
 from nexttan.io.images.oiio import rescaled
 
 _SAMPLES = 1 << 16
@@ -156,10 +156,10 @@ def _not_a_map(image: _Map) -> Finding:
 
 def _two_channels(image: _Map) -> Finding:
     is_packed = image.loaded.stored.channels == "dxt5nm"
-    is_dds = image.texture.path is not None and suffix_of(image.texture.path) == ".dds"
+    image_format = image.texture.path and format_named(image.texture.path)
     text = "hold x in alpha and y in green" if is_packed else "hold only x and y"
     text += ", so the shader must rebuild z"
-    severity: Severity = "info" if is_dds else "warning"
+    severity: Severity = "info" if image_format and image_format.blocks else "warning"
     format = image.request.format
     if format and format.demands_blue and not image.request.is_named(image.texture):
         severity, text = "error", f"{text}, which no glTF viewer does"

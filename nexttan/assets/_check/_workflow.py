@@ -22,12 +22,10 @@ from nexttan.io._formats import SCENE_FORMATS, for_input
 from nexttan.io._limits import ReadLimits
 from nexttan.io._scene import Texture
 from nexttan.io.asset import open_asset
-from nexttan.io.images._normal_maps import MAP_SUFFIXES
+from nexttan.io.images._formats import IMAGE_SUFFIXES
 
 #: Every suffix that is checked.
-IS_IMAGE = dict.fromkeys(SCENE_FORMATS, False) | dict.fromkeys(
-    (*MAP_SUFFIXES, ".bmp", ".webp", ".ktx2"), True
-)
+IS_IMAGE = dict.fromkeys(SCENE_FORMATS, False) | dict.fromkeys(IMAGE_SUFFIXES, True)
 
 
 def check_asset(

@@ -24,8 +24,8 @@ from nexttan.io._files import PathLike, blaming, refuse_input
 from nexttan.io._limits import ReadLimits
 from nexttan.io._meshes import check_instances, named_parts
 from nexttan.io._scene import Material, Texture
+from nexttan.io._textures import read_normal_map
 from nexttan.io.asset import open_asset
-from nexttan.io.images._normal_maps import read_normal_map
 from nexttan.preview._camera import Camera, UprightCamera
 from nexttan.preview._draw import draw
 from nexttan.preview._sheet import chosen_panels
