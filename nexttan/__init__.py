@@ -27,7 +27,8 @@ from nexttan._rebasing._rebase import rebase
 from nexttan._rebasing._rewrite import Rebased
 from nexttan.io._meshes import read_mesh, read_scene, write_mesh
 from nexttan.io._scene import Material, Part, Texture
-from nexttan.io.images._normal_maps import read_normal_map, write_normal_map
+from nexttan.io._textures import read_normal_map
+from nexttan.io.images._normal_maps import write_normal_map
 from nexttan.patch._frame import frame
 from nexttan.patch._texels import dir as dir
 

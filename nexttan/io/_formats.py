@@ -46,7 +46,7 @@ _GLTF = SceneFormat(
     demands_blue=True,
     stores_images=True,
 )
-_USD = SceneFormat(usd.open_file, usd.LAYER_SUFFIXES, can_crash=True)
+_USD = SceneFormat(usd.open_file, usd.LAYER_SUFFIXES, stores_images=True, can_crash=True)
 
 SCENE_FORMATS = {
     **dict.fromkeys(gltf.SUFFIXES, _GLTF),

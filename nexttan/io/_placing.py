@@ -10,6 +10,7 @@ import numpy as np
 from nexttan._base._checks import Doubles, Floats
 from nexttan._base._notes import Note
 from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._origin import far_centre
 from nexttan.io._scene import Space, Use
 
 T = TypeVar("T")
@@ -24,9 +25,9 @@ _POINTS_TRIED = 256
 
 def local_origin(uses: Sequence[Use]) -> Doubles:
     """A point to work about in float32: the world's origin, unless the uses are far from it."""
-    low, high = _bounds(_outline(uses))
-    centre, size = low / 2 + high / 2, (high - low).max()
-    return centre if np.abs(centre).max() > _NEAR * size else np.zeros(3)
+    points = _outline(uses)
+    centre = far_centre(points, _NEAR) if len(points) else None
+    return np.zeros(3) if centre is None else centre
 
 
 def matrices_into(

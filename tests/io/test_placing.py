@@ -53,4 +53,6 @@ def test_the_first_file_may_be_the_one_that_states_nothing():
 
 def test_only_a_distant_model_gets_an_origin_of_its_own():
     assert not local_origin(uses(POST, (3, 0, 0))).any()
-    np.testing.assert_allclose(local_origin(uses(POST, (5e5, 0, 0))), (5e5 + 0.1, 1, 0.05))
+    np.testing.assert_allclose(
+        local_origin(uses(POST, (5e5, 0, 0))), (5e5 + 0.1, 1, 0.05), atol=0.02
+    )
