@@ -38,10 +38,13 @@ class Sheet(NamedTuple):
 class Layout:
     """The triangles of some sheets, numbered in a row. Frames are made only as they are needed."""
 
-    def __init__(self, sheets: Sequence[Sheet]) -> None:
-        self.sheets = sheets
-        self.uvs = sheets[0].uvs if len(sheets) == 1 else np.concatenate([s.uvs for s in sheets])
+    def __init__(self, sheets: Sequence[Sheet], like: "Layout | None" = None) -> None:
+        """UVs are most of its size, so it shares those of `like` if they are the same."""
+        uvs = sheets[0].uvs if len(sheets) == 1 else np.concatenate([s.uvs for s in sheets])
+        self.uvs: Doubles = like.uvs if like and np.array_equal(like.uvs, uvs) else uvs
         self._starts = np.cumsum([0, *(len(sheet.uvs) for sheet in sheets)])
+        shares = np.split(self.uvs, self._starts[1:-1])
+        self.sheets = [s._replace(uvs=own) for s, own in zip(sheets, shares, strict=True)]
 
     def by_sheet(self, triangles: NDArray[np.intp]) -> Iterator[tuple[Sheet, NDArray[np.int32]]]:
         """Ascending triangles, as those of each sheet's surface."""

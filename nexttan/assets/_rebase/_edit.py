@@ -8,6 +8,7 @@ from nexttan._base._notes import Note
 from nexttan._base._progress import Progress, part_of
 from nexttan._base._wording import some_of
 from nexttan._frames._map_frame import MapFrame
+from nexttan._rebasing._layout import Layout
 from nexttan.assets._rebase._coding import Rebaser
 from nexttan.assets._rebase._plan import Job, Layouts, moves, own_jobs, slots_of
 from nexttan.assets._rebase._report import RebasedMap, left_alone
@@ -37,7 +38,7 @@ def rebase_maps(
         if old is None:
             maps.append(left_alone(job))
             continue
-        new = layouts.of(users, shipped, job.tile, as_drawn=True)
+        new = Layout(layouts.sheets(users, shipped, job.tile, as_drawn=True), like=old)
         step = part_of(progress, number, len(jobs))
         image = rebaser.image(job, (old, new), None, job.users[0].slot.green or "up", step)
         _set_image(asset, job, image.data)
@@ -49,6 +50,7 @@ def _set_tangents(
     asset: Asset, jobs: list[Job], before: MapFrame, after: MapFrame
 ) -> Iterator[Note]:
     rebased = {(u.number, u.slot.slot) for job in jobs if not job.skipped for u in job.users}
+    # One tile of a set may be skipped, and the others not.
     rebased -= {(u.number, u.slot.slot) for job in jobs if job.skipped for u in job.users}
     numbers, as_is = {number for number, _ in rebased}, replace(before, tangents="shipped")
     burdens = {

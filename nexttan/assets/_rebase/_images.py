@@ -8,7 +8,7 @@ from nexttan._base._notes import Note
 from nexttan._base._progress import Progress, part_of
 from nexttan._frames._map_frame import MapFrame
 from nexttan._geometry._matrices import product
-from nexttan._rebasing._layout import TilingError
+from nexttan._rebasing._layout import Layout, TilingError
 from nexttan._rebasing._rewrite import Change
 from nexttan.assets._labels import file_labels
 from nexttan.assets._rebase._coding import Rebaser
@@ -43,7 +43,7 @@ def write_images(
         for number, (job, users, path) in enumerate(zip(jobs, targets, paths, strict=True)):
             try:
                 old = layouts.before(job)
-                new = old and layouts.of(users, change.after, job.tile, as_drawn=False)
+                new = old and Layout(layouts.sheets(users, change.after, job.tile, as_drawn=False), old)
             except TilingError as error:
                 old, job.skipped = None, str(error)
             if not (old and new):

@@ -14,7 +14,7 @@ from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import IndexedSurface, index_surface
 from nexttan._geometry._objects import Geometry
 from nexttan._geometry._transform import is_sound
-from nexttan._rebasing._layout import Layout, TilingError, lay_out
+from nexttan._rebasing._layout import Layout, Sheet, TilingError, lay_out
 from nexttan._rebasing._rewrite import Change
 from nexttan.assets._tiles import tiled
 from nexttan.io._scene import NormalSlot, Texture, Use, image_key, normal_slots, textures_of
@@ -140,14 +140,15 @@ class Layouts:
 
     def before(self, job: Job) -> Layout | None:
         """In the old frame, unless the job is skipped, as it is from now on if its map tiles."""
+        before = self._change.before
         try:
             if not job.skipped:
-                return self.of(job.users, self._change.before, job.tile, as_drawn=not job.is_given)
+                return Layout(self.sheets(job.users, before, job.tile, as_drawn=not job.is_given))
         except TilingError as error:
             job.skipped = str(error)
         return None
 
-    def of(self, users: list[User], frame: MapFrame, tile: int | None, *, as_drawn: bool) -> Layout:
+    def sheets(self, users: list[User], frame: MapFrame, tile: int | None, *, as_drawn: bool) -> list[Sheet]:
         sheets = {}
         for _, use, slot in users:
             linear, texture = np.eye(4), slot.texture
@@ -170,7 +171,7 @@ class Layouts:
             )
         if not sheets:
             raise InputError(_NO_PLACE)
-        return Layout(list(sheets.values()))
+        return list(sheets.values())
 
     def _likeness(self, use: Use) -> object:
         """Equal for instances that need the same map. Only a stretch changes a tangent frame."""
