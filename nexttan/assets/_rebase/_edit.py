@@ -8,9 +8,11 @@ from nexttan._base._notes import Note
 from nexttan._base._progress import Progress, part_of
 from nexttan._base._wording import some_of
 from nexttan._frames._map_frame import MapFrame
+from nexttan._geometry._objects import Geometry
 from nexttan._rebasing._layout import Layout
 from nexttan.assets._rebase._coding import Rebaser
-from nexttan.assets._rebase._plan import Job, Layouts, moves, own_jobs, slots_of
+from nexttan.assets._rebase._layouts import Layouts, moves
+from nexttan.assets._rebase._plan import Job, own_jobs, slots_of
 from nexttan.assets._rebase._report import RebasedMap, left_alone
 from nexttan.io._scene import Material, Texture, textures_of
 from nexttan.io._textures import usually_unpacked
@@ -29,7 +31,7 @@ def rebase_maps(
     olds = {job: layouts.before(job) for job in jobs}
     notes = list(_set_tangents(asset, jobs, change.before, change.after))
     edited, shipped = asset.instances, replace(change.after, tangents="shipped")
-    maps = []
+    maps, sets = [], dict[object, Texture]()
     for number, job in enumerate(jobs):
         old, users = olds.pop(job), [user._replace(use=edited[user.number]) for user in job.users]
         pairs = {(a.use.geometry, b.use.geometry) for a, b in zip(job.users, users, strict=True)}
@@ -38,10 +40,15 @@ def rebase_maps(
         if old is None:
             maps.append(left_alone(job))
             continue
+        if job.is_anisotropy and any(_signs_differ(a, b, change.before) for a, b in pairs):
+            text = f"tangents change sign under {job.slot.texture.name}; its material's "
+            notes.append(
+                Note("rotation-mirrored", text + "anisotropy rotation, if any, is off there")
+            )
         new = Layout(layouts.sheets(users, shipped, job.tile, as_drawn=True), like=old)
         step = part_of(progress, number, len(jobs))
         image = rebaser.image(job, (old, new), None, job.users[0].slot.green or "up", step)
-        _set_image(asset, job, image.data)
+        _set_image(asset, job, image.data, sets)
         maps.append(image.report)
     return maps, notes
 
@@ -59,7 +66,7 @@ def _set_tangents(
         if (user.number, user.slot.slot) not in rebased
     }
     wanted = {holder for holder in asset.holders if holder.is_mapped}
-    kept: dict[TangentHolder, str] = {}
+    kept: dict[str, dict[TangentHolder, None]] = {}
     would_move = functools.cache(lambda geometry: moves(geometry, as_is, geometry, after))
     for number, use in enumerate(asset.instances):
         holder = asset.holder_of(use.geometry)
@@ -67,16 +74,21 @@ def _set_tangents(
             wanted.add(holder)
         burden = burdens.get(number) or _burden(use.material, number in numbers)
         if burden and would_move(use.geometry):
-            kept[holder] = burden
-    for holder in wanted - kept.keys():
+            kept.setdefault(burden, {})[holder] = None
+    for holder in wanted.difference(*kept.values()):
         # Triangles of another cut reach the file only along with their tangents.
         cuts = after.quads != "mikktspace" and holder.geometry.mesh.face_sizes is not None
         if not holder.obstacle and (after.tangents != "shipped" or not holder.occupant or cuts):
             asset.set_tangents(holder.geometry, after.tangent_rule)
-    for burden in dict.fromkeys(kept.values()):
-        names = some_of(repr(holder.geometry.name) for holder in kept if kept[holder] == burden)
+    for burden, holders in kept.items():
+        names = some_of(repr(holder.geometry.name) for holder in holders)
         text = f"the tangents of {names} stay as they are, since {burden} is not rebased"
         yield Note("tangents-kept", text)
+
+
+def _signs_differ(old: Geometry, new: Geometry, frame: MapFrame) -> bool:
+    a, b = frame.triangles(old).tangents, replace(frame, tangents="shipped").triangles(new).tangents
+    return a is not None and b is not None and bool((a[:, 3] != b[:, 3]).any())
 
 
 def _burden(material: Material | None, is_mapped: bool) -> str:
@@ -88,12 +100,13 @@ def _burden(material: Material | None, is_mapped: bool) -> str:
     )
 
 
-def _set_image(asset: Asset, job: Job, data: bytes) -> None:
-    name, slot, instances = job.slot.texture.name, job.slot.slot, asset.instances
-    for material in dict.fromkeys(instances[user.number].material for user in job.users):
-        old = usually_unpacked(textures_of(material).get(slot) or Texture(name), signed=False)
+def _set_image(asset: Asset, job: Job, data: bytes, done: dict[object, Texture]) -> None:
+    """`done` has what earlier jobs put into each slot, which is other tiles of a set."""
+    name, slot = job.slot.texture.name, job.slot.slot
+    for material, own in {user.use.material: user.slot.texture for user in job.users}.items():
+        old = usually_unpacked(done.get((material, slot), own), signed=False)
         new = replace(old, name=name, path=None, data=data, tiles=())
         if old.tiles and job.tile:
             tiles = dict(old.tiles) | {job.tile: Texture(name, data=data)}
-            new = replace(old, tiles=tuple(tiles.items()))
+            new = done[material, slot] = replace(old, tiles=tuple(tiles.items()))
         asset.set_texture(material, slot, new)

@@ -12,7 +12,8 @@ from nexttan._rebasing._layout import Layout, TilingError
 from nexttan._rebasing._rewrite import Change
 from nexttan.assets._labels import file_labels
 from nexttan.assets._rebase._coding import Rebaser
-from nexttan.assets._rebase._plan import Job, Layouts, User, moves, surfaces_of
+from nexttan.assets._rebase._layouts import Layouts, moves
+from nexttan.assets._rebase._plan import Job, User, surfaces_of
 from nexttan.assets._rebase._report import RebasedMap, left_alone, refuse_idle
 from nexttan.io._files import blaming, refuse_input, replacing
 from nexttan.io._placing import matrices_into
@@ -33,8 +34,9 @@ def write_images(
     change, layouts = rebaser.change, Layouts(rebaser.change)
     jobs = [job for job in jobs if not job.is_anisotropy or _turns(job, change)]
     paths = _paths(destination, jobs, numbered=change.tile is None)
-    for path in paths:
-        refuse_input(path, [*asset.files, *onto.files, *(job.slot.texture.path for job in jobs)])
+    inputs = {*asset.files, *onto.files, *(job.slot.texture.path for job in jobs)}
+    for path in filter(Path.exists, paths):
+        refuse_input(path, inputs)
     targets, notes = (
         ([job.users for job in jobs], []) if onto is asset else _twins(asset, onto, jobs)
     )
@@ -43,7 +45,9 @@ def write_images(
         for number, (job, users, path) in enumerate(zip(jobs, targets, paths, strict=True)):
             try:
                 old = layouts.before(job)
-                new = old and Layout(layouts.sheets(users, change.after, job.tile, as_drawn=False), old)
+                new = old and Layout(
+                    layouts.sheets(users, change.after, job.tile, as_drawn=False), old
+                )
             except TilingError as error:
                 old, job.skipped = None, str(error)
             if not (old and new):

@@ -1,31 +1,19 @@
-"""Which images of an asset are to be rebased, and the triangles that read each."""
+"""Which images of an asset are to be rebased, and the uses that read each."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from nexttan._base._checks import finite
 from nexttan._base._errors import InputError
 from nexttan._base._wording import some_of
-from nexttan._frames._map_frame import MapFrame
-from nexttan._frames._surface import IndexedSurface, index_surface
-from nexttan._geometry._objects import Geometry
-from nexttan._geometry._transform import is_sound
-from nexttan._rebasing._layout import Layout, Sheet, TilingError, lay_out
-from nexttan._rebasing._rewrite import Change
 from nexttan.assets._tiles import tiled
 from nexttan.io._scene import NormalSlot, Texture, Use, image_key, normal_slots, textures_of
-from nexttan.io._textures import image_uvs, usually_unpacked
+from nexttan.io._textures import usually_unpacked
 from nexttan.io.asset import Asset
 
-_WEAKEST, _STRONGEST = 1e-6, 1e6
-#: Tangents are the same within this in each component, which allows for 8-bit ones.
-_SAME_TANGENT = 0.008
 _MISSING = "is missing, or lies outside the asset's folder and --allow-outside is not set"
-_NO_PLACE = "has no visible mesh with UVs, so a normal map has no place on it"
+NO_PLACE = "has no visible mesh with UVs, so a normal map has no place on it"
 _NO_MAP = NormalSlot("normal", Texture(""), 1, None)
 
 
@@ -70,10 +58,10 @@ def surfaces_of(asset: Asset, materials: Iterable[str] = (), slot: str = "normal
         own = (each for each in _tangent_slots(use) if each.slot == slot)
         users.append(User(number, use, next(own, _NO_MAP)))
     if not (chosen := [user for user in users if names.intersection(_names([user]))]):
-        seen = {use.material for use in shown}
-        chosen = [user for user in users if user.use.material in seen]
+        seen = {use.material for use in shown} - {None}
+        chosen = [user for user in users if user.number < len(shown) or user.use.material in seen]
     if not (chosen := list(filter(_has_uvs, chosen))):
-        raise InputError(_NO_PLACE)
+        raise InputError(NO_PLACE)
     return chosen
 
 
@@ -115,71 +103,6 @@ def own_jobs(asset: Asset, only_tile: int | None) -> list[Job]:
             job = jobs.setdefault(use.material, Job(slot, None, skipped=use.material.unread))
             job.users.append(User(number, use, slot))
     return list(jobs.values())
-
-
-def moves(old: Geometry, before: MapFrame, new: Geometry, after: MapFrame) -> bool:
-    """Whether the same faces get other tangents."""
-    ours, theirs = before.triangles(old).tangents, after.triangles(new).tangents
-    if ours is None or theirs is None:
-        return False
-    if "derivative" in {before.as_drawn(old).basis, after.basis}:
-        return before.as_drawn(old).basis != after.basis
-    return not np.allclose(ours, theirs, rtol=0, atol=_SAME_TANGENT)
-
-
-class Layouts:
-    """Lays uses over their images. Instances share their mesh, and count once if they are alike."""
-
-    def __init__(self, change: Change) -> None:
-        self._change = change
-        self._turns_count = change.is_foreign or "object" in (
-            change.before.space,
-            change.after.space,
-        )
-        self._surfaces: dict[object, IndexedSurface] = {}
-
-    def before(self, job: Job) -> Layout | None:
-        """In the old frame, unless the job is skipped, as it is from now on if its map tiles."""
-        before = self._change.before
-        try:
-            if not job.skipped:
-                return Layout(self.sheets(job.users, before, job.tile, as_drawn=not job.is_given))
-        except TilingError as error:
-            job.skipped = str(error)
-        return None
-
-    def sheets(self, users: list[User], frame: MapFrame, tile: int | None, *, as_drawn: bool) -> list[Sheet]:
-        sheets = {}
-        for _, use, slot in users:
-            linear, texture = np.eye(4), slot.texture
-            if is_sound(use.matrix):
-                linear[:3, :3] = use.matrix[:3, :3]
-            elif self._turns_count:  # a scale of 0 hides a thing, until an animation shows it
-                continue
-            if (key := (use.geometry, use.material, self._likeness(use))) in sheets:
-                continue
-            geometry = use.geometry.on_uvs(texture.uv_set)
-            if (own := (geometry, frame.tangents, frame.tangent_rule)) not in self._surfaces:
-                self._surfaces[own] = index_surface(frame.triangles(geometry))
-            basis = (frame.as_drawn(geometry) if as_drawn else frame).basis
-            surface = replace(self._surfaces[own].placed(linear), basis=basis)
-            uvs = finite("the transformed uvs", image_uvs(texture, surface.uvs_of()))
-            shows = _WEAKEST <= abs(slot.strength) <= _STRONGEST  # or else any map will do
-            sheets[key] = lay_out(surface, uvs, tile, texture.wrap)._replace(
-                strength=slot.strength if shows else 1,
-                offset=use.matrix[:3, 3] if is_sound(use.matrix) else np.zeros(3),
-            )
-        if not sheets:
-            raise InputError(_NO_PLACE)
-        return list(sheets.values())
-
-    def _likeness(self, use: Use) -> object:
-        """Equal for instances that need the same map. Only a stretch changes a tangent frame."""
-        if self._change.is_foreign or not is_sound(use.matrix):
-            return use.matrix.tobytes()
-        linear = use.matrix[:3, :3] / np.abs(use.matrix[:3, :3]).max()
-        shape = linear if self._turns_count else linear.T @ linear
-        return np.linalg.det(linear) < 0, *(shape / np.abs(shape).max()).round(5).flat
 
 
 def _tangent_slots(use: Use) -> list[NormalSlot]:

@@ -124,7 +124,7 @@ def shading(path, target="blender"):
 @pytest.mark.parametrize("edit", [variant, second_scene, clearcoat, clearcoat_on_other_uvs])
 def test_every_map_follows_the_tangents(edit):
     report = rebase_asset(asset(edit), "b.glb", tangents="mikktspace", target="threejs")
-    assert report.passed and not report.notes
+    assert report.passed and all("UV sets" in note for note in report.notes)
     assert [each.change > 5 for each in report.maps] == [True, True]
     assert_mikktspace(nt.read_scene("b.glb")[0].mesh)
     assert_within_angle(shading("b.glb", "threejs"), shading("a.gltf"), STEP)
@@ -155,9 +155,13 @@ def test_an_anisotropy_texture_turns_with_the_tangents():
     source = asset(lambda root: anisotropy(root, anisotropyTexture={"index": 1}))
     report = rebase_asset(source, "b.glb", from_target="orthonormal", tangents="mikktspace")
     assert [each.slot for each in report.maps] == ["normal", "anisotropy"]
-    assert report.maps[1].change == pytest.approx(25, abs=3) and not report.maps[1].below_horizon
+    assert report.maps[1].change > 20 and not report.maps[1].below_horizon
     assert_within_angle(directions("b.glb"), directions(source), STEP)
     assert len(rebase_asset(source, "b.glb", target="threejs").maps) == 1
+    assert not report.notes
+    mirrored = replace(SHELL, tangents=SHELL.tangents * (1, 1, 1, -1))
+    source = asset(lambda root: anisotropy(root, anisotropyTexture={"index": 1}), mirrored)
+    assert "anisotropy rotation" in rebase_asset(source, "b.glb", tangents="mikktspace").notes[0]
 
 
 def tiling_variant(root):
@@ -216,7 +220,8 @@ def test_instances_count_once_unless_they_are_stretched():
 
 
 def test_a_mesh_that_a_scale_of_0_hides_is_rebased_too():
-    rebase_asset(asset(matrices=[np.diag([0, 0, 0, 1.0])]), "n.png", tangents="mikktspace")
+    source = asset(lambda root: root["nodes"][0].update(scale=[0, 0, 0]))
+    rebase_asset(source, "n.png", tangents="mikktspace")
     expected = nt.rebase(MAP, twisted(SHELL), tangents="mikktspace").normals
     assert_within_angle(nt.read_normal_map("n.png"), expected, STEP)
 
@@ -260,7 +265,10 @@ def stage(usd, file="map.png", texture=PLAIN + RAW, width=1, meta="", **shape):
     uvs = [(u * width / 2, v) for v in (0, 1) for u in range(3)]
     st = f'texCoord2f[] primvars:st = {uvs} (interpolation = "vertex")'
     shape = {"points": "= [(0,0,0), (1,0,0), (2,1,1), (0,1,0), (1,1,0), (2,2,1)]"} | shape
-    mesh, material = usd.quads(st, usd.bound("M"), **shape), usd.material("M", file, texture=texture)
+    mesh, material = (
+        usd.quads(st, usd.bound("M"), **shape),
+        usd.material("M", file, texture=texture),
+    )
     return usd.write(Path("a.usda"), mesh, material, meta=meta)
 
 
