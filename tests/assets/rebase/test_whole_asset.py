@@ -30,6 +30,7 @@ from tests.normal_models import rolling_normals
 MAP = rolling_normals(48, 64)
 SHELL = shapes.shell(7, 5).with_tangents()
 STEP = 0.01
+IDENTITY = np.eye(4)
 PLAIN = "float4 inputs:scale = (2, 2, 2, 1)\nfloat4 inputs:bias = (-1, -1, -1, 0)\n"
 RAW = 'token inputs:sourceColorSpace = "raw"'
 
@@ -49,7 +50,7 @@ def folder(tmp_path, monkeypatch):
     nt.write_normal_map("other.png", MAP[::-1], bits=16)
 
 
-def asset(edit=lambda root: None, mesh=None, matrices=(np.eye(4),)):
+def asset(edit=lambda root: None, mesh=None, matrices=(IDENTITY,)):
     """a.gltf, in which texture 0 is the normal map, and texture 1 is other.png."""
     material = nt.Material("paint", normal_texture=nt.Texture("map.png", Path("map.png")))
     mesh = mesh or twisted(SHELL)
@@ -240,7 +241,7 @@ def test_no_output_lands_on_a_file_that_either_asset_reads():
     source = asset(lambda root: root["materials"][0].update(occlusionTexture={"index": 1}))
     nt.write_mesh("bare.obj", SHELL)
     for path, options in (source, {}), ("bare.obj", {"normal_map": "map.png", "onto": source}):
-        with pytest.raises(nt.FileError, match="other.png: is an input"):
+        with pytest.raises(nt.FileError, match=r"other\.png: is an input"):
             rebase_asset(path, "other.png", **options)
 
 
@@ -320,3 +321,24 @@ def test_units_and_the_up_axis_are_converted_between_files(usd):
     np.testing.assert_allclose(np.ptp(nt.read_mesh("b.glb").positions, axis=0), (x, z, y), 1e-5)
     rebase_asset(source, "n.png", onto="b.glb")
     assert_within_angle(nt.read_normal_map("n.png"), MAP, STEP)
+
+
+def test_instances_stay_instances_in_a_new_gltf(usd):
+    source = Path("a.usda")
+
+    copies = [
+        usd.prim("Xform", name, meta="instanceable = true\nreferences = </Proto>") for name in "AB"
+    ]
+    usd.write(source, usd.prim("Xform", "Proto", usd.quads()).replace("def", "class", 1), *copies)
+    rebase_asset(source, "b.gltf", normal_map="map.png", target="threejs", tolerance=180)
+    root = json.loads(Path("b.gltf").read_text())
+    assert [node["mesh"] for node in root["nodes"]] == [0, 0]
+
+
+def test_a_material_that_cannot_be_read_is_named(usd):
+    surface = usd.node("Surface", "ND_standard_surface_surfaceshader", normal="Noise")
+    unread = usd.materialx(surface, usd.node("Noise", "ND_noise3d_vector3"))
+    meshes = [usd.quads(usd.ST, usd.bound(name), name=f"On{name}") for name in "MN"]
+    source = usd.write(Path("a.usda"), *meshes, unread, usd.material("N", "map.png"))
+    report = rebase_asset(source, "n.png", target="threejs")
+    assert [bool(each.skipped) for each in report.maps] == [False, True] and not report.passed
