@@ -98,7 +98,7 @@ class LookReader:
         material = bound_material(prim)
         if material is None:
             return Look()
-        key = prim.GetStage(), _shared_path(material.GetPrim()), two_sided
+        key = prim.GetStage(), shared_path(material.GetPrim()), two_sided
         if key not in self._by_prim:
             self._by_prim[key] = self._first_alike(material, two_sided)
         return self._by_prim[key]
@@ -157,7 +157,7 @@ def needs_tangents(material: Material | None) -> bool:
     return bool(material and (normal_slots(material) or material.anisotropic))
 
 
-def _shared_path(prim: Any) -> Any:
+def shared_path(prim: Any) -> Any:
     """A prim's path, or the one path that it has in all instances."""
     return (prim.GetPrimInPrototype() if prim.IsInstanceProxy() else prim).GetPath()
 

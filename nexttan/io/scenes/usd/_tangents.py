@@ -25,7 +25,7 @@ from nexttan.io.scenes.usd._geometry import (
     sample_times,
     shape_attributes,
 )
-from nexttan.io.scenes.usd._materials import Look, needs_tangents
+from nexttan.io.scenes.usd._materials import Look, needs_tangents, shared_path
 from nexttan.io.scenes.usd._sites import (
     Choice,
     Origin,
@@ -69,7 +69,7 @@ class TangentWriter:
         # The variant sets that decide the data of the mesh at each path, in any combination.
         self._choices: dict[Any, list[Choice]] = defaultdict(list)
         for prims in reader.meshes.values():
-            for prim in prims:
+            for prim in self._unlike(prims):
                 with blaming_prim(prim):
                     self._sight(prim)
         self._edits: dict[Geometry, list[_PrimvarEdit]] = {}
@@ -96,6 +96,15 @@ class TangentWriter:
                 del self._edits[geometry]
             self._opened.stage.GetRootLayer().Reload(force=True)
         return list(dict.fromkeys(self._notes)), written
+
+    def _unlike(self, prims: list[Any]) -> list[Any]:
+        """One stands for the instances of a mesh that have the same data and materials."""
+        firsts: dict[object, Any] = {}
+        for prim in prims:
+            with blaming_prim(prim):
+                looks = map(self._reader.looks.read, material_owners(prim))
+                firsts.setdefault((shared_path(prim), self._reader.whole(prim), *looks), prim)
+        return list(firsts.values())
 
     def _sight(self, prim: Any) -> None:
         look, path, shape = self._look(prim), prim.GetPath(), shape_attributes(prim)
