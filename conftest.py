@@ -12,6 +12,9 @@ from nexttan._base import _runtime
 
 SHARED = Path(__file__).resolve().parent.parent / "shared"
 
+for _name in dir(nt):  # doctest looks for examples only in what has been loaded
+    getattr(nt, _name)
+
 # Blender runs these, and only Blender can import them.
 collect_ignore_glob = ["*in_blender.py"]
 

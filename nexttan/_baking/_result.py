@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from nexttan._base._checks import Floats, Mask
 from nexttan._base._errors import FileError
+from nexttan._base._publishing import top_level
 from nexttan._frames._engines import find_target
 from nexttan._maps._conventions import Green, MapSpace
 from nexttan._maps._texels import Channels
@@ -11,6 +12,7 @@ from nexttan.io._files import PathLike, write_bytes
 from nexttan.io.images._normal_maps import Storage
 
 
+@top_level
 @dataclass(frozen=True, eq=False)
 class Bake:
     """A baked map. Every array is (height, width), with row 0 at the top."""

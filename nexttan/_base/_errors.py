@@ -3,13 +3,17 @@
 import importlib
 from types import ModuleType
 
+from nexttan._base._publishing import top_level
+
 _OUTSIDE_ALL = ("usd", "testing")
 
 
+@top_level
 class InputError(ValueError):
     """An argument is wrong. The message names it, its first bad element and the likely fix."""
 
 
+@top_level
 class FileError(InputError):
     """A file cannot be read or written. The message starts with its path."""
 

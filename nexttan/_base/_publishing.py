@@ -3,9 +3,11 @@
 import importlib
 import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Mapping
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
+
+Class = TypeVar("Class", bound=type)
 
 #: Pickles of format version 1 name the module that defined a value. These are gone, and each
 #: value is found by its name in the public module that lists them.
@@ -29,8 +31,36 @@ def publish(module_name: str, *unlisted: Any) -> None:
     module = sys.modules[module_name]
     vars(module).update({value.__name__: value for value in unlisted})
     for value in [*(vars(module).get(name) for name in module.__all__), *unlisted]:
-        for member in _with_methods(value):
-            member.__module__ = module_name
+        _rename(value, module_name)
+
+
+def publish_lazily(
+    package_name: str, homes: Mapping[str, str]
+) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
+    """``__getattr__`` and ``__dir__`` for a package that imports each name on first use.
+
+    `homes` has the names of each private module. The rest of ``__all__`` are submodules.
+    """
+    package = sys.modules[package_name]
+    home_of = {name: home for home, names in homes.items() for name in names.split()}
+
+    def load(name: str) -> Any:
+        if name in home_of:
+            value = getattr(importlib.import_module(f"{package_name}.{home_of[name]}"), name)
+            _rename(value, package_name)
+            setattr(package, name, value)
+            return value
+        if name in package.__all__:
+            return importlib.import_module(f"{package_name}.{name}")
+        raise AttributeError(f"module {package_name!r} has no attribute {name!r}")
+
+    return load, lambda: sorted({*vars(package), *package.__all__, *home_of})
+
+
+def top_level(cls: Class) -> Class:
+    """For a class of `nexttan` itself, whose instances may be pickled before its name is used."""
+    _rename(cls, "nexttan")
+    return cls
 
 
 def restore_former_modules() -> None:
@@ -51,10 +81,11 @@ class _FormerModule(ModuleType):
         return getattr(importlib.import_module(_ELSEWHERE.get(name, self._home)), name)
 
 
-def _with_methods(value: object) -> Iterator[Any]:
+def _rename(value: object, module_name: str) -> None:
     """Methods go along, or doctest would take them for another module's."""
     if inspect.isfunction(value) or inspect.isclass(value):
-        yield value
+        value.__module__ = module_name
     if inspect.isclass(value):
-        members = (getattr(member, "__func__", member) for member in vars(value).values())
-        yield from (m for m in members if inspect.isfunction(m) and m.__name__[0] != "_")
+        for name, member in vars(value).items():
+            if inspect.isfunction(method := getattr(member, "__func__", member)) and name[0] != "_":
+                method.__module__ = module_name

@@ -8,11 +8,13 @@ from typing import NamedTuple
 from nexttan import _core
 from nexttan._base._checks import choice, whole_number
 from nexttan._base._errors import InputError
+from nexttan._base._publishing import top_level
 
 INSTRUCTION_SETS = ("baseline", "avx2", "avx512")
 MAX_THREADS = 256
 
 
+@top_level
 class Info(NamedTuple):
     """What `info` reports."""
 

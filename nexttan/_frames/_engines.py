@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
 from nexttan._base._checks import choice
+from nexttan._base._publishing import top_level
 from nexttan._maps._conventions import Green
 
 Basis = Literal["mikktspace", "vertex", "normalized", "orthonormal", "derivative"]
@@ -46,6 +47,7 @@ ENGINES: Mapping[str, Engine] = {
 }
 
 
+@top_level
 class Target(NamedTuple):
     """How a renderer builds its frame, and which way green points in the maps that it expects."""
 

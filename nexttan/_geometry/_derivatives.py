@@ -8,11 +8,13 @@ from numpy.typing import ArrayLike
 from nexttan import _core
 from nexttan._base._checks import Floats, choice, finite, packed, reals
 from nexttan._base._errors import InputError
+from nexttan._base._publishing import top_level
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._mesh_arrays import AttributeIndices, as_mesh, core_mesh
 from nexttan._geometry._mesh_checks import indices_into, integers
 
 
+@top_level
 class PartialDerivatives(NamedTuple):
     """dP/du and dP/dv, each (n, 3): neither normalised nor perpendicular."""
 

@@ -4,10 +4,12 @@ import dataclasses
 
 from nexttan._base._checks import Floats
 from nexttan._base._errors import InputError
+from nexttan._base._publishing import top_level
 from nexttan._geometry import _gpu_mesh
 from nexttan._geometry._mesh_arrays import MeshArrays, TangentMethod
 
 
+@top_level
 @dataclasses.dataclass(frozen=True, init=False, repr=False, eq=False)
 class Mesh(MeshArrays):
     """Faces of three or more corners, with their attributes.

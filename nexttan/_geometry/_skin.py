@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from nexttan import _core
 from nexttan._base._checks import Doubles, Floats, Indices, finite, packed, reals
 from nexttan._base._errors import InputError
+from nexttan._base._publishing import top_level
 from nexttan._geometry._matrices import Convention, affine_matrices
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._mesh_arrays import as_mesh
@@ -17,6 +18,7 @@ from nexttan._geometry._transform import Transform
 from nexttan._geometry._winding import face_ranges, reverse_faces
 
 
+@top_level
 class Skinned(NamedTuple):
     """Posed vertices. What was not given is None."""
 

@@ -10,12 +10,14 @@ from nexttan import _core
 from nexttan._base._checks import Floats, Indices, packed, real_array, whole_number
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_CORNERS
+from nexttan._base._publishing import top_level
 from nexttan._geometry._mesh_arrays import AnyMesh, MeshArrays
 from nexttan._geometry._mesh_checks import indices_into, integers
 
 _NO_CORNER = 2**32 - 1
 
 
+@top_level
 class SplitVertices(NamedTuple):
     """An indexed mesh in which all corners of a vertex have the same value."""
 

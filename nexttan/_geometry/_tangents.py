@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from nexttan import _core
 from nexttan._base._checks import Floats, Mask, choice, number
 from nexttan._base._errors import InputError
+from nexttan._base._publishing import top_level
 from nexttan._base._rows import output
 from nexttan._geometry._mesh_arrays import (
     AnyMesh,
@@ -24,6 +25,7 @@ from nexttan._geometry._normals import with_normals
 from nexttan._geometry._split import split_attributes
 
 
+@top_level
 class TangentFrames(NamedTuple):
     """All that MikkTSpace computes, one row a corner."""
 

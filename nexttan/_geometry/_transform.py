@@ -21,6 +21,7 @@ from nexttan._base._checks import (
 )
 from nexttan._base._errors import InputError
 from nexttan._base._grid import as_grids
+from nexttan._base._publishing import top_level
 from nexttan._base._rows import Array, common_shape, output
 from nexttan._geometry._matrices import Convention, affine_matrices, product
 from nexttan._geometry._mesh import Mesh, checked_mesh
@@ -29,6 +30,7 @@ from nexttan._geometry._winding import reverse_faces
 _POINT, _DIRECTION, _NORMAL, _TANGENT = range(4)  # nt_quantity
 
 
+@top_level
 class Rays(NamedTuple):
     """Rays whose directions need not be unit length."""
 
@@ -36,6 +38,7 @@ class Rays(NamedTuple):
     directions: Floats
 
 
+@top_level
 class Hits(NamedTuple):
     """Where rays hit, the outward unit normals there, and whether each hit a front face."""
 
@@ -44,6 +47,7 @@ class Hits(NamedTuple):
     front: Mask
 
 
+@top_level
 class Transform:
     """An affine map from object space to world space, or a stack of them.
 

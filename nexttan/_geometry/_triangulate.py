@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from nexttan import _core
 from nexttan._base._checks import Indices, choice
+from nexttan._base._publishing import top_level
 from nexttan._geometry._mesh_arrays import (
     AttributeIndices,
     MeshArrays,
@@ -16,6 +17,7 @@ from nexttan._geometry._mesh_arrays import (
 )
 
 
+@top_level
 class Triangles(NamedTuple):
     """Triangles in the order of their faces, and where each came from."""
 

@@ -11,6 +11,7 @@ from nexttan._base._checks import Floats, Mask, number, whole_number
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_IMAGE_SIDE, MAX_REBASE_LAYERS
 from nexttan._base._progress import Progress, steps
+from nexttan._base._publishing import top_level
 from nexttan._frames._map_frame import MapFrame
 from nexttan._geometry._angles import angular_error
 from nexttan._maps._blend import strength
@@ -25,6 +26,7 @@ RowReader = Callable[[slice], Floats]
 _STRIP_ROWS = 256
 
 
+@top_level
 @dataclass(frozen=True, eq=False)
 class Rebased:
     """What `rebase` returns. Each array's leading axes are the map's (height, width)."""

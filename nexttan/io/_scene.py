@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from nexttan._base._checks import Doubles
+from nexttan._base._publishing import top_level
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._objects import Geometry
 from nexttan._maps._conventions import Green
@@ -18,6 +19,7 @@ Triple = tuple[float, float, float]
 TANGENT_SLOTS = ("normal", "clearcoat_normal", "anisotropy")
 
 
+@top_level
 @dataclass(frozen=True, eq=False)
 class Texture:
     """An image that a material uses, not yet decoded.
@@ -44,6 +46,7 @@ class Texture:
     """The number and the image of each tile."""
 
 
+@top_level
 @dataclass(frozen=True, eq=False)
 class Material:
     """The part of a material that bears on tangent space. Parts that share one share the object."""
@@ -64,6 +67,7 @@ class Material:
     """Why its normal map cannot be told, if it is made of nodes that nexttan does not read."""
 
 
+@top_level
 @dataclass(frozen=True, eq=False)
 class Part:
     """One mesh with one material, placed in the world by a 4 x 4 column-vector `matrix`.
