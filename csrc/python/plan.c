@@ -1,0 +1,5 @@
+#include "binding.h"
+
+PyMethodDef nt_plan_methods[] = {
+    {NULL, NULL, 0, NULL},
+};
