@@ -18,11 +18,11 @@ from nexttan._rebasing._rewrite import Change, RowReader, rewrite
 from nexttan.assets._maps._files import describe_map, stored_like, with_depth
 from nexttan.assets._rebase._plan import Job
 from nexttan.assets._rebase._report import RebasedMap, Tally
-from nexttan.io._files import blaming
 from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
 from nexttan.io._textures import texture_bytes, texture_label, texture_map
-from nexttan.io.images._normal_maps import Storage, StoredMap, bands, parse_stored_map
-from nexttan.io.images.oiio import Texels, image_bytes, parse_image, rescaled
+from nexttan.io.images._formats import parse_texels
+from nexttan.io.images._normal_maps import Storage, bands
+from nexttan.io.images.oiio import Texels, image_bytes, rescaled
 
 #: If more than this share of a map points into its surface, the map is not what it was taken for.
 #: Bakes have well under 1%, and a map read in the wrong space has about half.
@@ -67,14 +67,18 @@ class Rebaser(NamedTuple):
             return rewrite(read, *layouts, self.change, tally.add, progress)
 
         if job.is_anisotropy:
-            with blaming(label := texture_label(texture)):
-                data = texture_bytes(texture, limits=self.limits)
-                texels = parse_image(data, label, limits=self.limits, decoded_texel_bytes=12)
-            texels = _turned(texels, rewritten)
+            data = texture_bytes(texture, limits=self.limits)
+            texels = _turned(
+                parse_texels(data, texture_label(texture), limits=self.limits), rewritten
+            )
             storage, data = Storage(8 * texels.itemsize), image_bytes(texels, name)
             return NewImage(tally.report(job, describe_map(name, texels, None, storage)), data, [])
 
-        stored, from_green = self._stored(job), self.green_of(job.slot.green)
+        channels = self.input_channels or (3 if self.change.before.space == "object" else None)
+        stored = texture_map(
+            texture, channels=channels, signed=self.input_signed, limits=self.limits
+        )
+        from_green = self.green_of(job.slot.green)
         normals = rewritten(lambda rows: stored.normals(from_green, rows))
         self._check_outward(texture.name, tally.inward_share)
         storage = self.storage._replace(green=green)
@@ -97,14 +101,6 @@ class Rebaser(NamedTuple):
         notes = [Note("unpacking-changed", text)] if misread and path else []
         data = storage.file_bytes(normals, name, stored.alpha)
         return NewImage(tally.report(job, written), data, notes)
-
-    def _stored(self, job: Job) -> StoredMap:
-        texture, limits, signed = job.slot.texture, self.limits, self.input_signed
-        channels = self.input_channels or (3 if self.change.before.space == "object" else None)
-        if channels is None and signed is None:
-            return texture_map(texture, limits=limits)
-        data, label = texture_bytes(texture, limits=limits), texture_label(texture)
-        return parse_stored_map(data, label, channels=channels, signed=signed, limits=limits)
 
     def _check_outward(self, name: str, share: float) -> None:
         if share > _MOST_INWARD:

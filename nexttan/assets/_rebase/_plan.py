@@ -9,7 +9,7 @@ from nexttan._base._errors import InputError
 from nexttan._base._wording import some_of
 from nexttan.assets._tiles import tiled
 from nexttan.io._scene import NormalSlot, Texture, Use, image_key, normal_slots, textures_of
-from nexttan.io._textures import usually_unpacked
+from nexttan.io._textures import is_plain
 from nexttan.io.asset import Asset
 
 _MISSING = "is missing, or lies outside the asset's folder and --allow-outside is not set"
@@ -88,11 +88,10 @@ def own_jobs(asset: Asset, only_tile: int | None) -> list[Job]:
     jobs: dict[object, Job] = {}
     for user in slots_of(asset):
         slot, whole = user.slot, user.slot.texture
-        reading = _unpacking(whole)
-        usual = reading == _unpacking(usually_unpacked(whole, signed=False))
+        reading = is_plain(whole) or (whole.scale, whole.bias, whole.color_space)
         tiles = tiled(user.use, whole, only_tile) if whole.tiles else [(only_tile, user.use, whole)]
         for tile, _, image in tiles:
-            key = slot.slot, image_key(image), slot.green, tile, usual or reading
+            key = slot.slot, image_key(image), slot.green, tile, reading
             lost = "" if image.path or image.data else _MISSING
             skipped = "some faces lie in no UDIM tile" if tile == 0 else lost
             job = jobs.setdefault(key, Job(slot._replace(texture=image), tile, skipped=skipped))
@@ -114,10 +113,6 @@ def _tangent_slots(use: Use) -> list[NormalSlot]:
 def _has_uvs(user: User) -> bool:
     mesh = user.use.geometry.on_uvs(user.slot.texture.uv_set).mesh
     return mesh.uvs is not None and mesh.face_count > 0
-
-
-def _unpacking(texture: Texture) -> object:
-    return texture.scale, texture.bias, texture.color_space
 
 
 def _names(users: list[User]) -> tuple[str, ...]:

@@ -28,7 +28,8 @@ from nexttan.io._formats import SCENE_FORMATS, for_input, for_output
 from nexttan.io._limits import ReadLimits
 from nexttan.io._textures import green_up_texture
 from nexttan.io.asset import Asset, open_asset
-from nexttan.io.images._normal_maps import MAP_SUFFIXES, Storage
+from nexttan.io.images._formats import IMAGE_SUFFIXES, WRITTEN_SUFFIXES
+from nexttan.io.images._normal_maps import Storage
 
 
 def rebase_asset(
@@ -107,7 +108,8 @@ def rebase_asset(
     for path in filter(None, (source, onto)):
         refuse_image(path)
     scenes = *for_input(source, SCENE_FORMATS).written_as, *EXPORTS
-    if is_asset := for_output(destination, dict.fromkeys(MAP_SUFFIXES) | dict.fromkeys(scenes, 1)):
+    for_output(destination, dict.fromkeys((*WRITTEN_SUFFIXES, *scenes)))
+    if is_asset := suffix_of(destination) in scenes:
         unfit = {"onto": onto, "channels": channels, "signed": signed, "32 bits": bits == 32}
         unfit |= {"a UDIM tile": tile is not None, "green down": green == "down"}
         unfit |= {"object space": space == "object", "averaged tangents": tangents == "average"}
@@ -137,7 +139,7 @@ def rebase_asset(
 
 def refuse_image(path: PathLike) -> None:
     """For a path that must be a mesh's."""
-    if suffix_of(path) in MAP_SUFFIXES:
+    if suffix_of(path) in IMAGE_SUFFIXES:
         raise FileError(
             f"{path}: is an image, but a map's frame comes from its mesh: name the mesh, and the "
             "image with normal_map (--map). A tiling map has no mesh, and cannot be rebased"
@@ -163,14 +165,17 @@ def _save_asset(
     refuse_idle(maps)
     if is_new and rebaser.green_of(None) == "down":
         _turn_green_up(asset, rebaser, jobs)
+    fixed = SCENE_FORMATS[suffix_of(path)].green
     if after.green == "down":
-        fixed = SCENE_FORMATS[suffix_of(path)].green
         text = "glTF is always green up" if fixed else "each map keeps its material's green"
         notes.append(Note("green-kept", f"{text}; the importer flips it"))
-    saved = asset.save(path, whole_objects=True)
-    return [
-        each if each.skipped else replace(each, path=path) for each in maps
-    ], notes + saved.notes
+    notes += asset.save(path, whole_objects=True).notes
+    for number, each in enumerate(maps):
+        if image := each.image:
+            maps[number] = replace(
+                each, path=path, image=replace(image, green=fixed or image.green)
+            )
+    return maps, notes
 
 
 def _turn_green_up(asset: Asset, rebaser: Rebaser, jobs: list[Job]) -> None:

@@ -106,6 +106,7 @@ def run(arguments: argparse.Namespace) -> int:
         suffixes=SCENE_FORMATS,
         describe=_describe,
         rename=partial(_output_name, arguments.format),
+        also_reads=[arguments.onto],
         has_problems=lambda report: not report.passed,
     )
 
