@@ -1,7 +1,6 @@
 """Blending a tiled detail map into a normal map, file in and file out."""
 
 import math
-from functools import partial
 from typing import get_args
 
 import numpy as np
@@ -18,19 +17,18 @@ from nexttan.assets._maps._files import (
     MapReport,
     carried,
     read_grey,
+    read_source,
     report_step,
     stored_like,
     with_depth,
     write_map,
 )
-from nexttan.io._files import PathLike, read_bytes
+from nexttan.io._files import PathLike
 from nexttan.io._limits import ReadLimits
-from nexttan.io.images._image import Bands, ImageFile
+from nexttan.io.images._image import Bands
 from nexttan.io.images._normal_maps import (
     OtherImageError,
     Storage,
-    StoredMap,
-    parse_stored_map,
     read_stored_map,
 )
 from nexttan.io.images.oiio import rescaled
@@ -83,11 +81,7 @@ def blend_maps(
     weight = None if weight is None else number("weight", weight, minimum=0, maximum=1)
     gain = number("detail_strength", detail_strength)
     choice("method", method, get_args(BlendMethod))
-    file = ImageFile(read_bytes(source, limits), source, limits)
-    judge = partial(StoredMap.require_normals, name=source) if only_normal_maps else None
-    stored = parse_stored_map(
-        file.data, source, channels=input_channels, signed=input_signed, judge=judge, limits=limits
-    )
+    file, stored = read_source(source, limits, input_channels, input_signed, only_normal_maps)
     along, (height, width) = carried(file, destination), stored.texels.shape[:2]
     details = read_stored_map(detail, signed=input_signed, limits=limits)
     one_tile = _prefiltered(details.normals(detail_green or green), (width, height), repeats)

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import ExitStack
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from nexttan import texture
 from nexttan._base._checks import Floats, image_size, packed
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_BYTES
+from nexttan._base._notes import Note, texts
 from nexttan._base._progress import Progress
 from nexttan._maps._bump import Edge
 from nexttan._maps._conventions import Green, is_green_down
@@ -19,17 +21,17 @@ from nexttan.assets._maps._files import (
     MapReport,
     carried,
     describe_map,
+    read_source,
     report_step,
     stored_like,
     with_depth,
     write_map,
 )
-from nexttan.io._files import PathLike, blaming, read_bytes, write_bytes
+from nexttan.io._files import PathLike, blaming, write_bytes
 from nexttan.io._limits import ReadLimits
 from nexttan.io.images._formats import written_format
 from nexttan.io.images._image import Bands, EncodedImage, ImageFile, Texels
-from nexttan.io.images._map_layout import sample_grid
-from nexttan.io.images._normal_maps import Storage, StoredMap, parse_stored_map
+from nexttan.io.images._normal_maps import Storage, StoredMap
 from nexttan.io.images.oiio import full_scale, rescaled
 
 Size = int | tuple[int, int]
@@ -92,24 +94,17 @@ def convert_map(
     green = to_green or from_green
     flips = is_green_down(from_green) != is_green_down(green)
     reworks = renormalize or dither or signed or size is not None or max_tilt is not None
+
+    def mend(stored: StoredMap) -> StoredMap:
+        return _mended(stored, undo) if undo and not _lacks(stored, undo) else stored
+
+    notes: list[Note] = []
     with ExitStack() as stack:
         if image is not None:
-            unpacked = embedded_image(source, destination, image, limits)
+            unpacked = embedded_image(source, destination, image, limits, notes=notes)
             source, destination = stack.enter_context(unpacked)
-        file = ImageFile(read_bytes(source, limits), source, limits)
-
-        def judge(found: StoredMap) -> None:
-            """What a fault has made of a map need not look like one."""
-            sample = found._replace(texels=sample_grid(found.texels).copy())
-            (_mended(sample, undo) if undo and not found.signed else found).require_normals(source)
-
-        stored = parse_stored_map(
-            file.data,
-            source,
-            channels=input_channels,
-            signed=input_signed,
-            judge=judge if only_normal_maps else None,
-            limits=limits,
+        file, stored = read_source(
+            source, limits, input_channels, input_signed, only_normal_maps, mend
         )
         sides = None if size is None else image_size("size", size)
         along = carried(file, destination, resizes=sides not in (None, stored.texels.shape[1::-1]))
@@ -126,18 +121,24 @@ def convert_map(
         if is_plain and not reworks:
             write_bytes(destination, _copied(stored, destination, storage, flips, along[0]))
             report_step(progress, 3)
-            return describe_map(destination, stored.texels, stored.alpha, storage, along[1])
+            report = describe_map(destination, stored.texels, stored.alpha, storage, along[1])
+        else:
+            normals: Floats | Bands = stored.in_bands(from_green)
+            alpha = stored.alpha
+            if size is not None:
+                normals, alpha = _resized(stored.normals(from_green), alpha, size, wrap, limits)
+            report_step(progress, 2)
+            report = write_map(destination, normals, alpha, storage, progress, *along)
+    return replace(report, notes=report.notes + texts(notes))
 
-        normals: Floats | Bands = stored.in_bands(from_green)
-        alpha = stored.alpha
-        if size is not None:
-            normals, alpha = _resized(stored.normals(from_green), alpha, size, wrap, limits)
-        report_step(progress, 2)
-        return write_map(destination, normals, alpha, storage, progress, *along)
+
+def _lacks(stored: StoredMap, miscoding: Miscoding) -> bool:
+    """Whether the map is of a kind that cannot have this fault."""
+    return stored.signed or (miscoding == "unsigned-z" and stored.channels != 3)
 
 
 def _mended(stored: StoredMap, miscoding: Miscoding) -> StoredMap:
-    if stored.signed or (miscoding == "unsigned-z" and stored.channels != 3):
+    if _lacks(stored, miscoding):
         kind = "is signed" if stored.signed else "has no z"
         raise InputError(f"undo is {miscoding!r}, but the map {kind}, and cannot have that fault")
     fractions = rescaled(stored.texels, np.float32)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from nexttan._base._checks import finite
 from nexttan._base._errors import FileError
@@ -12,15 +11,16 @@ from nexttan._base._wording import some_of
 from nexttan._maps._texels import Channels
 from nexttan.analysis import measure, plot_map
 from nexttan.analysis._measure import AnyEncoding
+from nexttan.assets._maps._files import read_source
 from nexttan.assets._pictures import check_picture_path, save_figure
 from nexttan.codec import Encoding
-from nexttan.io._files import PathLike, blaming, read_bytes, refuse_input, suffix_of
+from nexttan.io._files import PathLike, blaming, refuse_input, suffix_of
 from nexttan.io._formats import SCENE_FORMATS
 from nexttan.io._limits import ReadLimits
 from nexttan.io._scene import Texture, image_key, normal_slots
 from nexttan.io._textures import texture_map
 from nexttan.io.asset import open_asset
-from nexttan.io.images._normal_maps import OtherImageError, StoredMap, parse_stored_map
+from nexttan.io.images._normal_maps import OtherImageError
 
 #: What textures and G-buffers commonly use, smallest first.
 COMMON_ENCODINGS: tuple[AnyEncoding, ...] = (
@@ -100,15 +100,7 @@ def map_error(
     costs, drawn = [], []
     for name, texture in maps.items():
         if texture is None:
-            judge = partial(StoredMap.require_normals, name=source) if only_normal_maps else None
-            stored = parse_stored_map(
-                read_bytes(source, limits),
-                source,
-                channels=input_channels,
-                signed=input_signed,
-                judge=judge,
-                limits=limits,
-            )
+            _, stored = read_source(source, limits, input_channels, input_signed, only_normal_maps)
         else:
             stored = texture_map(
                 texture, channels=input_channels, signed=input_signed, limits=limits

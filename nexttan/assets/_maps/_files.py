@@ -1,5 +1,6 @@
 """What the workflows on normal maps share: choosing a depth, writing, and reporting."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,12 +9,12 @@ from nexttan._base._errors import FileError
 from nexttan._base._progress import Progress
 from nexttan._maps._conventions import Green
 from nexttan._maps._texels import Channels
-from nexttan.io._files import PathLike, is_same_file, write_bytes
+from nexttan.io._files import PathLike, is_same_file, read_bytes, write_bytes
 from nexttan.io._limits import ReadLimits
 from nexttan.io.images._formats import format_named, format_of
 from nexttan.io.images._image import Bands, ImageFile, Texels
-from nexttan.io.images._map_layout import is_grey
-from nexttan.io.images._normal_maps import OtherImageError, Storage, StoredMap
+from nexttan.io.images._map_layout import is_grey, sample_grid
+from nexttan.io.images._normal_maps import OtherImageError, Storage, StoredMap, parse_stored_map
 from nexttan.io.images.oiio import full_scale, read_image
 
 
@@ -65,6 +66,26 @@ def with_depth(storage: Storage, stored: StoredMap, destination: PathLike) -> St
     exact = (b for b, type in format.types.items() if np.can_cast(stored.texels.dtype, type))
     most = max(format.types)
     return storage._replace(bits=most if storage.signed else min(exact, default=most))
+
+
+def read_source(
+    source: PathLike,
+    limits: ReadLimits,
+    channels: Channels | None,
+    signed: bool | None,
+    only_normal_maps: bool,
+    mend: Callable[[StoredMap], StoredMap] = lambda stored: stored,
+) -> tuple[ImageFile, StoredMap]:
+    """A job's input. It is judged as `mend` would leave it."""
+
+    def judge(found: StoredMap) -> None:
+        mend(found._replace(texels=sample_grid(found.texels).copy())).require_normals(source)
+
+    data, asked = read_bytes(source, limits), judge if only_normal_maps else None
+    stored = parse_stored_map(
+        data, source, channels=channels, signed=signed, judge=asked, limits=limits
+    )
+    return ImageFile(data, source, limits), stored
 
 
 def carried(

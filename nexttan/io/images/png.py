@@ -11,7 +11,9 @@ __all__ = ["MAGIC", "extras", "says_srgb", "write"]
 
 _UP_FILTER = {"png:filter": 32}
 _RUNS = {**_UP_FILTER, "compression": "rle"}
-_SAMPLES, _SAMPLE_ROWS, _WORTH_SEARCHING = 4, 8, 1.25
+_SAMPLES, _SAMPLE_ROWS = 4, 8
+# How much larger a file may be for speed, by bytes a channel. It is the 8-bit maps that ship.
+_GROWTH = {1: 1.1, 2: 1.25}
 _AFTER_HEADER = len(MAGIC) + 25
 
 
@@ -37,7 +39,7 @@ def _compression(texels: Texels, name: PathLike) -> dict[str, object]:
     starts = range(stride // 2, len(texels), stride)
     sample = np.concatenate([texels[start : start + _SAMPLE_ROWS] for start in starts])
     runs, searched = (len(image_bytes(sample, name, way)) for way in (_RUNS, _UP_FILTER))
-    return {**(_UP_FILTER if runs > _WORTH_SEARCHING * searched else _RUNS)}
+    return {**(_UP_FILTER if runs > _GROWTH[texels.itemsize] * searched else _RUNS)}
 
 
 def _notes(data: bytes) -> bytes:
