@@ -12,7 +12,6 @@ from PIL import Image, PngImagePlugin
 import nexttan as nt
 from nexttan.cli import main
 from nexttan.io._limits import DEFAULT_LIMITS
-from nexttan.io._textures import read_normal_map
 from nexttan.io.images._normal_maps import OtherImageError, read_stored_map
 from nexttan.io.images.oiio import read_image
 from tests.image_files import write_image
@@ -213,4 +212,4 @@ def test_error_measures_each_map_of_an_asset(run):
     assert "is an input" in run("error m.obj --image b.png -o a.png", 2)
     assert "a.png" not in run("error *.obj --image b.png")
     texture = nt.read_scene("m.obj")[0].material.normal_texture
-    np.testing.assert_array_equal(read_normal_map(texture), nt.read_normal_map("a.png"))
+    np.testing.assert_array_equal(nt.read_normal_map(texture), nt.read_normal_map("a.png"))

@@ -9,13 +9,12 @@ from numpy.typing import ArrayLike
 
 from nexttan._base._checks import Floats, finite
 from nexttan._base._errors import FileError, InputError
-from nexttan._base._limits import MAX_BYTES
-from nexttan._maps._conventions import Green, is_green_down
+from nexttan._maps._conventions import Green
 from nexttan._maps._texels import Channels, check_channels, decode, encode, normal_image
 from nexttan.io._files import PathLike, blaming, read_bytes, suffix_of, write_bytes
 from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
 from nexttan.io.images._blocks import bc5_levels
-from nexttan.io.images._formats import WRITTEN_SUFFIXES, format_named, parse_file, written_format
+from nexttan.io.images._formats import format_named, parse_file, written_format
 from nexttan.io.images._image import Bands, EncodedImage, ImageFile, Texels, bands
 from nexttan.io.images._map_layout import (
     find_channels,
@@ -28,11 +27,9 @@ from nexttan.io.images._map_layout import (
 from nexttan.io.images.oiio import rescaled
 
 __all__ = [
-    "MAP_SUFFIXES", "Bands", "OtherImageError", "Storage", "StoredMap", "bands", "parse_stored_map",
-    "read_normal_map", "read_stored_map", "write_normal_map",
+    "Bands", "OtherImageError", "Storage", "StoredMap", "bands", "parse_stored_map",
+    "read_stored_map", "write_normal_map",
 ]  # fmt: skip
-
-MAP_SUFFIXES = WRITTEN_SUFFIXES
 
 
 class OtherImageError(FileError):
@@ -63,40 +60,6 @@ class StoredMap(NamedTuple):
         """A fourth channel that is no part of the normal."""
         spare = self.texels.shape[2] == 4 and self.channels != "dxt5nm"
         return self.texels[..., 3] if spare else None
-
-
-def read_normal_map(
-    path: PathLike,
-    *,
-    green: Green = "up",
-    channels: Channels | None = None,
-    signed: bool | None = None,
-    max_bytes: int = MAX_BYTES,
-) -> Floats:
-    """Unit normals with y up, float32 ``(height, width, 3)``, from an image or a DDS file.
-
-    The stored values are used, whatever the file says about colour, and alpha is left out.
-
-    Parameters
-    ----------
-    green : {"up", "down"}
-        The file's convention, which no format records.
-    channels : {2, 3, "dxt5nm"}, optional
-        As in `decode`. The default is found from the file: 2 for BC5 or an empty blue channel.
-    signed : bool, optional
-        Whether an image of floats runs from -1 to 1. Without it they are taken to run from 0 to 1,
-        and refused if they plainly do not. Other files say so themselves.
-    max_bytes : int
-        The most that the file may hold or decode to.
-
-    >>> nt.write_normal_map("tilted.png", np.tile([0, 0.6, 0.8], (2, 4, 1)), bits=16, green="down")
-    >>> normals = nt.read_normal_map("tilted.png", green="down")
-    >>> normals.shape, normals[0, 0].astype(float).round(3).tolist()
-    ((2, 4, 3), [0.0, 0.6, 0.8])
-    """
-    limits = ReadLimits(max_bytes)
-    is_green_down(green)
-    return read_stored_map(path, channels=channels, signed=signed, limits=limits).normals(green)
 
 
 def write_normal_map(
