@@ -38,8 +38,9 @@ def _compression(texels: Texels, name: PathLike) -> dict[str, object]:
         return {}
     starts = range(stride // 2, len(texels), stride)
     sample = np.concatenate([texels[start : start + _SAMPLE_ROWS] for start in starts])
-    runs, searched = (len(image_bytes(sample, name, way)) for way in (_RUNS, _UP_FILTER))
-    return {**(_UP_FILTER if runs > _GROWTH[texels.itemsize] * searched else _RUNS)}
+    thorough = {} if texels.itemsize == 1 else _UP_FILTER
+    runs, searched = (len(image_bytes(sample, name, way)) for way in (_RUNS, thorough))
+    return {**(thorough if runs > _GROWTH[texels.itemsize] * searched else _RUNS)}
 
 
 def _notes(data: bytes) -> bytes:
