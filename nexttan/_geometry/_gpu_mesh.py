@@ -6,7 +6,13 @@ import numpy as np
 
 from nexttan._base._checks import Floats
 from nexttan._base._errors import InputError
-from nexttan._geometry._mesh_arrays import AnyMesh, MeshArrays, QuadRule, TangentMethod
+from nexttan._geometry._mesh_arrays import (
+    CORNER_FIELDS,
+    AnyMesh,
+    MeshArrays,
+    QuadRule,
+    TangentMethod,
+)
 from nexttan._geometry._normals import with_normals, with_unit_normals
 from nexttan._geometry._split import split_attributes, split_vertices
 from nexttan._geometry._tangents import tangents
@@ -20,14 +26,14 @@ def triangle_mesh(mesh: AnyMesh, quads: QuadRule = "mikktspace") -> AnyMesh:
     corners = triangulate(mesh, quads=quads).corners.reshape(-1)
     carried = {
         name: values.take(corners, axis=0)
-        for name in ("indices", "uv_indices", "normal_indices", "tangents")
+        for name in CORNER_FIELDS
         if (values := getattr(mesh, name)) is not None
     }
     return dataclasses.replace(mesh, face_sizes=None, **carried)
 
 
 def indexed(mesh: AnyMesh) -> AnyMesh:
-    """Triangles whose UVs and normals are per vertex and whose tangents agree at each vertex."""
+    """Triangles whose attributes are per vertex, and whose tangents agree at each vertex."""
     return split_attributes(triangle_mesh(mesh))
 
 

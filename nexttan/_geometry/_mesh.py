@@ -1,6 +1,7 @@
 """The one validated mesh value."""
 
 import dataclasses
+from typing import Any
 
 from nexttan._base._checks import Floats
 from nexttan._base._errors import InputError
@@ -22,20 +23,31 @@ class Mesh(MeshArrays):
         `positions` is one corner, in order.
     uvs, normals : (n, 2) and (n, 3) array_like, optional
         One row a vertex, unless `uv_indices` or `normal_indices` says otherwise.
-    tangents : (corners, 4) array_like, optional
-        Tangent and sign, always per corner. They are kept as they are, valid or not.
+    tangents : (corners, 4) or (vertices, 4) array_like, optional
+        Tangent and sign. They are kept as they are, valid or not. One row a vertex is accepted
+        too, and is copied to the corners. With as many vertices as corners, the rows are read as
+        corners, so pass ``tangents[indices.ravel()]`` if such a mesh may come up.
     face_sizes : (faces,) array_like of int, optional
-    uv_indices, normal_indices : array_like of int or "corner", optional
+    uv_indices, normal_indices, color_indices : array_like of int or "corner", optional
         The attribute's own index for each corner, or ``"corner"`` for one row a corner.
     uv_origin : {"bottom-left", "top-left"}
         Where v is 0: at the bottom in OBJ, Blender, Maya and USD, at the top in glTF and Direct3D.
+    colors : (n, 4) or (n, 3) array_like, optional
+        Linear RGBA, with 1 for white. RGB gets an alpha of 1. One row a vertex, unless
+        `color_indices` says otherwise.
+
+    Raises
+    ------
+    InputError
+        If an array has the wrong shape, an index is out of range, or a position, UV or normal is
+        not finite.
 
     Notes
     -----
     However they were given, the attributes are float32 and all indices are flat uint32.
-    `face_sizes` is None when every face is a triangle, and `uv_indices` and `normal_indices` are
-    None when the attribute is per vertex. Arrays that already have that form are shared with the
-    caller, not copied. `dataclasses.replace` makes a changed copy.
+    `face_sizes` is None when every face is a triangle, and an attribute's own indices are None
+    when it is per vertex. Arrays that already have that form are shared with the caller, not
+    copied. `dataclasses.replace` makes a changed copy.
 
     Examples
     --------
@@ -45,6 +57,41 @@ class Mesh(MeshArrays):
     >>> quad.indices, quad.face_sizes
     (array([0, 1, 2, 3], dtype=uint32), array([4], dtype=uint32))
     """
+
+    @classmethod
+    def from_trimesh(cls, mesh: Any) -> "Mesh":
+        """The triangles, UVs and vertex normals of a ``trimesh.Trimesh``.
+
+        Colours are left out, because trimesh does not record whether they are sRGB or linear.
+
+        Parameters
+        ----------
+        mesh : trimesh.Trimesh
+            Or any object with `vertices` and `faces`. Load it with ``process=False``, or trimesh
+            merges vertices and recomputes their normals.
+
+        Raises
+        ------
+        InputError
+            If it is not one mesh, as a ``trimesh.Scene`` is not.
+
+        Examples
+        --------
+        >>> import trimesh
+        >>> nt.Mesh.from_trimesh(trimesh.creation.box())
+        <Mesh: 8 vertices, 12 faces, 36 corners, normals>
+        """
+        if not hasattr(mesh, "vertices") or not hasattr(mesh, "faces"):
+            raise InputError(
+                f"mesh is a {type(mesh).__name__}, but must have vertices and faces; "
+                "trimesh.load_mesh gives one mesh for a whole file"
+            )
+        return cls(
+            mesh.vertices,
+            mesh.faces,
+            uvs=getattr(getattr(mesh, "visual", None), "uv", None),
+            normals=getattr(mesh, "vertex_normals", None),
+        )
 
     def with_tangents(self, *, method: TangentMethod = "mikktspace") -> "Mesh":
         """This mesh ready for a GPU: triangles, with one normal, UV and tangent a vertex.

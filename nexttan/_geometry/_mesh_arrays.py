@@ -15,6 +15,11 @@ TangentMethod = Literal["mikktspace", "average"]
 QuadRule = Literal["mikktspace", "fixed", "shortest"]
 AttributeIndices = ArrayLike | Literal["corner"] | None
 
+#: The attributes that are per vertex unless they have indices of their own, and those indices.
+OWN_INDICES = {"uvs": "uv_indices", "normals": "normal_indices", "colors": "color_indices"}
+#: The fields that have one row for each corner.
+CORNER_FIELDS = ("indices", *OWN_INDICES.values(), "tangents")
+
 
 @dataclasses.dataclass(frozen=True, init=False, repr=False, eq=False)
 class MeshArrays:
@@ -29,6 +34,8 @@ class MeshArrays:
     uv_indices: Indices | None
     normal_indices: Indices | None
     uv_origin: UVOrigin
+    colors: Floats | None = None
+    color_indices: Indices | None = None
 
     def __init__(
         self,
@@ -42,6 +49,8 @@ class MeshArrays:
         uv_indices: AttributeIndices = None,
         normal_indices: AttributeIndices = None,
         uv_origin: UVOrigin = "bottom-left",
+        colors: ArrayLike | None = None,
+        color_indices: AttributeIndices = None,
     ) -> None:
         choice("uv_origin", uv_origin, get_args(UVOrigin))
         positions = _mesh_checks.attribute_values("positions", positions, 3)
@@ -51,23 +60,27 @@ class MeshArrays:
         normals, normal_indices = _mesh_checks.attribute(
             "normal", normals, 3, normal_indices, *counts
         )
+        colors, color_indices = _mesh_checks.colors(colors, color_indices, *counts)
         vars(self).update(
             positions=positions,
             indices=indices,
             uvs=uvs,
             normals=normals,
-            tangents=_mesh_checks.corner_tangents(tangents, len(indices)),
+            tangents=_mesh_checks.corner_tangents(tangents, indices, len(positions)),
             face_sizes=face_sizes,
             uv_indices=uv_indices,
             normal_indices=normal_indices,
             uv_origin=uv_origin,
+            colors=colors,
+            color_indices=color_indices,
         )
 
     def __repr__(self) -> str:
         counts = (
             f"{self.vertex_count} vertices, {self.face_count} faces, {self.corner_count} corners"
         )
-        held = [name for name in ("uvs", "normals", "tangents") if getattr(self, name) is not None]
+        names = "uvs", "normals", "tangents", "colors"
+        held = [name for name in names if getattr(self, name) is not None]
         return f"<Mesh: {', '.join([counts, *held])}>"
 
     @property
@@ -85,9 +98,9 @@ class MeshArrays:
         """The number of faces, of any size."""
         return self.corner_count // 3 if self.face_sizes is None else len(self.face_sizes)
 
-    def per_corner(self, attribute: Literal["positions", "uvs", "normals"]) -> Floats:
+    def per_corner(self, attribute: Literal["positions", "uvs", "normals", "colors"]) -> Floats:
         """One row of the attribute for each corner, however it is indexed."""
-        own = {"positions": None, "uvs": self.uv_indices, "normals": self.normal_indices}
+        own = {"positions": None} | {name: getattr(self, own) for name, own in OWN_INDICES.items()}
         choice("attribute", attribute, own)
         values: Floats | None = getattr(self, attribute)
         if values is None:

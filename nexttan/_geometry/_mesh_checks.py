@@ -26,13 +26,43 @@ def attribute(
     corner_count: int,
 ) -> tuple[Floats | None, Indices | None]:
     """UVs or normals, and their own indices if they have any."""
+    values = None if value is None else attribute_values(f"{kind}s", value, width)
+    return values, _own_indices(kind, values, indices, vertex_count, corner_count)
+
+
+def colors(
+    value: ArrayLike | None, indices: ArrayLike | None, vertex_count: int, corner_count: int
+) -> tuple[Floats | None, Indices | None]:
+    """RGBA, and its own indices. It need not be finite, since no geometry depends on it."""
+    values = None if value is None else _rgba(real_array("colors", value))
+    return values, _own_indices("color", values, indices, vertex_count, corner_count)
+
+
+def _rgba(given: NDArray[Any]) -> Floats:
+    if given.dtype.kind in "iu" and (largest := given.max(initial=0)) > 1:
+        raise InputError(
+            f"colors holds whole numbers up to {largest}, but must be linear, with 1 for white; "
+            "divide by the largest code, and decode sRGB"
+        )
+    if given.ndim != 2 or given.shape[1] != 3:
+        return _table("colors", given, 4)
+    rgba = np.ones((len(given), 4), np.float32)
+    rgba[:, :3] = reals("colors", given)
+    return rgba
+
+
+def _own_indices(
+    kind: str,
+    values: Floats | None,
+    indices: ArrayLike | None,
+    vertex_count: int,
+    corner_count: int,
+) -> Indices | None:
     name, index_name = f"{kind}s", f"{kind}_indices"
-    if value is None:
+    if values is None:
         if indices is not None:
             raise InputError(f"{index_name} is given, but {name} is not")
-        return None, None
-
-    values = attribute_values(name, value, width)
+        return None
     if indices is None:
         if len(values) != vertex_count:
             fix = '="corner"' if len(values) == corner_count else ""
@@ -40,24 +70,30 @@ def attribute(
                 f"{name} has {len(values)} rows, but positions has {vertex_count}; "
                 f"if they are not per vertex, pass {index_name}{fix}"
             )
-        return values, None
+        return None
     if isinstance(indices, str):
         if indices != "corner":
             raise InputError(f'{index_name} is {indices!r}, but must be an array or "corner"')
         _require_per_corner(name, len(values), corner_count)
-        return values, np.arange(corner_count, dtype=np.uint32)
+        return np.arange(corner_count, dtype=np.uint32)
     own = integers(index_name, indices)
     _require_per_corner(index_name, own.size, corner_count)
-    return values, indices_into(index_name, own, name, len(values))
+    return indices_into(index_name, own, name, len(values))
 
 
-def corner_tangents(value: ArrayLike | None, corner_count: int) -> Floats | None:
-    """Stored tangents, which may be anything but the wrong shape."""
+def corner_tangents(value: ArrayLike | None, indices: Indices, vertex_count: int) -> Floats | None:
+    """Stored tangents, which may be anything but the wrong shape, with one row a corner."""
     if value is None:
         return None
     tangents = _table("tangents", value, 4)
-    _require_per_corner("tangents", len(tangents), corner_count)
-    return tangents
+    if len(tangents) == len(indices):
+        return tangents
+    if len(tangents) == vertex_count:
+        return tangents.take(indices, axis=0)
+    raise InputError(
+        f"tangents has {len(tangents)} rows, but needs one for each of the {len(indices)} corners "
+        f"or of the {vertex_count} vertices"
+    )
 
 
 def faces(

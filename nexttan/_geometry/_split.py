@@ -11,7 +11,7 @@ from nexttan._base._checks import Floats, Indices, packed, real_array, whole_num
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_CORNERS
 from nexttan._base._publishing import top_level
-from nexttan._geometry._mesh_arrays import AnyMesh, MeshArrays
+from nexttan._geometry._mesh_arrays import OWN_INDICES, AnyMesh, MeshArrays
 from nexttan._geometry._mesh_checks import indices_into, integers
 
 _NO_CORNER = 2**32 - 1
@@ -82,12 +82,12 @@ def split_vertices(
 
 
 def split_attributes(mesh: AnyMesh) -> AnyMesh:
-    """The same faces with one index array: UVs and normals per vertex, and tangents that agree."""
-    loose: dict[str, Floats] = {}
-    if mesh.uv_indices is not None:
-        loose["uvs"] = mesh.per_corner("uvs")
-    if mesh.normal_indices is not None:
-        loose["normals"] = mesh.per_corner("normals")
+    """The same faces with one index array: attributes per vertex, and tangents that agree."""
+    loose: dict[str, Floats] = {
+        name: getattr(mesh, name).take(rows, axis=0)
+        for name, own in OWN_INDICES.items()
+        if (rows := getattr(mesh, own)) is not None
+    }
     keys = [*loose.values(), *([] if mesh.tangents is None else [mesh.tangents])]
     if not keys:
         return mesh
@@ -98,12 +98,11 @@ def split_attributes(mesh: AnyMesh) -> AnyMesh:
     if "normals" in changes:
         unused = np.bincount(split.indices, minlength=len(split.source)) == 0
         changes["normals"][unused, 2] = 1
-    for name in {"positions", "uvs", "normals"} - loose.keys():
+    for name in {"positions", *OWN_INDICES} - loose.keys():
         if (values := getattr(mesh, name)) is not None:
             changes[name] = values.take(split.source, axis=0)
-    return dataclasses.replace(
-        mesh, indices=split.indices, uv_indices=None, normal_indices=None, **changes
-    )
+    changes |= dict.fromkeys(OWN_INDICES.values())
+    return dataclasses.replace(mesh, indices=split.indices, **changes)
 
 
 def _corner_rows(values: ArrayLike, index_shape: tuple[int, ...]) -> NDArray[Any]:

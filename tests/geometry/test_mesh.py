@@ -47,6 +47,45 @@ def test_the_layout_of_an_attribute_is_never_inferred_from_its_length():
     assert_array_equal(mesh.per_corner("uvs"), uvs)
 
 
+def test_tangents_may_be_given_per_vertex():
+    tangents = np.eye(4)
+    assert_array_equal(
+        nt.Mesh(SQUARE, HALVES, tangents=tangents).tangents.argmax(1), np.ravel(HALVES)
+    )
+    as_many_as_corners = nt.Mesh(SQUARE, [[3, 2, 1, 0]], tangents=tangents)
+    assert_array_equal(as_many_as_corners.tangents, tangents)
+
+
+def test_rgb_colors_become_opaque():
+    assert nt.Mesh(SQUARE, HALVES, colors=SQUARE).colors[2].tolist() == [1, 1, 0, 1]
+
+
+@pytest.mark.parametrize("color_indices", [None, [3, 2, 1, 0, 0, 1, 2]])
+def test_colors_stay_with_their_corners_on_the_way_to_a_gpu(color_indices):
+    mesh = nt.Mesh(
+        SQUARE,
+        [0, 1, 2, 3, 0, 1, 2],
+        face_sizes=[4, 3],
+        uvs=SQUARE[:, :2],
+        colors=np.eye(4),
+        color_indices=color_indices,
+    )
+    gpu, corners = mesh.with_tangents(), nt.triangulate(mesh).corners.ravel()
+    assert gpu.color_indices is None
+    assert_array_equal(gpu.per_corner("colors"), mesh.per_corner("colors")[corners])
+
+
+def test_a_trimesh_gives_its_uvs_and_normals():
+    trimesh = pytest.importorskip("trimesh")
+    leaning = np.tile([0.6, 0, 0.8], (4, 1))
+    visual = trimesh.visual.TextureVisuals(uv=SQUARE[:, :2])
+    source = trimesh.Trimesh(SQUARE, HALVES, vertex_normals=leaning, visual=visual, process=False)
+    mesh = nt.Mesh.from_trimesh(source)
+    np.testing.assert_allclose(nt.tangents(mesh), [[0.8, 0, -0.6, 1]] * 6, atol=1e-6)
+    with pytest.raises(nt.InputError, match="is a Scene"):
+        nt.Mesh.from_trimesh(trimesh.Scene(source))
+
+
 def test_stored_tangents_are_kept_however_bad():
     assert np.isnan(nt.Mesh(SQUARE, HALVES, tangents=np.full((6, 4), np.nan)).tangents).all()
 
@@ -80,7 +119,10 @@ def test_stored_tangents_are_kept_however_bad():
         ({"uvs": np.zeros((4, 2)), "uv_indices": "loop"}, 'an array or "corner"'),
         ({"uvs": np.zeros((2, 2)), "uv_indices": HALVES}, r"uv_indices\[0, 2\] is 2.*uvs has 2"),
         ({"normal_indices": HALVES}, "normals is not"),
-        ({"tangents": np.zeros((4, 4))}, "each of the 6 corners"),
+        ({"tangents": np.zeros((5, 4))}, "each of the 6 corners or of the 4 vertices"),
+        ({"colors": np.zeros((6, 3))}, 'pass color_indices="corner"'),
+        ({"colors": np.full((4, 3), 255, np.uint8)}, "up to 255, but must be linear"),
+        ({"color_indices": "corner"}, "colors is not"),
         ({"uv_origin": "top"}, "uv_origin is 'top'.*top-left"),
     ],
 )
