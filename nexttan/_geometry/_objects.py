@@ -106,6 +106,10 @@ class Geometry:
         """How many of the tangents of `rule` were unusable, and have been replaced."""
         return int(np.count_nonzero(self._own_tangents(rule)[1]))
 
+    def corners_in_whole(self) -> NDArray[np.intp] | slice:
+        """Which of the whole's corners it has."""
+        return slice(None) if self.faces is None else (self.whole or self)._corners(self.faces)
+
     def _framed(self, mesh: Mesh, rule: TangentRule) -> Mesh:
         if mesh.uvs is None or (self.whole or self).mesh.uvs is None:
             return mesh

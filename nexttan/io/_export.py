@@ -21,6 +21,8 @@ from nexttan.io.scenes._scene_file import Edits, Saved, SceneFile, WrittenTangen
 
 #: What every format can be saved as.
 EXPORTS = gltf.SUFFIXES
+#: The kinds of edit that the new file shows.
+EXPORTED_EDITS = ("tangents", "normals", "textures", "baked", "decodings", "files", "alone")
 
 
 def export(
@@ -93,7 +95,7 @@ def _finished(
     written[holder] = WrittenTangents(
         stored.mesh.tangents is not None,
         so_far.vertices_added + split.vertex_count - mesh.vertex_count,
-        so_far.corners_repaired + stored.repairs(rule),
+        so_far.corners_repaired + edits.reshaped(stored).repairs(rule),
     )
     return split
 

@@ -71,6 +71,14 @@ def require_folder(path: PathLike) -> None:
             raise InputError("is read-only; make it writable or check it out, or write elsewhere")
 
 
+def why_unwritable(path: PathLike) -> str:
+    try:
+        require_folder(path)
+    except FileError as error:
+        return str(error)
+    return ""
+
+
 def read_bytes(path: PathLike, limits: ReadLimits) -> bytes:
     """The whole of a regular file of at most `max_bytes`."""
     file = Path(path)

@@ -14,9 +14,12 @@ from nexttan._maps._conventions import Green
 from nexttan._maps._texel_array import Wrap
 
 Triple = tuple[float, float, float]
+ColorSpace = Literal["raw", "srgb", "auto"]
+Channel = Literal["r", "g", "b", "a"]
 
 #: The slots whose textures hold directions in tangent space.
 TANGENT_SLOTS = ("normal", "clearcoat_normal", "anisotropy")
+_SLIGHT_TURN = 0.005  # radians
 
 
 @top_level
@@ -40,16 +43,30 @@ class Texture:
     scale: Triple | None = None
     bias: Triple | None = None
     """If the material states them, it reads ``texel * scale + bias``."""
-    color_space: Literal["raw", "srgb", "auto"] = "raw"
+    color_space: ColorSpace = "raw"
     """Whether the material decodes the texels from sRGB first, or leaves that to the image."""
     tiles: tuple[tuple[int, "Texture"], ...] = ()
     """The number and the image of each tile."""
+    channel: Channel | None = None
+    """The one that is read, in a slot that takes one number, such as "roughness"."""
+    alternatives: tuple["Texture", ...] = ()
+    """The same picture in formats that a viewer prefers if it can read them, such as KTX2."""
+    outside: bool = False
+    """Whether it was not read because it lies outside the asset's folder, and not for lack."""
+
+
+class Decoding(NamedTuple):
+    """What a material states about a texture's texels. The default suits a normal map."""
+
+    scale: Triple = (2.0, 2.0, 2.0)
+    bias: Triple = (-1.0, -1.0, -1.0)
+    color_space: ColorSpace = "raw"
 
 
 @top_level
 @dataclass(frozen=True, eq=False)
 class Material:
-    """The part of a material that bears on tangent space. Parts that share one share the object."""
+    """A material's textures, and the factors on them. Parts that share one share the object."""
 
     name: str
     color: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
@@ -60,11 +77,16 @@ class Material:
     green: Green | None = None
     """The normal texture's, if the material says which way it points, as in glTF and USD."""
     other_textures: tuple[tuple[str, Texture], ...] = ()
-    """Each with its slot, such as "clearcoat_normal", "anisotropy" or "occlusion"."""
+    """Each with its slot, such as "occlusion", "roughness", "metalness" or "emission"."""
     anisotropic: bool = False
     """Whether its highlights follow the tangents, with a texture or without."""
     unread: str = ""
     """Why its normal map cannot be told, if it is made of nodes that nexttan does not read."""
+    roughness: float = 1.0
+    metalness: float = 0.0
+    emission: Triple = (0.0, 0.0, 0.0)
+    occlusion_strength: float = 1.0
+    """The occlusion is ``1 + strength * (texel - 1)``."""
 
 
 @top_level
@@ -137,10 +159,22 @@ def normal_slots(material: Material | None) -> list[NormalSlot]:
     if texture := material.normal_texture:
         found.append(NormalSlot("normal", texture, material.normal_scale, material.green))
     if texture := dict(material.other_textures).get("clearcoat_normal"):
-        x, y, z = texture.scale or (2, 2, 2)
-        green: Green = "down" if x * y < 0 else "up"
-        found.append(NormalSlot("clearcoat_normal", texture, x / z if z else 1, green))
+        found.append(NormalSlot("clearcoat_normal", texture, *strength_and_green(texture)))
     return found
+
+
+def strength_and_green(texture: Texture) -> tuple[float, Green]:
+    """What a normal map's scale says. It is (2, 2, 2) as a rule, or (2, -2, 2)."""
+    x, y, z = texture.scale or (2, 2, 2)
+    return x / z if z else 1.0, "down" if x * y < 0 else "up"
+
+
+def is_turned(texture: Texture) -> bool:
+    """Whether its transform turns or mirrors it. Engines disagree on that, given tangents."""
+    if texture.uv_transform is None:
+        return False
+    (a, b), (c, d) = texture.uv_transform[:2, :2].tolist()
+    return bool(min(a, d) < 0 or abs(b) > _SLIGHT_TURN * d or abs(c) > _SLIGHT_TURN * a)
 
 
 def textures_of(material: Material | None) -> dict[str, Texture]:
@@ -164,7 +198,7 @@ def with_textures(material: Material, changes: dict[str, Texture]) -> Material:
             own[slot] = texture
             others.pop(slot, None)
         else:
-            others[slot] = texture
+            own[slot], others[slot] = None, texture
     return replace(
         material,
         color_texture=own["color"],
@@ -185,7 +219,7 @@ def image_key(texture: Texture) -> Path | bytes | str:
 
 def image_paths(texture: Texture) -> list[Path]:
     """The files that it reads."""
-    images = [texture, *(tile for _, tile in texture.tiles)]
+    images = [texture, *texture.alternatives, *(tile for _, tile in texture.tiles)]
     return [image.path for image in images if image.path]
 
 

@@ -32,6 +32,8 @@ _Placed = tuple[Entry, Entry, Doubles]
 
 
 class GltfFile(SceneFile):
+    makes = ("tangents", "textures", "images")
+
     def load(self) -> None:
         self.space = SPACE
         self._document = load(self.path, self.limits)

@@ -7,7 +7,7 @@ import numpy as np
 
 from nexttan._base._checks import Doubles
 from nexttan._maps._texel_array import Wrap
-from nexttan.io._scene import TANGENT_SLOTS, Material, Texture
+from nexttan.io._scene import TANGENT_SLOTS, Channel, Material, Texture
 from nexttan.io.scenes.gltf._document import Document
 from nexttan.io.scenes.gltf._images import read_image
 from nexttan.io.scenes.gltf._json import Entry
@@ -28,12 +28,16 @@ ANISOTROPY = "KHR_materials_anisotropy"
 SLOT_PATHS = {
     "color": ("pbrMetallicRoughness", "baseColorTexture"),
     "normal": ("normalTexture",),
-    "metallic_roughness": ("pbrMetallicRoughness", "metallicRoughnessTexture"),
+    "metalness": ("pbrMetallicRoughness", "metallicRoughnessTexture"),
+    "roughness": ("pbrMetallicRoughness", "metallicRoughnessTexture"),
     "occlusion": ("occlusionTexture",),
     "emission": ("emissiveTexture",),
     "clearcoat_normal": ("extensions", "KHR_materials_clearcoat", "clearcoatNormalTexture"),
     "anisotropy": ("extensions", ANISOTROPY, "anisotropyTexture"),
 }
+CHANNELS: dict[str, Channel] = {"occlusion": "r", "roughness": "g", "metalness": "b"}
+EMISSIVE_STRENGTH = "KHR_materials_emissive_strength"
+#: Metalness is left out, since its texture is that of roughness.
 _SLOTS: dict[tuple[str, ...], str] = {path: slot for slot, path in SLOT_PATHS.items()}
 
 
@@ -109,7 +113,13 @@ class MaterialReader:
     def _material(self, material: Entry, uv_set: str) -> Material:
         pbr, infos = material.child("pbrMetallicRoughness"), texture_infos(material)
         red, green, blue, alpha = pbr.numbers("baseColorFactor", (1, 1, 1, 1))
-        textures = {slot: self._texture(info, uv_set) for slot, info in infos.items()}
+        if "roughness" in infos:
+            infos["metalness"] = infos["roughness"]
+        textures = {
+            slot: self._texture(info, uv_set, CHANNELS.get(slot)) for slot, info in infos.items()
+        }
+        glow = material.extension(EMISSIVE_STRENGTH).number("emissiveStrength", 1)
+        r, g, b = (glow * each for each in material.numbers("emissiveFactor", (0, 0, 0)))
         if coat := textures.get("clearcoat_normal"):
             s = infos["clearcoat_normal"].number("scale", 1)
             textures["clearcoat_normal"] = replace(coat, scale=(2 * s, 2 * s, 2), bias=(-s, -s, -1))
@@ -124,25 +134,31 @@ class MaterialReader:
             green="up",
             other_textures=tuple(textures.items()),
             anisotropic=ANISOTROPY in material.child("extensions"),
+            roughness=pbr.number("roughnessFactor", 1),
+            metalness=pbr.number("metallicFactor", 1),
+            emission=(r, g, b),
+            occlusion_strength=material.child("occlusionTexture").number("strength", 1),
         )
 
-    def _texture(self, info: Entry, uv_set: str) -> Texture:
+    def _texture(self, info: Entry, uv_set: str, channel: Channel | None) -> Texture:
         root, own_set = self._document.root, f"TEXCOORD_{_uv_set(info)}"
         texture = info.follow("index", root, "textures")
         sampler = texture.follow("sampler", root, "samplers") if "sampler" in texture else Entry({})
         u, v = (WRAP_MODES[sampler.option(key, WRAP_MODES, 10497)] for key in ("wrapS", "wrapT"))
-        return replace(
-            self._image(texture),
-            uv_transform=_uv_transform(info),
-            wrap=(u, v),
-            uv_set=None if own_set == uv_set else own_set,
+        images = [
+            self.image(each.follow("source", root, "images")) for each in image_owners(texture)
+        ]
+        first, *others = (
+            replace(
+                image,
+                uv_transform=_uv_transform(info),
+                wrap=(u, v),
+                uv_set=None if own_set == uv_set else own_set,
+                channel=channel,
+            )
+            for image in dict.fromkeys(images) or [Texture(texture.path)]
         )
-
-    def _image(self, texture: Entry) -> Texture:
-        owners = image_owners(texture)
-        if not owners:
-            return Texture(texture.path)
-        return self.image(owners[0].follow("source", self._document.root, "images"))
+        return replace(first, alternatives=tuple(others))
 
     def image(self, image: Entry) -> Texture:
         if image.path not in self._images:

@@ -26,6 +26,8 @@ _FAR = 256
 
 
 class ObjFile(SceneFile):
+    makes = ()
+
     def load(self) -> None:
         self._text = parse(read_bytes(self.path, self.limits), self.limits)
 

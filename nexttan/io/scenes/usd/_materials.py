@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from pxr import UsdShade
 
-from nexttan._maps._conventions import Green
-from nexttan.io._scene import Material, Texture, image_key, normal_slots
+from nexttan.io._scene import Material, image_key, normal_slots, strength_and_green
 from nexttan.io.scenes.usd._network import (
     UnreadNodeError,
     described,
@@ -162,12 +161,6 @@ def shared_path(prim: Any) -> Any:
     return (prim.GetPrimInPrototype() if prim.IsInstanceProxy() else prim).GetPath()
 
 
-def _strength_and_green(texture: Texture) -> tuple[float, Green]:
-    """The scale is (2, 2, 2) as a rule, or (2, -2, 2)."""
-    x, y, z = texture.scale or (1, 1, 1)
-    return x / z if z else 1.0, "down" if x * y < 0 else "up"
-
-
 def _model(shader: Any) -> _Model | None:
     return _MODELS.get(kind_of(shader))
 
@@ -194,7 +187,7 @@ def _look(material: Any, surfaces: list[ContextSurface]) -> Look:
         for slot, each in samplers.items()
     }
     normal, color = textures.pop("normal", None), textures.pop("color", None)
-    strength, green = _strength_and_green(normal) if normal else (1.0, None)
+    strength, green = strength_and_green(normal) if normal else (1.0, None)
     found = Material(
         prim.GetName(),
         _color(shader, model, samplers.get("color")),
