@@ -32,7 +32,7 @@ def split_faces(mesh: Mesh, pieces: Indices) -> Iterator[tuple[Mesh, NDArray[np.
 def join(meshes: Sequence[Mesh]) -> Mesh:
     """The faces of all, in order. They must have one UV origin.
 
-    What only some have is made up for the rest: UVs of (0, 0), computed normals and tangents.
+    What only some have is made up for the rest: UVs of (0, 0), white, computed normals and tangents.
     """
     if len(meshes) == 1:
         return meshes[0]
@@ -41,6 +41,7 @@ def join(meshes: Sequence[Mesh]) -> Mesh:
     positions, indices = _stacked([(mesh.positions, mesh.indices) for mesh in meshes])
     uvs, uv_indices = _joined(meshes, "uv")
     normals, normal_indices = _joined(meshes, "normal")
+    colors, color_indices = _joined(meshes, "color")
     tangents = [mesh.tangents for mesh in meshes if mesh.tangents is not None]
     return Mesh(
         positions,
@@ -52,6 +53,8 @@ def join(meshes: Sequence[Mesh]) -> Mesh:
         uv_indices=uv_indices,
         normal_indices=normal_indices,
         uv_origin=meshes[0].uv_origin,
+        colors=colors,
+        color_indices=color_indices,
     )
 
 
@@ -74,6 +77,7 @@ def take_corners(mesh: Mesh, corners: NDArray[np.intp], sizes: NDArray[np.intege
 
     uvs, uv_indices = attribute(mesh.uvs, mesh.uv_indices)
     normals, normal_indices = attribute(mesh.normals, mesh.normal_indices)
+    colors, color_indices = attribute(mesh.colors, mesh.color_indices)
     return Mesh(
         mesh.positions.take(vertices, axis=0),
         indices,
@@ -84,6 +88,8 @@ def take_corners(mesh: Mesh, corners: NDArray[np.intp], sizes: NDArray[np.intege
         uv_indices=uv_indices,
         normal_indices=normal_indices,
         uv_origin=mesh.uv_origin,
+        colors=colors,
+        color_indices=color_indices,
     )
 
 
@@ -102,13 +108,15 @@ def _completed(mesh: Mesh, wanted: set[str]) -> Mesh:
         mesh = with_normals(mesh)
     if "uvs" in wanted:
         mesh = with_uvs(mesh)
+    if mesh.colors is None and "colors" in wanted:
+        mesh = dataclasses.replace(mesh, colors=np.ones((mesh.vertex_count, 4), np.float32))
     if mesh.tangents is None and "tangents" in wanted:
         mesh = dataclasses.replace(mesh, tangents=compute_tangents(with_uvs(mesh)))
     return mesh
 
 
 def _joined(
-    meshes: Sequence[Mesh], kind: Literal["uv", "normal"]
+    meshes: Sequence[Mesh], kind: Literal["uv", "normal", "color"]
 ) -> tuple[Floats | None, Indices | None]:
     """An attribute of all the meshes, per vertex if it is so in each."""
     values = [getattr(mesh, f"{kind}s") for mesh in meshes]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nexttan._base._checks import Mask
-from nexttan._geometry._mesh_arrays import AnyMesh, MeshArrays, face_sizes
+from nexttan._geometry._mesh_arrays import CORNER_FIELDS, AnyMesh, MeshArrays, face_sizes
 
 
 def face_ranges(mesh: MeshArrays) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -31,6 +31,5 @@ def reverse_faces(mesh: AnyMesh, which: Mask | None = None) -> AnyMesh:
     order = reversed_order(mesh)
     if which is not None:
         order = np.where(np.repeat(which, face_ranges(mesh)[1]), order, np.arange(len(order)))
-    per_corner = ("indices", "uv_indices", "normal_indices", "tangents")
-    held = {name: values for name in per_corner if (values := getattr(mesh, name)) is not None}
+    held = {name: rows for name in CORNER_FIELDS if (rows := getattr(mesh, name)) is not None}
     return dataclasses.replace(mesh, **{k: v.take(order, axis=0) for k, v in held.items()})

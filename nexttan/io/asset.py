@@ -34,7 +34,16 @@ from nexttan.io._files import (
 from nexttan.io._formats import SCENE_FORMATS, SceneFormat, for_input, for_output
 from nexttan.io._limits import ReadLimits
 from nexttan.io._material_edits import with_content, with_files
-from nexttan.io._scene import Decoding, Material, Part, Space, Texture, Use, normal_slots, textures_of
+from nexttan.io._scene import (
+    Decoding,
+    Material,
+    Part,
+    Space,
+    Texture,
+    Use,
+    normal_slots,
+    textures_of,
+)
 from nexttan.io.scenes._delivery import replace_files
 from nexttan.io.scenes._scene_file import (
     Edits,
@@ -164,9 +173,7 @@ class Asset:
         stored = self._stored_geometries.get(geometry, geometry)
         whole, new = stored.whole or stored, finite("normals", vectors("normals", normals, 3))
         if new.shape != (count := stored.mesh.corner_count, 3):
-            raise InputError(
-                f"normals has shape {new.shape}, but there are {count} corners"
-            )
+            raise InputError(f"normals has shape {new.shape}, but there are {count} corners")
         values = with_normals(self._edits.reshaped(whole).mesh).per_corner("normals").copy()
         values[stored.corners_in_whole()] = new
         self._reshape(whole, normals=values)
