@@ -9,11 +9,16 @@ from nexttan.io.images.oiio import image_bytes
 
 __all__ = ["MAGIC", "extras", "says_srgb", "write"]
 
-_UP_FILTER = {"png:filter": 32}
-_RUNS = {**_UP_FILTER, "compression": "rle"}
+_UP, _PAETH, _RUNS = {"png:filter": 32}, {"png:filter": 128}, {"compression": "rle"}
+#: The ways to compress, fastest first, by bytes a channel. It is the 8-bit maps that ship, so they
+#: may take the library's slow default.
+_WAYS: dict[int, list[dict[str, object]]] = {
+    1: [{**_UP, **_RUNS}, {}],
+    2: [{**_UP, **_RUNS}, {**_PAETH, **_RUNS}, {**_PAETH, "png:compressionLevel": 1}],
+}
+#: How much larger a file may be for speed.
+_GROWTH = 1.1
 _SAMPLES, _SAMPLE_ROWS = 4, 8
-# How much larger a file may be for speed, by bytes a channel. It is the 8-bit maps that ship.
-_GROWTH = {1: 1.1, 2: 1.25}
 _AFTER_HEADER = len(MAGIC) + 25
 
 
@@ -38,9 +43,9 @@ def _compression(texels: Texels, name: PathLike) -> dict[str, object]:
         return {}
     starts = range(stride // 2, len(texels), stride)
     sample = np.concatenate([texels[start : start + _SAMPLE_ROWS] for start in starts])
-    thorough = {} if texels.itemsize == 1 else _UP_FILTER
-    runs, searched = (len(image_bytes(sample, name, way)) for way in (_RUNS, thorough))
-    return {**(thorough if runs > _GROWTH[texels.itemsize] * searched else _RUNS)}
+    ways = _WAYS[texels.itemsize]
+    sizes = [len(image_bytes(sample, name, way)) for way in ways]
+    return next(way for way, size in zip(ways, sizes, strict=True) if size <= _GROWTH * min(sizes))
 
 
 def _notes(data: bytes) -> bytes:
