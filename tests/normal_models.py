@@ -45,12 +45,17 @@ def shade(gpu, basis, m, triangles, weights):
         t = unit(t - n * (n * t).sum(-1, keepdims=True))
     if basis in ("mikktspace", "orthonormal"):
         b = w * np.cross(n, t)
-    if basis == "derivative":  # the gradients of u and v, with none along the normal
+    if basis in ("derivative", "usd"):
         n = unit(n)
         p = gpu.per_corner("positions").reshape(-1, 3, 3)[triangles].astype(float)
         uv = gpu.per_corner("uvs").reshape(-1, 3, 2)[triangles].astype(float)
         rows = np.stack([p[:, 1] - p[:, 0], p[:, 2] - p[:, 0], n], 1)
         steps = np.stack([uv[:, 1] - uv[:, 0], uv[:, 2] - uv[:, 0], 0 * uv[:, 0]], 1)
+    if basis == "usd":
+        du, dv = np.moveaxis(np.linalg.solve(steps[:, :2], rows[:, :2]), 1, 0)
+        t = unit(du - n * (n * du).sum(-1, keepdims=True))
+        b = np.sign((np.cross(du, dv) * n).sum(-1, keepdims=True)) * np.cross(n, t)
+    if basis == "derivative":  # the gradients of u and v, with none along the normal
         gradients = np.linalg.solve(rows, steps)
         gradients /= np.linalg.norm(gradients, axis=1).max(-1)[:, None, None]
         t, b = gradients[..., 0], gradients[..., 1]

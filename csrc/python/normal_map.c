@@ -56,8 +56,8 @@ NT_FUNCTION(change_space_at)
     nt_shading_job job = {0};
     size_t count;
     nt_call call;
-    if (!nt_unpack(arguments, "rows rows rows f32 size int bool >f32 size", &job.vectors,
-                   &job.places.triangles, &job.places.weights, &job.places.values,
+    if (!nt_unpack(arguments, "rows rows rows f32 f32? size int bool >f32 size", &job.vectors,
+                   &job.places.triangles, &job.places.weights, &job.places.values, &job.matrices,
                    &job.places.triangle_count, &job.basis, &job.to_tangent, &job.out, &count))
         return NULL;
     nt_enter(&call);

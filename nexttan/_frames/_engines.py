@@ -6,12 +6,28 @@ from typing import Literal, NamedTuple, get_args
 
 from nexttan._base._checks import choice
 from nexttan._base._publishing import top_level
+from nexttan._geometry._mesh_arrays import TangentMethod
 from nexttan._maps._conventions import Green
 
-Basis = Literal["mikktspace", "vertex", "normalized", "orthonormal", "derivative"]
+Basis = Literal["mikktspace", "vertex", "normalized", "orthonormal", "derivative", "usd"]
 
 #: In the order of the core's nt_basis.
 BASES: tuple[Basis, ...] = get_args(Basis)
+#: Those that read tangents. The others come from each triangle's positions and UVs.
+TANGENT_BASES: tuple[Basis, ...] = BASES[:4]
+
+#: How a frame follows a node's matrix M, whose inverse transpose K is what carries normals.
+Scaling = Literal[
+    "standard",  # T by M and N by K, both normalised at the vertices
+    "tangent-as-normal",  # T and N by K, both normalised at the vertices
+    "frame-as-normals",  # T, B and N by K, each normalised at the vertices
+    "result-as-normal",  # the map is applied in the mesh's own space, and K to the result
+    "result-as-direction",  # the same with M
+]
+
+#: What x, y and z of a texel are multiplied by on the back of a double-sided face.
+BackFace = tuple[int, int, int]
+REVERSED, REFLECTED, AS_FRONT = (-1, -1, -1), (1, 1, -1), (1, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -20,30 +36,70 @@ class Engine:
 
     basis: Basis
     green: Green = "up"
-    #: The basis for a mesh that ships no tangents, if it does not compute any.
-    basis_without_tangents: Basis | None = None
-    #: Whether it computes MikkTSpace's tangents on import, in place of the file's.
+    #: How it shades a mesh that ships no tangents, if it does not compute any.
+    without_tangents: "Engine | None" = None
+    #: Which tangents it computes for such a mesh otherwise.
+    computes: TangentMethod = "mikktspace"
+    #: Whether it computes them on import even so, in place of the file's.
     drops_tangents: bool = False
     #: Whether it computes tangents on quads, however it cuts them for drawing.
     keeps_quads: bool = False
-    #: Whether it applies a map in the mesh's own space, and only then scales the result.
-    maps_before_scale: bool = False
     #: Whether it leaves the tangent's sign as it is under a node that mirrors.
     mirror_inverts_green: bool = False
+    #: Whether a frame from derivatives has no sign for mirrored UVs.
+    ignores_mirrored_uvs: bool = False
+    scaling: Scaling = "standard"
+    #: Whether T and B follow the normal texture's transform.
+    turns_with_texture: bool = False
+    back_face: BackFace = REVERSED
 
+    @property
+    def reads_tangents(self) -> bool:
+        return self.basis in TANGENT_BASES
+
+    @property
+    def basis_without_tangents(self) -> Basis | None:
+        return self.without_tangents.basis if self.without_tangents else None
+
+    @property
+    def needs_tangents(self) -> bool:
+        """Whether a map that was made with MikkTSpace's shades wrongly unless they are shipped."""
+        return self.without_tangents is not None or self.computes != "mikktspace"
+
+
+_DERIVATIVE = Engine("derivative", turns_with_texture=True)
 
 ENGINES: Mapping[str, Engine] = {
-    **{basis: Engine(basis) for basis in BASES},
-    "blender": Engine("mikktspace", drops_tangents=True, keeps_quads=True, maps_before_scale=True),
+    **{basis: Engine(basis) for basis in TANGENT_BASES},
+    "derivative": _DERIVATIVE,
+    "usd": Engine("usd", turns_with_texture=True, back_face=REFLECTED),
+    "blender": Engine(
+        "mikktspace", drops_tangents=True, keeps_quads=True, scaling="result-as-normal"
+    ),
     "unity": Engine("mikktspace"),
+    "unity-hdrp": Engine("mikktspace"),
     "unity-builtin": Engine("vertex"),
     "unreal": Engine("mikktspace", "down"),
     "godot": Engine("vertex"),
     "bevy": Engine("mikktspace"),
     "filament": Engine("mikktspace"),
-    "threejs": Engine("normalized", basis_without_tangents="derivative", mirror_inverts_green=True),
-    "babylon": Engine("vertex", basis_without_tangents="derivative"),
-    "gltf": Engine("normalized"),
+    "threejs": Engine("normalized", without_tangents=_DERIVATIVE, mirror_inverts_green=True),
+    "babylon": Engine("vertex", without_tangents=_DERIVATIVE, scaling="result-as-direction"),
+    "playcanvas": Engine(
+        "normalized",
+        without_tangents=_DERIVATIVE,
+        mirror_inverts_green=True,
+        scaling="tangent-as-normal",
+        back_face=REFLECTED,
+    ),
+    "cesium": Engine(
+        "normalized",
+        without_tangents=Engine("usd", ignores_mirrored_uvs=True, turns_with_texture=True),
+        scaling="frame-as-normals",
+    ),
+    "gltf": Engine("normalized", mirror_inverts_green=True, turns_with_texture=True),
+    "substance": Engine("mikktspace"),
+    "xnormal": Engine("vertex"),
 }
 
 

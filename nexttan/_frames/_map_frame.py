@@ -1,6 +1,6 @@
 """What the texels of a normal map mean."""
 
-from dataclasses import InitVar, dataclass, replace
+from dataclasses import InitVar, dataclass, field, replace
 from typing import Protocol, get_args
 
 from numpy.typing import ArrayLike
@@ -8,10 +8,16 @@ from numpy.typing import ArrayLike
 from nexttan._base._checks import Doubles, Floats, choice
 from nexttan._base._errors import InputError
 from nexttan._frames._engines import ENGINES, Basis, Engine
-from nexttan._frames._surface import Surface, TangentSource, cuts_first, prepare_surface
+from nexttan._frames._surface import (
+    IndexedSurface,
+    Surface,
+    TangentSource,
+    cuts_first,
+    index_surface,
+)
 from nexttan._geometry._gpu_mesh import triangle_mesh
 from nexttan._geometry._mesh import Mesh
-from nexttan._geometry._mesh_arrays import QuadRule
+from nexttan._geometry._mesh_arrays import QuadRule, with_uvs
 from nexttan._geometry._normals import with_normals
 from nexttan._geometry._objects import Geometry, TangentRule
 from nexttan._maps._axes import SAME_AXES, axes_matrix
@@ -37,6 +43,8 @@ class MapFrame:
     quads: QuadRule = "mikktspace"
     axes: str = SAME_AXES
     prefix: InitVar[str] = ""
+    #: The engine that has fallen back on `target`, whose other rules still hold; see `as_drawn`.
+    fallback_of: str | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self, prefix: str) -> None:
         choice(f"{prefix}target", self.target, ENGINES)
@@ -52,7 +60,8 @@ class MapFrame:
 
     @property
     def engine(self) -> Engine:
-        return ENGINES[self.target]
+        fallback = ENGINES[self.fallback_of].without_tangents if self.fallback_of else None
+        return fallback if fallback and fallback.basis == self.target else ENGINES[self.target]
 
     @property
     def basis(self) -> Basis:
@@ -79,10 +88,12 @@ class MapFrame:
 
         It is for reading an asset as it stands. A map that is made needs tangents to go with it.
         """
-        fallback = self.engine.basis_without_tangents
-        if fallback and self.tangents == "shipped" and geometry.mesh.tangents is None:
-            return replace(self, target=fallback)
-        return self
+        if self.tangents != "shipped" or geometry.mesh.tangents is not None:
+            return self
+        if fallback := self.engine.without_tangents:
+            return replace(self, target=fallback.basis, fallback_of=self.target)
+        method = self.engine.computes
+        return self if method == "mikktspace" else replace(self, tangents=method)
 
     def triangles(self, geometry: Geometry) -> Mesh:
         """In its own space, with normals and, if it has UVs, this frame's tangents."""
@@ -90,12 +101,24 @@ class MapFrame:
             geometry = geometry.with_tangents(self.tangent_rule)
         return triangle_mesh(with_normals(geometry.mesh), self.quads)
 
-    def surface(self, use: Placed) -> Surface:
-        """The use in the world, as this frame shades it."""
-        return prepare_surface(self.triangles(use.geometry), self.target, matrix=use.matrix)
+    def surface(self, use: Placed, uv_transform: Doubles | None = None) -> Surface:
+        """The use in the world, as this frame shades it under a texture with `uv_transform`."""
+        return self.indexed(self.triangles(use.geometry), use.matrix, uv_transform).some()
+
+    def indexed(
+        self, triangles: Mesh, matrix: ArrayLike | None = None, uv_transform: Doubles | None = None
+    ) -> IndexedSurface:
+        """`surface` for a result of `triangles`, with frames that are made only as needed.
+
+        It follows every rule of the engine, also once it is `placed` again. Without UVs, the mesh
+        is given zeros.
+        """
+        surface = index_surface(with_uvs(triangles), self.target, matrix=matrix)
+        return replace(surface, engine=self.engine, uv_transform=uv_transform)
 
     def mesh_surface(self, mesh: Mesh, matrix: ArrayLike | None = None) -> Surface:
         """`surface` for a lone mesh, whose faces and corners keep their numbers."""
-        return prepare_surface(
+        surface = index_surface(
             mesh, self.target, matrix=matrix, tangents=self.tangents, quads=self.quads
         )
+        return replace(surface, engine=self.engine).some()

@@ -6,7 +6,7 @@ from nexttan import _core
 from nexttan._base._checks import Floats, reals, vectors
 from nexttan._base._errors import InputError
 from nexttan._base._rows import map_rows
-from nexttan._frames._engines import BASES, find_target
+from nexttan._frames._engines import BASES, TANGENT_BASES, find_target
 from nexttan._maps._texels import directions
 
 
@@ -73,9 +73,9 @@ def _change_space(
     inverse: bool,
 ) -> Floats:
     basis = find_target(target).basis
-    if basis == "derivative":
+    if basis not in TANGENT_BASES:
         raise InputError(
-            "target 'derivative' uses no tangents: its frame comes from each triangle's positions "
+            f"target {target!r} uses no tangents: its frame comes from each triangle's positions "
             "and UVs, so only functions that take a mesh can use it"
         )
     interpolates_bitangent = basis in ("vertex", "normalized")

@@ -8,20 +8,22 @@ gives the `Surface` of whichever triangles are needed.
 """
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nexttan import _core
-from nexttan._base._checks import Doubles, Floats, Indices, choice, packed, reals, vectors
+from nexttan._base._checks import Doubles, Floats, Indices, choice, packed, reals
 from nexttan._base._errors import InputError
 from nexttan._base._progress import steps
 from nexttan._base._rows import Array, map_rows
-from nexttan._frames._engines import BASES, Basis, find_target
-from nexttan._geometry._derivatives import partial_derivatives
+from nexttan._frames import _rules
+from nexttan._frames._engines import TANGENT_BASES, Basis, Engine, find_target
+from nexttan._frames._rules import uv_areas as uv_areas
+from nexttan._frames._triangle_frames import ShadingFrames, TriangleFrames, place_rows
 from nexttan._geometry._gpu_mesh import triangle_mesh
 from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._geometry._mesh_arrays import QuadRule, UVOrigin
@@ -36,15 +38,6 @@ Selection = slice | NDArray[np.integer]
 
 _ALL = slice(None)
 _BATCH = 1 << 14
-
-
-class ShadingFrames(NamedTuple):
-    """What a vertex shader passes on. In the derivative basis T and B are dP/du and dP/dv."""
-
-    tangents: Floats
-    bitangents: Floats
-    normals: Floats
-    signs: Floats
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -63,6 +56,21 @@ class Surface:
     """(triangles, 3, 2), as stored: their origin is `uv_origin`."""
     packed_frames: Floats
     """(triangles, 3, 10): T, B, N and the sign. B follows v up, whatever the UVs' origin."""
+    unscaled: TriangleFrames | None = None
+    """The frames that the engine shades with instead, if it scales only after the map."""
+
+    @classmethod
+    def joined(cls, members: Sequence["Surface"]) -> "Surface":
+        """Surfaces of one basis, with their triangles numbered in turn. `source` is the first's."""
+        faces, corners, positions, uvs, frames = (
+            np.concatenate([getattr(member, name) for member in members])
+            for name in ("faces", "corners", "positions", "uvs", "packed_frames")
+        )
+        unscaled = None
+        if any(member.unscaled for member in members):
+            unscaled = TriangleFrames.joined([member.shading for member in members])
+        first = members[0]
+        return cls(first.source, first.basis, faces, corners, positions, uvs, frames, unscaled)
 
     @property
     def uv_origin(self) -> UVOrigin:
@@ -76,7 +84,14 @@ class Surface:
     @property
     def frames(self) -> ShadingFrames:
         """The frames at the corners, with leading axes (triangles, 3)."""
-        return _unpacked(self.packed_frames)
+        return ShadingFrames.of(self.packed_frames)
+
+    @property
+    def shading(self) -> TriangleFrames:
+        """What `to_world` and `to_tangent` go by. Nothing else should apply a map."""
+        if self.unscaled:
+            return self.unscaled._replace(basis=self.basis)
+        return TriangleFrames(self.packed_frames, self.basis)
 
     def positions_at(self, triangles: ArrayLike, weights: ArrayLike) -> Floats:
         return interpolate_at(self.positions, triangles, weights)
@@ -86,20 +101,19 @@ class Surface:
 
     def frames_at(self, triangles: ArrayLike, weights: ArrayLike) -> ShadingFrames:
         """The interpolated frames, not normalised again."""
-        return _unpacked(interpolate_at(self.packed_frames, triangles, weights))
+        return ShadingFrames.of(interpolate_at(self.packed_frames, triangles, weights))
 
     def to_world(
         self, m: ArrayLike, triangles: ArrayLike, weights: ArrayLike, out: Floats | None = None
     ) -> Floats:
         """The unit normals that decoded texels, y up, shade with at these places."""
-        return shade_at(self.packed_frames, self.basis, m, triangles, weights, out=out)
+        return self.shading.to_world(m, triangles, weights, out)
 
     def to_tangent(
         self, world: ArrayLike, triangles: ArrayLike, weights: ArrayLike, out: Floats | None = None
     ) -> Floats:
         """The inverse of `to_world`. A frame that has no inverse gives flat."""
-        frames = self.packed_frames
-        return shade_at(frames, self.basis, world, triangles, weights, inverse=True, out=out)
+        return self.shading.to_tangent(world, triangles, weights, out)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -114,6 +128,10 @@ class IndexedSurface:
     """(triangles, 3, 4), in its own space."""
     cut: tuple[Indices, Indices] | None
     """The face and the corners of each triangle, unless `own` is made of triangles."""
+    engine: Engine
+    """Its rules for the frames, all but the basis."""
+    uv_transform: Doubles | None = None
+    """That of the normal texture. It may turn the frames, but is not applied to the UVs."""
 
     def __len__(self) -> int:
         return len(self.tangents)
@@ -135,7 +153,9 @@ class IndexedSurface:
         faces = self._numbers(triangles) if self.cut is None else self.cut[0][triangles]
         positions, uvs = self.positions_of(triangles), self.uvs_of(triangles)
         corners, frames = self.corners_of(triangles), self.frames_of(triangles)
-        return Surface(self, self.basis, faces, corners, positions, uvs, frames)
+        return Surface(
+            self, self.basis, faces, corners, positions, uvs, frames, self._unscaled(triangles)
+        )
 
     def corners_of(self, triangles: Selection = _ALL) -> Indices:
         """As `Surface.corners`."""
@@ -157,11 +177,11 @@ class IndexedSurface:
 
     def frames_of(self, triangles: Selection = _ALL) -> Floats:
         """As `Surface.packed_frames`."""
-        numbers = self._numbers(triangles)
-        result = np.empty((len(numbers), 3, 10), np.float32)
-        for batch in steps(len(numbers), _BATCH, None):
-            self._write_frames(numbers[batch], _unpacked(result[batch]))
-        return result
+        return self._packed_frames(triangles, placed=True)
+
+    def shading_of(self, triangles: Selection = _ALL) -> TriangleFrames:
+        """As `Surface.shading`."""
+        return self._unscaled(triangles) or TriangleFrames(self.frames_of(triangles), self.basis)
 
     def world_mesh(self) -> Mesh:
         """The triangles, facing out, with unit normals and the tangents in use."""
@@ -171,32 +191,49 @@ class IndexedSurface:
             own.indices.take(corners),
             uvs=own.uvs,
             uv_indices=None if own.uv_indices is None else own.uv_indices.take(corners),
-            normals=self._normals_of(_ALL).reshape(-1, 3),
+            normals=self.transform.normals(self._own_normals(_ALL)).reshape(-1, 3),
             normal_indices="corner",
-            tangents=self._tangents_of(_ALL).reshape(-1, 4),
+            tangents=self.transform.tangents(self._wound(self.tangents)).reshape(-1, 4),
             uv_origin=own.uv_origin,
         )
 
-    def _write_frames(self, triangles: Selection, frames: ShadingFrames) -> None:
-        t, b, n, signs = frames
-        n[:] = self._normals_of(triangles)
-        if self.basis != "derivative":
-            tangents = self._tangents_of(triangles)
-            t[:], signs[:] = tangents[..., :3], tangents[..., 3]
-            b[:] = tangents[..., 3:] * np.cross(n, t)
-            return
-        points, uvs = self.positions_of(triangles).reshape(-1, 3), self.uvs_of(triangles)
-        du, dv = partial_derivatives(Mesh(points, uvs=uvs.reshape(-1, 2), uv_origin=self.uv_origin))
-        up = 1 if self.uv_origin == "bottom-left" else -1
-        t[:], b[:] = du[:, None], up * dv[:, None]
-        signs[:] = np.where(up * uv_areas(uvs) < 0, -1, 1)[:, None]
+    def _packed_frames(self, triangles: Selection, *, placed: bool) -> Floats:
+        numbers = self._numbers(triangles)
+        result = np.empty((len(numbers), 3, 10), np.float32)
+        for batch in steps(len(numbers), _BATCH, None):
+            self._write_frames(numbers[batch], ShadingFrames.of(result[batch]), placed)
+        return result
 
-    def _normals_of(self, triangles: Selection) -> Floats:
+    def _write_frames(self, triangles: Selection, frames: ShadingFrames, placed: bool) -> None:
+        engine, origin, are_derivatives = self.engine, self.uv_origin, not self._reads_tangents
+        normals, tangents = self._own_normals(triangles), self._wound(self.tangents[triangles])
+        if are_derivatives:
+            frames.normals[:] = self.transform.normals(normals)
+            points, uvs = self.positions_of(triangles), self.uvs_of(triangles)
+            _rules.write_derivatives(points, uvs, origin, frames)
+        elif placed:
+            _rules.write_placed_frames(engine, self.transform, normals, tangents, frames)
+        else:
+            _rules.write_own_frames(normals, tangents, frames)
+        if engine.turns_with_texture and (turn := self.uv_transform) is not None:
+            _rules.turn_with_texture(turn, origin, frames, are_derivatives=are_derivatives)
+        if engine.ignores_mirrored_uvs:
+            _rules.forget_mirrored_uvs(frames)
+
+    def _unscaled(self, triangles: Selection) -> TriangleFrames | None:
+        matrix = _rules.result_matrix(self.engine, self.transform)
+        if matrix is None or not self._reads_tangents:
+            return None
+        own = self._packed_frames(triangles, placed=False)
+        return TriangleFrames(own, self.basis, np.tile(matrix, (len(own), 1, 1)))
+
+    @property
+    def _reads_tangents(self) -> bool:
+        return self.basis in TANGENT_BASES
+
+    def _own_normals(self, triangles: Selection) -> Floats:
         assert self.own.normals is not None
-        return self.transform.normals(self.own.normals.take(self.corners_of(triangles), axis=0))
-
-    def _tangents_of(self, triangles: Selection) -> Floats:
-        return self.transform.tangents(self._wound(self.tangents[triangles]))
+        return self.own.normals.take(self.corners_of(triangles), axis=0)
 
     def _gathered(self, values: Floats, indices: Indices, triangles: Selection) -> Floats:
         numbers = self._numbers(triangles)
@@ -225,10 +262,11 @@ def index_surface(
 ) -> IndexedSurface:
     """The mesh with the frames that `target` shades it in, placed in the world by `matrix`.
 
+    Of an engine's rules it has only the basis; `MapFrame.indexed` gives the rest.
     As in an engine, tangents are found in the mesh's own space, and then moved.
     Missing normals are smooth, and a shipped tangent that is not finite counts as zero.
     """
-    basis = find_target(target).basis
+    engine = Engine(find_target(target).basis)
     choice("tangents", tangents, get_args(TangentSource))
     choice("quads", quads, get_args(QuadRule))
     mesh = checked_mesh(mesh)
@@ -243,7 +281,7 @@ def index_surface(
         _, corners, faces = triangulate(mesh, quads=quads)
         cut, found = (faces, corners), found if is_cut_first else found[corners]
     own = with_unit_normals(dataclasses.replace(mesh, tangents=None))
-    return IndexedSurface(own, basis, transform, found.reshape(-1, 3, 4), cut)
+    return IndexedSurface(own, engine.basis, transform, found.reshape(-1, 3, 4), cut, engine)
 
 
 def prepare_surface(
@@ -269,14 +307,7 @@ def corner_tangents(mesh: Mesh, source: TangentSource) -> Floats:
         if sound.all():
             return mesh.tangents
         return np.where(sound.all(axis=1, keepdims=True), mesh.tangents, 0)
-    return compute_tangents(mesh, method="average" if source == "average" else "mikktspace")
-
-
-def uv_areas(uvs: Floats) -> Doubles:
-    """The signed areas of (triangles, 3, 2) UVs."""
-    sides = np.subtract(uvs[:, 1:], uvs[:, :1], dtype=np.float64)
-    areas: Doubles = (sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]) / 2
-    return areas
+    return compute_tangents(mesh, method="mikktspace" if source == "shipped" else source)
 
 
 def interpolate_at(
@@ -285,7 +316,7 @@ def interpolate_at(
     """Any (triangles, 3, channels) values at these places, as (..., channels)."""
     table = packed(reals("values", values))
     count, _, channels = table.reshape(len(table), 3, table.shape[-1]).shape
-    places = _places(triangles, weights)
+    places = place_rows(triangles, weights)
     return map_rows(
         _core.interpolate_places, places, table, count, channels, width=channels, out=out
     )
@@ -302,15 +333,5 @@ def shade_at(
     out: Floats | None = None,
 ) -> Floats:
     """`Surface.to_world` or its inverse, for frames that were gathered from several surfaces."""
-    inputs = {"normals": vectors("normals", normals), **_places(triangles, weights)}
-    options = packed_frames, len(packed_frames), BASES.index(basis), inverse
-    return map_rows(_core.change_space_at, inputs, *options, out=out)
-
-
-def _places(triangles: ArrayLike, weights: ArrayLike) -> dict[str, Array]:
-    numbers = reals("triangles", triangles, np.int32)
-    return {"triangles": numbers[..., None], "weights": vectors("weights", weights)}
-
-
-def _unpacked(frames: Floats) -> ShadingFrames:
-    return ShadingFrames(frames[..., 0:3], frames[..., 3:6], frames[..., 6:9], frames[..., 9])
+    frames = TriangleFrames(packed_frames, basis)
+    return (frames.to_tangent if inverse else frames.to_world)(normals, triangles, weights, out)

@@ -1,6 +1,7 @@
 """One ray through each pixel, and then what a fragment shader would do with the hit."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -166,7 +167,12 @@ def _shade(subject: Drawable, fragments: _Fragments, lens: Lens, stage: Stage) -
     geometric = unit(np.cross(edges[:, 0], edges[:, 1]))
     geometric = np.where(geometric.any(axis=1, keepdims=True), geometric, shading)
     rays = lens.rays(fragments.pixels)[1]
-    two_sided = np.where(fragments.back[:, None], -shading, shading)
+    back = fragments.back[:, None]
+    lighting, outward = np.where(back, -shading, shading), geometric
+    if subject.double_sided and back.any():
+        texels_here = np.where(back, texels * subject.surface.engine.back_face, texels)
+        shading = lighting = surface.to_world(texels_here, *place)
+        outward = np.where(back, -geometric, geometric)
     views = {
         "covered": np.asarray(True),
         "front": ~fragments.back,
@@ -175,8 +181,8 @@ def _shade(subject: Drawable, fragments: _Fragments, lens: Lens, stage: Stage) -
         "map": texels,
         "shading": shading,
         "geometric": geometric,
-        "angle": angular_error(shading, geometric),
-        "lit": lit(two_sided @ lens.axes.T, rays @ lens.axes.T, stage.lamp, stage.roughness),
+        "angle": angular_error(shading, outward),
+        "lit": lit(lighting @ lens.axes.T, rays @ lens.axes.T, stage.lamp, stage.roughness),
     }
     if subject.has_uvs:
         frames = surface.frames_at(*place)
@@ -203,6 +209,10 @@ def _texels(subject: Drawable, look_up: Callable[[], _Lookup], stage: Stage) -> 
 def _lookup(surface: Surface, fragments: _Fragments, corners: Doubles, lens: Lens) -> _Lookup:
     """As on a GPU, the whole pixel is taken to lie on the triangle at its middle."""
     triangles = fragments.triangles
+    if (matrix := surface.source.uv_transform) is not None:
+        surface = replace(
+            surface, uvs=(surface.uvs @ matrix[:2, :2].T + matrix[:2, 2]).astype(np.float32)
+        )
     uvs = surface.uvs_at(triangles, fragments.weights)
     if surface.uv_origin == "top-left":
         uvs[:, 1] = 1 - uvs[:, 1]

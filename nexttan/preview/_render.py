@@ -1,10 +1,13 @@
 """The views of one mesh."""
 
+from dataclasses import replace
+
 from numpy.typing import ArrayLike
 
 from nexttan._base._checks import number
 from nexttan._base._errors import InputError
 from nexttan._base._progress import Progress
+from nexttan._frames._engines import find_target
 from nexttan._frames._surface import TangentSource, index_surface
 from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._geometry._mesh_arrays import with_uvs
@@ -90,6 +93,7 @@ def render(
     strength = number("strength", strength)
     drawn = with_uvs(checked_mesh(mesh))  # without UVs, it still has normals to show
     surface = index_surface(drawn, target, matrix=stage.matrix, tangents=tangents)
+    surface = replace(surface, engine=find_target(target))
     if mesh.uvs is None and (normal_map is not None or detail is not None):
         raise InputError("the mesh has no UVs for a map; nt.mapping.project_mesh makes some")
     image = None if normal_map is None else as_normal_map("normal_map", normal_map, wrap, mips)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from nexttan._base._checks import Doubles, Floats, finite, image_size, number, tile_counts
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_PREVIEW_SIDE
-from nexttan._frames._engines import find_target
+from nexttan._frames._engines import TANGENT_BASES, find_target
 from nexttan._frames._surface import IndexedSurface
 from nexttan._geometry._transform import Transform
 from nexttan._maps._texel_array import Wraps
@@ -33,6 +33,7 @@ class Drawable(NamedTuple):
     has_uvs: bool
     normal_map: Callable[[], NormalMap | None] = lambda: None
     strength: float = 1
+    double_sided: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def caption(stage: Stage, target: str, tangents: str, about_map: str) -> str:
     """The choices that decide what the views show."""
     basis = find_target(target).basis
     words = [f"{basis} basis" if basis == target else f"{target} ({basis} basis)"]
-    words += [f"{tangents} tangents"] * (basis != "derivative" and tangents != "shipped")
+    words += [f"{tangents} tangents"] * (basis in TANGENT_BASES and tangents != "shipped")
     words += [about_map]
     if stage.detail is not None:
         across, up = stage.detail_tile

@@ -48,11 +48,12 @@ def test_the_sign_mirrors_y_and_green_is_left_to_decode():
 
 def test_the_table_of_targets():
     engines = {
-        "mikktspace": {"blender", "unity", "unreal", "bevy", "filament"},
-        "vertex": {"unity-builtin", "godot", "babylon"},
-        "normalized": {"threejs", "gltf"},
+        "mikktspace": {"blender", "unity", "unity-hdrp", "unreal", "bevy", "filament", "substance"},
+        "vertex": {"unity-builtin", "godot", "babylon", "xnormal"},
+        "normalized": {"threejs", "playcanvas", "cesium", "gltf"},
         "orthonormal": set(),
         "derivative": set(),
+        "usd": set(),
     }
     for basis, names in engines.items():
         assert {name for name, entry in nt.TARGETS.items() if entry.basis == basis} == {

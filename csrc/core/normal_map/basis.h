@@ -13,6 +13,7 @@ typedef enum nt_basis {
     NT_BASIS_NORMALIZED,
     NT_BASIS_ORTHONORMAL,
     NT_BASIS_DERIVATIVE,
+    NT_BASIS_USD,
 } nt_basis;
 
 /* The columns of the matrix from tangent space to world space. */
@@ -39,7 +40,7 @@ NT_INLINE nt_tbn nt_derivative_tbn(nt_dvec3 normal, nt_dvec3 dpdu, nt_dvec3 dpdv
 }
 
 /* `given.b` is read by the vertex and normalized bases, which do not read `sign`. For the
- * derivative basis `given.t` and `given.b` are dP/du and dP/dv. */
+ * derivative and USD bases `given.t` and `given.b` are dP/du and dP/dv. */
 NT_INLINE nt_tbn nt_shading_tbn(nt_basis basis, nt_tbn given, double sign)
 {
     nt_dvec3 t = given.t, n = given.n;
@@ -49,7 +50,9 @@ NT_INLINE nt_tbn nt_shading_tbn(nt_basis basis, nt_tbn given, double sign)
         return (nt_tbn){nt_unit_or_zero(t), nt_unit_or_zero(given.b), nt_unit_or_zero(n)};
     if (basis == NT_BASIS_DERIVATIVE)
         return nt_derivative_tbn(n, t, given.b, sign);
-    if (basis == NT_BASIS_ORTHONORMAL) {
+    if (basis == NT_BASIS_USD) /* Storm asks at each pixel whether the UVs are mirrored about N */
+        sign = nt_ddot(nt_dcross(t, given.b), n) < 0 ? -1 : 1;
+    if (basis == NT_BASIS_ORTHONORMAL || basis == NT_BASIS_USD) {
         /* Gram-Schmidt by cross products, which leave exactly zero of a T along N. */
         t = nt_unit_or_zero(nt_dcross(nt_dcross(n, t), n));
         n = nt_unit_or_zero(n);

@@ -15,6 +15,7 @@ enum { NT_FRAME_CHANNELS = 10 };
 typedef struct nt_shading_job {
     nt_rows vectors, normals, tangents, signs, bitangents; /* 3 wide, but the signs 1 */
     nt_places places;                                      /* of NT_FRAME_CHANNELS */
+    const float *matrices; /* [9 * triangles] or NULL: by rows, applied to the finished frame */
     nt_basis basis;
     bool to_tangent;
     float *out; /* [3 * count] */

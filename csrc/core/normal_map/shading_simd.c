@@ -68,8 +68,30 @@ static void build_frames(nt_basis basis, block *in)
         build_frames_in(NT_BASIS_NORMALIZED, in);
     else if (basis == NT_BASIS_ORTHONORMAL)
         build_frames_in(NT_BASIS_ORTHONORMAL, in);
-    else
+    else if (basis == NT_BASIS_DERIVATIVE)
         build_frames_in(NT_BASIS_DERIVATIVE, in);
+    else
+        build_frames_in(NT_BASIS_USD, in);
+}
+
+NT_INLINE nt_dvec3 times(const float *rows, nt_dvec3 a)
+{
+    return (nt_dvec3){nt_ddot(nt_widen(nt_load(rows)), a), nt_ddot(nt_widen(nt_load(rows + 3)), a),
+                      nt_ddot(nt_widen(nt_load(rows + 6)), a)};
+}
+
+static void stretch_frames(block *in, const nt_shading_job *job, size_t first, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint32_t triangle = *(const uint32_t *)nt_row(job->places.triangles, first + i);
+        if (triangle >= job->places.triangle_count)
+            continue;
+        const float *matrix = job->matrices + 9 * (size_t)triangle;
+        nt_tbn frame = get_frame(in, i);
+        set_column(in, 0, i, times(matrix, frame.t));
+        set_column(in, 1, i, times(matrix, frame.b));
+        set_column(in, 2, i, times(matrix, frame.n));
+    }
 }
 
 void NT_KERNEL(nt_change_space)(void *context, nt_range range)
@@ -84,6 +106,8 @@ void NT_KERNEL(nt_change_space)(void *context, nt_range range)
         else
             load_frames(&in, job, first, count);
         build_frames(job->basis, &in);
+        if (job->matrices)
+            stretch_frames(&in, job, first, count);
 
         nt_lanes out[3];
         if (job->to_tangent)

@@ -12,9 +12,8 @@ from nexttan._base._checks import Doubles, finite
 from nexttan._base._errors import InputError
 from nexttan._base._notes import Note
 from nexttan._frames._map_frame import MapFrame
-from nexttan._frames._surface import IndexedSurface, index_surface
+from nexttan._frames._surface import IndexedSurface
 from nexttan._geometry._matrices import product
-from nexttan._geometry._mesh_arrays import with_uvs
 from nexttan._geometry._objects import Geometry
 from nexttan._geometry._transform import Transform
 from nexttan._maps._conventions import Green
@@ -101,6 +100,7 @@ class Materials:
         for faces, image in by_image(geometry, texture or _NO_TEXTURE, tile):
             has_uvs = faces.mesh.uvs is not None
             key, drawable = None, Drawable(self._surface(faces, image), has_uvs)
+            drawable = drawable._replace(double_sided=bool(material and material.double_sided))
             if material and texture and has_uvs:
                 key = self._key(image, material.green)
                 strength = material.normal_scale if self.strength is None else self.strength
@@ -112,12 +112,11 @@ class Materials:
         return found
 
     def _surface(self, geometry: Geometry, texture: Texture) -> IndexedSurface:
-        """Its UVs are the image's. Only a frame from derivatives turns with the texture."""
         frame = self.frame.as_drawn(geometry)
         mesh = frame.triangles(geometry)
         if mesh.uvs is not None:
-            mesh = replace(mesh, uvs=finite("the transformed uvs", image_uvs(texture, mesh.uvs)))
-        return index_surface(with_uvs(mesh), frame.target)
+            finite("the transformed uvs", image_uvs(texture, mesh.uvs))
+        return frame.indexed(mesh, uv_transform=texture.uv_transform)
 
     def _remarks(
         self,
@@ -133,12 +132,15 @@ class Materials:
         if geometry.mesh.uvs is None:
             return [*notes, Note("uv-missing", "no UVs, and so no tangents and no map")]
         frame, drawn = self.frame, self.frame.as_drawn(geometry)
-        if drawn != frame:
+        if drawn.tangents != frame.tangents:
+            text = f"no tangents, so {frame.target} computes them by the method {drawn.tangents}"
+            notes.append(Note("tangents-missing", text))
+        elif drawn != frame:
             text = f"no tangents, so {frame.target} uses the {drawn.basis} basis"
             notes.append(Note("tangents-missing", text))
         elif geometry.mesh.tangents is None and frame.tangents == "shipped":
             text = "no tangents, so MikkTSpace's are shown"
-            notes += [Note("tangents-missing", text)] * (frame.basis != "derivative")
+            notes += [Note("tangents-missing", text)] * frame.engine.reads_tangents
         if material and material.normal_texture:
             notes += _engine_quirks(drawn, geometry, joined.get(geometry, geometry), mirrors)
         return notes
@@ -169,7 +171,7 @@ def _engine_quirks(
     """Where the engine would not draw what is shown."""
     if mirrors and frame.engine.mirror_inverts_green:
         text = f"a mirroring transform, under which {frame.target} inverts the bitangent"
-        yield Note("mirror-inverts-green", f"{text}; that is not drawn here")
+        yield Note("mirror-inverts-green", f"{text}, as is drawn here")
     if frame.engine.drops_tangents and _ships_other_tangents(frame, geometry, joined):
         text = f"tangents that are not MikkTSpace's, which {frame.target.title()} drops on import"
         yield Note("tangents-dropped", f"{text}; --tangents mikktspace shows what it draws")
