@@ -113,12 +113,17 @@ class MapFrame:
         It follows every rule of the engine, also once it is `placed` again. Without UVs, the mesh
         is given zeros.
         """
-        surface = index_surface(with_uvs(triangles), self.target, matrix=matrix)
-        return replace(surface, engine=self.engine, uv_transform=uv_transform)
+        return self.applied_to(index_surface(with_uvs(triangles), matrix=matrix), uv_transform)
+
+    def applied_to(
+        self, surface: IndexedSurface, uv_transform: Doubles | None = None
+    ) -> IndexedSurface:
+        """The same arrays, tangents included, as this frame's engine shades them."""
+        return replace(surface, basis=self.basis, engine=self.engine, uv_transform=uv_transform)
 
     def mesh_surface(self, mesh: Mesh, matrix: ArrayLike | None = None) -> Surface:
         """`surface` for a lone mesh, whose faces and corners keep their numbers."""
         surface = index_surface(
             mesh, self.target, matrix=matrix, tangents=self.tangents, quads=self.quads
         )
-        return replace(surface, engine=self.engine).some()
+        return self.applied_to(surface).some()
