@@ -140,6 +140,11 @@ class IndexedSurface:
     def uv_origin(self) -> UVOrigin:
         return self.own.uv_origin
 
+    @property
+    def inverts_green(self) -> bool:
+        """Whether the engine shades it otherwise than as the mirror image that it is."""
+        return self.engine.mirror_inverts_green and bool(self.transform.mirrors)
+
     def placed(self, matrix: ArrayLike) -> "IndexedSurface":
         """Another instance, which shares every array."""
         return dataclasses.replace(self, transform=Transform(matrix))
