@@ -91,6 +91,25 @@ class Lens:
         directions = across * self.convergence - self.axes[2]
         return across - self.near * directions, directions
 
+    def project(self, points: Doubles) -> Doubles:
+        """(n, 2) places in the picture, in pixels from its top left corner, of points in the space
+        of the rays. Those behind the eye give NaN."""
+        x, y, z = self.axes @ points.T
+        nearness = 1 - z * self.convergence
+        scale = self.size[1] / (2 * self.reach) / np.where(nearness > 0, nearness, np.nan)
+        places: Doubles = np.stack([x * scale, -y * scale], axis=-1) + np.divide(self.size, 2)
+        return places
+
+    def pixels_around(self, points: Doubles) -> NDArray[np.intp]:
+        """A rectangle of pixels that has all those whose rays meet the hull of `points`."""
+        places = self.project(points)
+        if np.isnan(places).any():
+            return np.arange(self.size[0] * self.size[1])
+        bounds = np.clip([places.min(axis=0) - 1, places.max(axis=0) + 1], 0, self.size)
+        (left, top), (right, bottom) = bounds.astype(int).tolist()
+        rows: NDArray[np.intp] = np.arange(top, bottom)[:, None] * self.size[0]
+        return (rows + np.arange(left, right)).ravel()
+
 
 def outline(camera: Camera, points: Floats, matrix: Doubles, size: tuple[int, int]) -> Doubles:
     """The few of a mesh's points that decide how `aim` frames it, placed in the world."""

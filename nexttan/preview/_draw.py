@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from nexttan._base._checks import Doubles, Floats, Mask
 from nexttan._base._errors import InputError
@@ -16,29 +16,39 @@ from nexttan._base._vectors import unit
 from nexttan._frames._surface import IndexedSurface, Surface
 from nexttan._geometry._angles import angular_error
 from nexttan._geometry._mesh import Mesh
-from nexttan._geometry._rays import RayCaster
 from nexttan._maps._blend import rnm, strength
 from nexttan.preview._camera import Lens, aim, outline
 from nexttan.preview._lighting import lit
 from nexttan.preview._stage import Drawable, NormalMap, Stage
+from nexttan.preview._views import Views
+from nexttan.preview._visibility import Fragments, visible
 from nexttan.texture import sample
 
 _BATCH = 1 << 15
-_TRIANGLES_AT_ONCE = 1 << 17
+#: A point on a steep surface can be this far behind what the middle of its pixel sees.
+_SLACK_PIXELS = 4
 _X, _Y, _Z = np.eye(3, dtype=np.float32)
 _VECTORS = "position", "tangent", "bitangent", "normal", "map", "shading", "geometric", "lit"
 
 
-class _Fragments(NamedTuple):
-    """Pixels, numbered by rows, and what their rays met."""
+class Drawing(NamedTuple):
+    """The views, without a caption, and the lens that they were seen through."""
 
-    pixels: NDArray[np.intp]
-    triangles: NDArray[np.intp]
-    weights: Floats
-    back: Mask
+    views: Views
+    lens: Lens
 
-    def some(self, which: slice | NDArray[np.intp]) -> "_Fragments":
-        return _Fragments._make(values[which] for values in self)
+    def locate(self, points: ArrayLike) -> tuple[Doubles, Mask]:
+        """Where (n, 3) points of the world are, in pixels from the top left corner, and whether
+        each is in sight: inside the picture, and not behind a surface."""
+        lens, views = self.lens, self.views
+        local = (np.reshape(points, (-1, 3)) - lens.center) / lens.radius
+        places = lens.project(local)
+        inside: Mask = np.all((places >= 0) & (places < lens.size), axis=1)
+        x, y = np.where(inside[:, None], places, 0).astype(np.intp).T
+        seen = (views.position[y, x] - lens.center) / lens.radius
+        slack = _SLACK_PIXELS * 2 * lens.reach / lens.size[1]
+        is_behind = views.covered[y, x] & ((seen - local) @ lens.axes[2] > slack)
+        return places, inside & ~is_behind
 
 
 class _Lookup(NamedTuple):
@@ -53,8 +63,8 @@ class _Lookup(NamedTuple):
         return sample(image.levels, uvs, wrap=image.wrap, derivatives=(across, down))
 
 
-def draw(subjects: Sequence[Drawable], stage: Stage, progress: Progress | None) -> dict[str, Array]:
-    """The arrays of `Views`. Subjects are shaded in the order given."""
+def draw(subjects: Sequence[Drawable], stage: Stage, progress: Progress | None) -> Drawing:
+    """Subjects are shaded in the order given."""
     subjects = [subject for subject in subjects if len(subject.surface)]
     if not subjects:
         raise InputError("there are no faces to draw")
@@ -75,13 +85,14 @@ def draw(subjects: Sequence[Drawable], stage: Stage, progress: Progress | None) 
         if progress is not None:
             progress(done, 2 * count)
 
-    seen = _cast(lens, [subject.surface for subject in subjects], report)
+    seen = visible(lens, [subject.surface for subject in subjects], report)
     done = 2 * count - len(seen.pixels)
     for subject, fragments in _by_subject(subjects, seen):
         for name, values in _shade(subject, fragments, lens, stage).items():
             views[name][fragments.pixels] = values
         report(done := done + len(fragments.pixels))
-    return {name: view.reshape(height, width, *view.shape[1:]) for name, view in views.items()}
+    images: dict[str, Any] = {n: v.reshape(height, width, *v.shape[1:]) for n, v in views.items()}
+    return Drawing(Views(**images), lens)
 
 
 def _aimed(surfaces: Sequence[IndexedSurface], stage: Stage) -> Lens:
@@ -104,48 +115,9 @@ def _aimed(surfaces: Sequence[IndexedSurface], stage: Stage) -> Lens:
     return aim(stage.camera, points, stage.size)
 
 
-def _cast(
-    lens: Lens, surfaces: Sequence[IndexedSurface], report: Callable[[int], None]
-) -> _Fragments:
-    """A share of the triangles at a time, and a depth buffer, so that no tree holds them all."""
-    count, total, first = lens.size[0] * lens.size[1], sum(map(len, surfaces)), 0
-    depths = np.full(count, np.inf, np.float32)
-    weights, back = np.empty((count, 3), np.float32), np.empty(count, bool)
-    seen = _Fragments(np.arange(count), np.empty(count, np.intp), weights, back)
-    report(0)
-    # Each share is met by every ray, so it has at least as many triangles as there are rays.
-    for corners in _shares(surfaces, max(_TRIANGLES_AT_ONCE, count)):
-        caster = RayCaster(corners.reshape(-1, 3), np.arange(3 * len(corners), dtype=np.uint32))
-        for batch in steps(count, _BATCH, None):
-            hits = caster.cast(*lens.rays(seen.pixels[batch]))
-            nearer = np.flatnonzero(hits.distances < depths[batch])
-            pixels = batch.start + nearer
-            depths[pixels], weights[pixels] = hits.distances[nearer], hits.weights[nearer]
-            seen.triangles[pixels] = first + hits.triangles[nearer].astype(np.intp)
-            back[pixels] = hits.back[nearer]
-            report((first * count + len(corners) * batch.stop) // total)
-        first += len(corners)
-        del caster  # before the next is built
-    return seen.some(np.flatnonzero(depths < np.inf))
-
-
-def _shares(surfaces: Sequence[IndexedSurface], size: int) -> Iterator[Floats]:
-    """The corners of all triangles in turn, about `size` triangles at a time."""
-    held: list[Floats] = []
-    count = 0
-    for surface in surfaces:
-        for batch in surface.batches():
-            held.append(surface.positions_of(batch))
-            if (count := count + len(held[-1])) >= size:
-                share, held, count = np.concatenate(held), [], 0
-                yield share
-    if held:
-        yield np.concatenate(held)
-
-
 def _by_subject(
-    subjects: Sequence[Drawable], seen: _Fragments
-) -> Iterator[tuple[Drawable, _Fragments]]:
+    subjects: Sequence[Drawable], seen: Fragments
+) -> Iterator[tuple[Drawable, Fragments]]:
     """Batches of one subject's fragments, with its own numbers for the triangles."""
     firsts = np.cumsum([0, *(len(subject.surface) for subject in subjects)])
     order = np.argsort(seen.triangles, kind="stable")
@@ -156,7 +128,7 @@ def _by_subject(
             yield subject, fragments._replace(triangles=fragments.triangles - first)
 
 
-def _shade(subject: Drawable, fragments: _Fragments, lens: Lens, stage: Stage) -> dict[str, Array]:
+def _shade(subject: Drawable, fragments: Fragments, lens: Lens, stage: Stage) -> dict[str, Array]:
     triangles, numbers = np.unique(fragments.triangles, return_inverse=True)
     surface, fragments = subject.surface.some(triangles), fragments._replace(triangles=numbers)
     place, corners = (numbers, fragments.weights), surface.positions[numbers].astype(np.float64)
@@ -206,7 +178,7 @@ def _texels(subject: Drawable, look_up: Callable[[], _Lookup], stage: Stage) -> 
     return rnm(texels, strength(detail, stage.detail_strength))
 
 
-def _lookup(surface: Surface, fragments: _Fragments, corners: Doubles, lens: Lens) -> _Lookup:
+def _lookup(surface: Surface, fragments: Fragments, corners: Doubles, lens: Lens) -> _Lookup:
     """As on a GPU, the whole pixel is taken to lie on the triangle at its middle."""
     triangles = fragments.triangles
     if (matrix := surface.source.uv_transform) is not None:

@@ -99,5 +99,5 @@ def render(
     image = None if normal_map is None else as_normal_map("normal_map", normal_map, wrap, mips)
     subject = Drawable(surface, mesh.uvs is not None, lambda: image, strength)
     about_map = "no map" if image is None else f"map at strength {strength:g}"
-    arrays = draw([subject], stage, progress)
-    return Views(**arrays, caption=caption(stage, target, tangents, about_map), notes=())
+    views = draw([subject], stage, progress).views
+    return replace(views, caption=caption(stage, target, tangents, about_map))

@@ -1,7 +1,7 @@
 """What is to be drawn, and the options that hold for all of it, checked."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -40,14 +40,14 @@ class Drawable(NamedTuple):
 class Stage:
     """See `set_stage`."""
 
-    size: tuple[int, int]
-    camera: Camera
-    lamp: Doubles  # in the camera's space
-    roughness: float
-    matrix: Doubles
-    detail: NormalMap | None
-    detail_tile: tuple[float, float]
-    detail_strength: float
+    size: tuple[int, int] = SIZE, SIZE
+    camera: Camera = field(default_factory=Camera)
+    lamp: Doubles = field(default_factory=lambda: orbit(*LIGHT)[2])  # in the camera's space
+    roughness: float = ROUGHNESS
+    matrix: Doubles = field(default_factory=lambda: np.eye(4))
+    detail: NormalMap | None = None
+    detail_tile: tuple[float, float] = 1, 1
+    detail_strength: float = 1
 
 
 def set_stage(

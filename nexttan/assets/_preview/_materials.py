@@ -39,17 +39,21 @@ class Materials:
     frame: MapFrame
     limits: ReadLimits
     green: Green | None
-    strength: float | None
-    mips: bool
+    strength: float | None = None
+    mips: bool = True
+    #: How much of the maps that were drawn before may stay in memory.
+    kept_bytes: int = 0
     _notes: Counter[Note] = field(default_factory=Counter)
     _names: dict[MapKey, str] = field(default_factory=dict)
     _strengths: set[float] = field(default_factory=set)
     _held: dict[MapKey, NormalMap | None] = field(default_factory=dict)
 
-    def require(self, texture: Texture) -> None:
-        """Read the user's own map, which is refused if it is not sound."""
+    def require(self, texture: Texture) -> tuple[int, int]:
+        """Read the user's own map, which is refused if it is not sound, and give its size."""
         key = self._key(texture, None)
-        self._held = {key: self._read(texture, key)}
+        self._held[key] = image = self._read(texture, key)
+        height, width, _ = image.levels[0].shape
+        return width, height
 
     def drawables(self, uses: list[Use], matrix: Doubles, tile: int | None) -> list[Drawable]:
         """Those that share an image come together, so that one image is in memory at a time."""
@@ -151,13 +155,18 @@ class Materials:
 
     def _normal_map(self, texture: Texture, key: MapKey) -> NormalMap | None:
         if key not in self._held:
-            self._held = {key: None}
+            while self._held and self._held_bytes() >= self.kept_bytes:
+                del self._held[next(iter(self._held))]
+            self._held[key] = None
             try:
                 self._held[key] = self._read(texture, key)
             except InputError as error:
                 self._notes[Note("map-unread", f"a map is drawn as flat: {error}")] = 0
         held = self._held[key]
         return held and held._replace(wrap=texture.wrap)
+
+    def _held_bytes(self) -> int:
+        return sum(level.nbytes for held in self._held.values() if held for level in held.levels)
 
     def _read(self, texture: Texture, key: MapKey) -> NormalMap:
         with blaming(texture_label(texture)):

@@ -129,14 +129,12 @@ def preview_asset(
                 uses = [replace(use, material=material) for use in uses]
             if isinstance(stage.camera, UprightCamera):
                 stage = replace(stage, camera=replace(stage.camera, up=asset.space.up or "y"))
-            arrays = draw(materials.drawables(uses, stage.matrix, tile), stage, progress)
+            seen = draw(materials.drawables(uses, stage.matrix, tile), stage, progress).views
             notes = asset.notes + materials.notes()
-        notes += [Note("out-of-view", "nothing is in view from here")] * (
-            not arrays["covered"].any()
-        )
+        notes += [Note("out-of-view", "nothing is in view from here")] * (not seen.covered.any())
         title = Path(source).name + (f" ({name})" if name else "")
         about = caption(stage, target, tangents, materials.about_maps())
-        return Views(**arrays, caption=f"{title}: {about}", notes=texts(notes))
+        return replace(seen, caption=f"{title}: {about}", notes=texts(notes))
 
     result = drawn(stage)
     if destination is not None:

@@ -12,7 +12,7 @@ from nexttan.assets import preview_asset
 from nexttan.cli import main
 from nexttan.io.images.oiio import read_image
 from nexttan.io.scenes.gltf import write_parts
-from nexttan.preview import Camera, _draw
+from nexttan.preview import Camera, _visibility
 from tests import shapes, usd_files
 from tests.assets.check.planting import usd_inputs
 from tests.gltf_files import Builder
@@ -99,7 +99,7 @@ def test_instances_hide_each_other_across_shares_of_triangles(monkeypatch):
         [dataclasses.replace(part, matrix=at(k / 4, 0, z)) for k, z in enumerate((0, 1, -1, 0.5))],
     )
     at_once = preview_asset("a.glb", size=16)
-    monkeypatch.setattr(_draw, "_TRIANGLES_AT_ONCE", 1)
+    monkeypatch.setattr(_visibility, "_TRIANGLES_AT_ONCE", 1)
     assert np.array_equal(preview_asset("a.glb", size=16).position, at_once.position)
 
 
