@@ -16,6 +16,13 @@ BASES: tuple[Basis, ...] = get_args(Basis)
 #: Those that read tangents. The others come from each triangle's positions and UVs.
 TANGENT_BASES: tuple[Basis, ...] = BASES[:4]
 
+#: The name of every row.
+TargetName = Literal[
+    "mikktspace", "vertex", "normalized", "orthonormal", "derivative", "usd",
+    "blender", "unity", "unity-hdrp", "unity-builtin", "unreal", "godot", "bevy", "filament",
+    "threejs", "babylon", "playcanvas", "cesium", "gltf", "substance", "xnormal",
+]  # fmt: skip
+
 #: How a frame follows a node's matrix M, whose inverse transpose K is what carries normals.
 Scaling = Literal[
     "standard",  # T by M and N by K, both normalised at the vertices

@@ -21,7 +21,7 @@ from nexttan.preview._camera import Lens, aim, outline
 from nexttan.preview._lighting import lit
 from nexttan.preview._stage import Drawable, NormalMap, Stage
 from nexttan.preview._views import Views
-from nexttan.preview._visibility import Fragments, visible
+from nexttan.preview._visibility import PixelHits, visible
 from nexttan.texture import sample
 
 _BATCH = 1 << 15
@@ -116,8 +116,8 @@ def _aimed(surfaces: Sequence[IndexedSurface], stage: Stage) -> Lens:
 
 
 def _by_subject(
-    subjects: Sequence[Drawable], seen: Fragments
-) -> Iterator[tuple[Drawable, Fragments]]:
+    subjects: Sequence[Drawable], seen: PixelHits
+) -> Iterator[tuple[Drawable, PixelHits]]:
     """Batches of one subject's fragments, with its own numbers for the triangles."""
     firsts = np.cumsum([0, *(len(subject.surface) for subject in subjects)])
     order = np.argsort(seen.triangles, kind="stable")
@@ -128,7 +128,7 @@ def _by_subject(
             yield subject, fragments._replace(triangles=fragments.triangles - first)
 
 
-def _shade(subject: Drawable, fragments: Fragments, lens: Lens, stage: Stage) -> dict[str, Array]:
+def _shade(subject: Drawable, fragments: PixelHits, lens: Lens, stage: Stage) -> dict[str, Array]:
     triangles, numbers = np.unique(fragments.triangles, return_inverse=True)
     surface, fragments = subject.surface.some(triangles), fragments._replace(triangles=numbers)
     place, corners = (numbers, fragments.weights), surface.positions[numbers].astype(np.float64)
@@ -178,7 +178,7 @@ def _texels(subject: Drawable, look_up: Callable[[], _Lookup], stage: Stage) -> 
     return rnm(texels, strength(detail, stage.detail_strength))
 
 
-def _lookup(surface: Surface, fragments: Fragments, corners: Doubles, lens: Lens) -> _Lookup:
+def _lookup(surface: Surface, fragments: PixelHits, corners: Doubles, lens: Lens) -> _Lookup:
     """As on a GPU, the whole pixel is taken to lie on the triangle at its middle."""
     triangles = fragments.triangles
     if (matrix := surface.source.uv_transform) is not None:

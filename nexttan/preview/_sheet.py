@@ -28,6 +28,9 @@ PANELS = {
     "lit": "lit, low roughness",
 }
 
+#: x and y in pixels from the top left corner, whether that place is in sight, and what is there.
+Mark = tuple[float, float, bool, str]
+
 _PAPER, _INK, _FAINT = (0.09, 0.09, 0.1), "0.95", "0.68"
 _BLUE, _ORANGE, _GREY, _CYAN = (0.25, 0.5, 0.85), (1, 0.55, 0.15), (0.5, 0.5, 0.5), (0, 1, 1)
 _KEYS = {
@@ -35,7 +38,7 @@ _KEYS = {
     "front": {"front": _BLUE, "back": _ORANGE},
 }
 _ANGLE_TICKS = (0, 1, 5, 15, 30, 60, 90)
-_NOTES_SHOWN = 5
+_NOTES_SHOWN, _MARKS_SHOWN = 5, 12
 
 # In inches, at the resolution that gives each pixel of a view one of the sheet.
 _PANEL, _GAP, _TITLE, _KEY, _LINE = 4.0, 0.2, 0.3, 0.5, 0.22
@@ -66,14 +69,16 @@ def picture(name: str, values: Array, covered: Mask) -> Floats:
     return np.where(covered[..., None], colors, _PAPER).clip(0, 1).astype(np.float32)
 
 
-def draw_sheet(pictures: Mapping[str, Floats], caption: str, notes: Sequence[str]) -> "Figure":
-    """The pictures up to three abreast, under the caption and the notes."""
+def draw_sheet(
+    pictures: Mapping[str, Floats], caption: str, notes: Sequence[str], marks: Sequence[Mark]
+) -> "Figure":
+    """The pictures up to three abreast, under the caption, the notes and the marks' texts."""
     height, width, _ = next(iter(pictures.values())).shape
     columns = 2 if len(pictures) == 4 else min(len(pictures), 3)
     tall = _PANEL * min(max(height / width, 0.1), 2)
     across, down = _PANEL + _GAP, _TITLE + tall + _KEY
     sheet_width = _GAP + columns * across
-    lines = _header(caption, notes, int((sheet_width - 2 * _GAP) * _LETTERS_AN_INCH))
+    lines = _header(caption, notes, marks, int((sheet_width - 2 * _GAP) * _LETTERS_AN_INCH))
     header = _GAP + _LINE * len(lines) + _GAP / 2
     inches = np.array([sheet_width, header + math.ceil(len(pictures) / columns) * down])
     figure: Figure = import_extra("matplotlib.figure", "plots").Figure(
@@ -91,16 +96,24 @@ def draw_sheet(pictures: Mapping[str, Floats], caption: str, notes: Sequence[str
     for at, (name, colors) in enumerate(pictures.items()):
         left, top = _GAP + at % columns * across, header + at // columns * down
         _write(area(left, top, _PANEL, _TITLE), 0, PANELS[name], color=_INK, size=12, weight="bold")
-        area(left, top + _TITLE, _PANEL, tall).imshow(_bytes(colors), interpolation="nearest")
+        panel = area(left, top + _TITLE, _PANEL, tall)
+        panel.imshow(_bytes(colors), interpolation="nearest", extent=(0, width, height, 0))
+        _draw_marks(panel, marks[:_MARKS_SHOWN])
         _draw_key(area(left, top + _TITLE + tall + 0.04, _PANEL, 0.3), name)
     return figure
 
 
-def _header(caption: str, notes: Sequence[str], letters: int) -> list[tuple[str, Any]]:
+def _header(
+    caption: str, notes: Sequence[str], marks: Sequence[Mark], letters: int
+) -> list[tuple[str, Any]]:
     shown = list(notes[:_NOTES_SHOWN])
     if len(notes) > _NOTES_SHOWN:
         shown.append(f"and {len(notes) - _NOTES_SHOWN:,} more notes")
     paragraphs: list[tuple[str, Any]] = [(caption, _INK), *((note, _ORANGE) for note in shown)]
+    for number, (_, _, in_sight, text) in enumerate(marks[:_MARKS_SHOWN], 1):
+        paragraphs.append((f"{number}. {text}" + " (hidden from here)" * (not in_sight), _INK))
+    if len(marks) > _MARKS_SHOWN:
+        paragraphs.append((f"and {len(marks) - _MARKS_SHOWN:,} more findings", _INK))
     return [
         (line, color)
         for text, color in paragraphs
@@ -113,6 +126,20 @@ def _drawable(text: str) -> str:
     fonts = import_extra("matplotlib.font_manager", "plots")
     known = fonts.get_font(fonts.findfont("DejaVu Sans")).get_charmap()
     return "".join(c if c.isprintable() and ord(c) in known else ascii(c)[1:-1] for c in text)
+
+
+def _draw_marks(axes: "Axes", marks: Sequence[Mark]) -> None:
+    """A ring leaves the place itself in view. Marks at one place share their ring."""
+    numbers: dict[tuple[float, float, bool], list[str]] = {}
+    for number, (x, y, in_sight, _) in enumerate(marks, 1):
+        numbers.setdefault((x, y, in_sight), []).append(str(number))
+    for (x, y, in_sight), labels in numbers.items():
+        for color, width, style in ((_PAPER, 3, "-"), (_INK, 1.4, "-" if in_sight else ":")):
+            ring: dict[str, Any] = {"edgecolors": [color], "linewidths": width, "linestyles": style}
+            axes.scatter(x, y, 260, facecolors="none", clip_on=False, **ring)
+        box = {"boxstyle": "round,pad=0.15", "facecolor": _PAPER, "linewidth": 0}
+        label: dict[str, Any] = {"color": _INK, "size": 10, "family": "DejaVu Sans", "bbox": box}
+        axes.annotate(", ".join(labels), (x, y), (9, 7), textcoords="offset points", **label)
 
 
 def _draw_key(axes: "Axes", name: str) -> None:

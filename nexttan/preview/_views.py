@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from nexttan._base._checks import Floats, Mask, choice
-from nexttan.preview._sheet import PANELS, chosen_panels, draw_sheet, picture
+from nexttan.preview._sheet import PANELS, Mark, chosen_panels, draw_sheet, picture
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,17 +30,20 @@ class Views:
     map : float32
         The decoded map, y up, after its strength and the detail.
     shading : float32
-        The unit normal that lights the pixel.
+        The unit normal that lights the pixel. On a back face it is the engine's if the material is
+        double-sided, and otherwise that of the front.
     geometric : float32
         The unit normal of the triangle's front.
     angle : float32
-        Degrees between `shading` and `geometric`.
+        Degrees between `shading` and `geometric`, which is reversed on a double-sided back face.
     lit : float32
         sRGB from 0 to 1.
     caption : str
         What was drawn, and how.
     notes : tuple of str
         What was left out or had to be assumed.
+    marks : tuple of (x, y, in_sight, text)
+        The findings that were asked for, in pixels from the top left corner. The sheet rings them.
     """
 
     covered: Mask
@@ -57,6 +60,7 @@ class Views:
     lit: Floats
     caption: str = ""
     notes: tuple[str, ...] = ()
+    marks: tuple[Mark, ...] = ()
 
     def __repr__(self) -> str:
         height, width = self.covered.shape
@@ -70,4 +74,4 @@ class Views:
     def sheet(self, views: str | Sequence[str] | None = None) -> "Figure":
         """A Matplotlib figure with a labelled panel for each of `views`; by default, all nine."""
         pictures = {name: self.picture(name) for name in chosen_panels(views)}
-        return draw_sheet(pictures, self.caption, self.notes)
+        return draw_sheet(pictures, self.caption, self.notes, self.marks)

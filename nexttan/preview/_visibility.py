@@ -23,7 +23,7 @@ _TRIANGLES_AT_ONCE = 1 << 17
 _INSTANCED = range(1 << 9, 1 << 19)
 
 
-class Fragments(NamedTuple):
+class PixelHits(NamedTuple):
     """Pixels, numbered by rows, and what their rays met."""
 
     pixels: NDArray[np.intp]
@@ -31,8 +31,8 @@ class Fragments(NamedTuple):
     weights: Floats
     back: Mask
 
-    def some(self, which: slice | NDArray[np.intp]) -> "Fragments":
-        return Fragments._make(values[which] for values in self)
+    def some(self, which: slice | NDArray[np.intp]) -> "PixelHits":
+        return PixelHits._make(values[which] for values in self)
 
 
 class _Share(NamedTuple):
@@ -50,12 +50,12 @@ Numbered = list[tuple[int, IndexedSurface]]
 
 def visible(
     lens: Lens, surfaces: Sequence[IndexedSurface], report: Callable[[int], None]
-) -> Fragments:
+) -> PixelHits:
     """The surfaces are in the space of the rays. Their triangles are numbered in turn."""
     count, total, done = lens.size[0] * lens.size[1], sum(map(len, surfaces)), 0
     depths = np.full(count, np.inf, np.float32)
     weights, back = np.empty((count, 3), np.float32), np.empty(count, bool)
-    seen = Fragments(np.arange(count), np.empty(count, np.intp), weights, back)
+    seen = PixelHits(np.arange(count), np.empty(count, np.intp), weights, back)
     report(0)
     for share in _shares(lens, surfaces):
         for batch in steps(len(share.pixels), _RAYS_AT_ONCE, None):
@@ -69,7 +69,7 @@ def visible(
 
 
 def _cast(
-    lens: Lens, share: _Share, pixels: NDArray[np.intp], seen: Fragments, depths: Floats
+    lens: Lens, share: _Share, pixels: NDArray[np.intp], seen: PixelHits, depths: Floats
 ) -> None:
     origins, directions = lens.rays(pixels)
     if (matrix := share.to_caster) is not None:

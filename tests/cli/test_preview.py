@@ -90,7 +90,7 @@ def test_a_batch_names_its_sheets_apart_from_textures(run):
         ("a.obj -o s.png --size 1.5", "whole number"),
         ("a.obj -o s.png --size 5000", "size is 5,000 x 5,000"),
         ("a.obj --in-place", "-o"),
-        ("map.png -o s.png", "must end in"),
+        ("map.png --map map.png -o s.png", "is an image"),
     ],
 )
 def test_bad_usage_is_one_line_and_writes_nothing(run, line, message):

@@ -1,3 +1,5 @@
+from typing import get_args
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -61,6 +63,7 @@ def test_the_table_of_targets():
             *names,
         }
     assert [name for name, entry in nt.TARGETS.items() if entry.green == "down"] == ["unreal"]
+    assert get_args(_engines.TargetName) == tuple(nt.TARGETS)
 
 
 def in_derivative_basis(vectors, normal, dpdu, dpdv, sign, *, inverse):

@@ -4,11 +4,12 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 from numpy.typing import ArrayLike
 
-from nexttan._base._checks import number
-from nexttan._base._errors import InputError
+from nexttan._base._checks import choice, number
+from nexttan._base._errors import FileError, InputError
 from nexttan._base._limits import MAX_BYTES
 from nexttan._base._notes import Note, texts
 from nexttan._base._progress import Progress
@@ -18,15 +19,19 @@ from nexttan._geometry._mesh_arrays import QuadRule
 from nexttan._geometry._transform import Transform
 from nexttan._maps._conventions import Green, is_green_down
 from nexttan._maps._raster import checked_tile
+from nexttan.assets._check._findings import Finding
+from nexttan.assets._check._workflow import IS_IMAGE, check_asset
 from nexttan.assets._pictures import check_picture_path, save_figure
+from nexttan.assets._preview._lone_map import Shape
+from nexttan.assets._preview._marks import marked
 from nexttan.assets._preview._materials import Materials
-from nexttan.io._files import PathLike, blaming, refuse_input
+from nexttan.assets._preview._subject import asset_subject, map_subject
+from nexttan.io._files import PathLike, refuse_input
+from nexttan.io._formats import for_input
 from nexttan.io._limits import ReadLimits
-from nexttan.io._meshes import check_instances, named_parts
-from nexttan.io._scene import Material, Texture
+from nexttan.io._scene import Texture
 from nexttan.io._textures import read_normal_map
-from nexttan.io.asset import open_asset
-from nexttan.preview._camera import Camera, UprightCamera
+from nexttan.preview._camera import Camera, Up, UprightCamera
 from nexttan.preview._draw import draw
 from nexttan.preview._sheet import chosen_panels
 from nexttan.preview._stage import LIGHT, ROUGHNESS, SIZE, Stage, caption, set_stage
@@ -59,8 +64,12 @@ def preview_asset(
     allow_outside: bool = False,
     max_bytes: int = MAX_BYTES,
     progress: Progress | None = None,
+    shape: Shape = "card",
+    mark_findings: bool = False,
 ) -> Views:
     """The views of a mesh file, with its nodes placed and each material's own normal map.
+
+    `source` may also be a normal map alone.
 
     Parameters
     ----------
@@ -83,6 +92,10 @@ def preview_asset(
         A normal map to tile over every part.
     camera : nt.preview.Camera, optional
         The default has the up axis that the file states.
+    shape : {"card", "sphere"}
+        What a normal map alone is shown on.
+    mark_findings : bool
+        Run `check_asset` with the same options, and put its findings into `Views.marks`.
 
     The rest are as in `nt.preview.render` and `read_scene`.
 
@@ -95,6 +108,7 @@ def preview_asset(
     panels, frame = chosen_panels(views), MapFrame(target, tangents=tangents, quads=quads)
     limits, given = ReadLimits(max_bytes, allow_outside), _given_map(normal_map)
     tile = None if tile is None else checked_tile(tile)
+    choice("shape", shape, get_args(Shape))
     is_green_down(green or frame.green)
     if destination is not None:
         check_picture_path(destination)
@@ -115,31 +129,50 @@ def preview_asset(
     )
     strength = None if strength is None else number("strength", strength)
 
-    def drawn(stage: Stage) -> Views:  # the asset is let go before the sheet needs memory
+    def drawn() -> Views:  # the maps are let go before the sheet needs memory
         materials = Materials(frame, limits, green, strength, mips)
-        with open_asset(source, limits) as asset, blaming(source):
-            if destination is not None:
-                refuse_input(destination, [given.path if given else None, detail, *asset.files])
-            uses = named_parts(asset.shown, name)
-            check_instances(uses, limits)
-            if given:
-                materials.require(given)
-            if normal_map is not True:
-                material = Material("", normal_texture=given)
-                uses = [replace(use, material=material) for use in uses]
-            if isinstance(stage.camera, UprightCamera):
-                stage = replace(stage, camera=replace(stage.camera, up=asset.space.up or "y"))
-            seen = draw(materials.drawables(uses, stage.matrix, tile), stage, progress).views
-            notes = asset.notes + materials.notes()
-        notes += [Note("out-of-view", "nothing is in view from here")] * (not seen.covered.any())
+        if destination is not None:
+            refuse_input(destination, [source, given.path if given else None, detail])
+        if not for_input(source, IS_IMAGE):
+            subject = asset_subject(source, destination, name, given or bool(normal_map), materials)
+        elif given or name:
+            raise FileError(f"{source}: is an image, so it has no parts and takes no other map")
+        else:
+            subject = map_subject(source, shape, bool(normal_map), materials)
+        with subject as shown:
+            upright = _upright(stage, shown.up)
+            drawing = draw(materials.drawables(shown.uses, stage.matrix, tile), upright, progress)
+        notes = [*shown.notes, *materials.notes()]
+        if not drawing.views.covered.any():
+            notes.append(Note("out-of-view", "nothing is in view from here"))
+        marks, unmarked = marked(findings, shown, stage.matrix, drawing)
         title = Path(source).name + (f" ({name})" if name else "")
-        about = caption(stage, target, tangents, materials.about_maps())
-        return replace(seen, caption=f"{title}: {about}", notes=texts(notes))
+        about = f"{title}: {caption(stage, target, tangents, materials.about_maps())}"
+        return replace(drawing.views, caption=about, notes=texts(notes + unmarked), marks=marks)
 
-    result = drawn(stage)
+    findings: Sequence[Finding] = ()
+    if mark_findings:
+        findings = check_asset(
+            source,
+            normal_map=given.path if given else None,
+            target=target,
+            tangents=tangents,
+            quads=quads,
+            tile=tile,
+            green=green,
+            allow_outside=allow_outside,
+            max_bytes=max_bytes,
+        ).findings
+    result = drawn()
     if destination is not None:
         save_figure(result.sheet(panels), destination)
     return result
+
+
+def _upright(stage: Stage, up: Up) -> Stage:
+    if isinstance(stage.camera, UprightCamera):
+        return replace(stage, camera=replace(stage.camera, up=up))
+    return stage
 
 
 def _given_map(normal_map: PathLike | bool) -> Texture | None:

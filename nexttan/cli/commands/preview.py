@@ -5,11 +5,12 @@ import math
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
 from nexttan._base._checks import Doubles
+from nexttan.assets._preview._lone_map import Shape
 from nexttan.assets._preview._workflow import preview_asset
 from nexttan.cli._files import run_files
 from nexttan.cli._options import (
@@ -32,6 +33,7 @@ _PASSED_ON = (
     *("name", *FRAME_OPTIONS, "normal_map", "tile", "green", "strength", "mips"),
     *("detail", "detail_green", "detail_tile", "detail_strength"),
     *("light", "roughness", "size", "views", "allow_outside", "max_bytes"),
+    *("shape", "mark_findings"),
 )
 _ANGLES, _XYZ = ("AZIMUTH", "ELEVATION"), ("X", "Y", "Z")
 
@@ -39,10 +41,11 @@ _ANGLES, _XYZ = ("AZIMUTH", "ELEVATION"), ("X", "Y", "Z")
 class _Report(NamedTuple):
     caption: str
     notes: tuple[str, ...]
+    marks: tuple[str, ...] = ()
 
 
 def register(subparsers: Subparsers) -> None:
-    summary = "draw a labelled sheet of an asset's frames, normal map and shading"
+    summary = "draw a labelled sheet of the frames and shading of an asset or a normal map"
     parser = subparsers.add_parser("preview", help=summary, description=summary)
     add_file_options(parser, in_place=False)
     parser.add_argument("--part", dest="name", metavar="NAME", help="draw only these parts")
@@ -58,6 +61,15 @@ def register(subparsers: Subparsers) -> None:
         default=SIZE,
         metavar="W[xH]",
         help=f"of a view (default: {SIZE})",
+    )
+    parser.add_argument(
+        "--shape",
+        choices=get_args(Shape),
+        default="card",
+        help="what a normal map alone is shown on (default: card)",
+    )
+    parser.add_argument(
+        "--mark-findings", action="store_true", help="ring the places that `nexttan check` finds"
     )
     add_allow_outside_option(parser)
     add_max_bytes_option(parser)
@@ -118,7 +130,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _draw(source: Path, destination: Path, **options: Any) -> _Report:
     views = preview_asset(source, destination, **options)
-    return _Report(views.caption, views.notes)
+    return _Report(views.caption, views.notes, tuple(text for *_, text in views.marks))
 
 
 def _object_matrix(scale: list[float], degrees: list[float]) -> Doubles:
@@ -138,3 +150,4 @@ def _sheet_name(path: Path) -> Path:
 def _describe(report: _Report) -> Iterator[str]:
     yield report.caption
     yield from (f"note: {note}" for note in report.notes)
+    yield from (f"{number}. {text}" for number, text in enumerate(report.marks, 1))
