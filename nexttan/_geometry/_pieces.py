@@ -32,7 +32,7 @@ def split_faces(mesh: Mesh, pieces: Indices) -> Iterator[tuple[Mesh, NDArray[np.
 def join(meshes: Sequence[Mesh]) -> Mesh:
     """The faces of all, in order. They must have one UV origin.
 
-    What only some have is made up for the rest: UVs of (0, 0), white, computed normals and tangents.
+    Where only some have them, the rest get UVs of (0, 0), white, and computed normals and tangents.
     """
     if len(meshes) == 1:
         return meshes[0]

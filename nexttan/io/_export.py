@@ -15,7 +15,7 @@ from nexttan._geometry._objects import Geometry
 from nexttan._geometry._welding import weld_points
 from nexttan.io._files import PathLike
 from nexttan.io._limits import ReadLimits
-from nexttan.io._scene import Part, Use, image_paths
+from nexttan.io._scene import COMMON_SLOTS, Part, Use, image_paths, textures_of
 from nexttan.io.scenes import gltf
 from nexttan.io.scenes._scene_file import Edits, Saved, SceneFile, WrittenTangents
 
@@ -102,7 +102,7 @@ def _finished(
 
 def _check_texture_bytes(uses: list[Use], limits: ReadLimits) -> None:
     materials = {use.material for use in uses if use.material and use.mesh.uvs is not None}
-    textures = (t for m in materials for t in (m.color_texture, m.normal_texture) if t)
+    textures = (t for m in materials for slot, t in textures_of(m).items() if slot in COMMON_SLOTS)
     paths = {path for texture in textures for path in image_paths(texture)}
     if (size := sum(path.stat().st_size for path in paths)) > limits.max_bytes:
         raise InputError(f"its textures have {size:,} bytes, but max_bytes is {limits.max_bytes:,}")

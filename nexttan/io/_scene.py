@@ -19,6 +19,8 @@ Channel = Literal["r", "g", "b", "a"]
 
 #: The slots whose textures hold directions in tangent space.
 TANGENT_SLOTS = ("normal", "clearcoat_normal", "anisotropy")
+#: Those that every format has, and that a new glTF file carries.
+COMMON_SLOTS = ("color", "normal", "occlusion", "roughness", "metalness", "emission")
 _SLIGHT_TURN = 0.005  # radians
 
 
@@ -185,6 +187,10 @@ def textures_of(material: Material | None) -> dict[str, Texture]:
     return {slot: texture for slot, texture in own.items() if texture} | dict(
         material.other_textures
     )
+
+
+def has_rare_textures(material: Material | None) -> bool:
+    return any(slot not in COMMON_SLOTS for slot in textures_of(material))
 
 
 def with_textures(material: Material, changes: dict[str, Texture]) -> Material:

@@ -20,8 +20,10 @@ Content = bytes | bytearray | memoryview | Path
 class SideFiles:
     """New files in `folder`, for the file at `path` to name."""
 
-    def __init__(self, path: PathLike, folder: Path) -> None:
-        self.path, self.folder = path, folder
+    def __init__(self, path: PathLike, folder: Path | None = None) -> None:
+        self.path, self.folder = path, folder or folder_of(os.path.realpath(path))
+        #: Whether the files that the input reads come along.
+        self.copies = False
         self._new: dict[Path, Content] = {}
         self._replaced: dict[Path, Content] = {}
         #: By their names in lower case, since many file systems do not tell the cases apart.
@@ -39,8 +41,8 @@ class SideFiles:
         """Files that must keep like names: `name`, with `mark` replaced by each one's key."""
         name = Path(name)
         if not self._claim(name, members, mark):
-            stem, dot, rest = name.name.partition(".")
-            name = name.with_name(f"{stem}-{_digest(members)}{dot}{rest}")
+            stem, *rest = name.stem.partition(f".{mark}")
+            name = name.with_stem("".join([f"{stem}-{_digest(members)}", *rest]))
             if not self._claim(name, members, mark):
                 raise FileError(f"{self.folder / name}: exists with other content; move it away")
         return name
@@ -100,8 +102,7 @@ class Delivery(SideFiles):
         self, file: SceneFile, path: PathLike, edits: Edits, home: Path | None = None
     ) -> None:
         self.home, self.is_in_place = home or folder_of(file.path), is_same_file(path, file.path)
-        super().__init__(path, self.home if self.is_in_place else folder_of(os.path.realpath(path)))
-        #: Whether the files that it reads come along.
+        super().__init__(path, self.home if self.is_in_place else None)
         self.copies = edits.alone or (bool(edits.files) and not self.is_in_place)
         self._allow_outside, self._contents = file.limits.allow_outside, edits.files
         self._left: dict[Path, None] = {}

@@ -111,6 +111,11 @@ class Editor:
         for owner, key in places:
             owner[key] = slot
 
+    def shared(self, index: int) -> int:
+        """An accessor's index, for one more use of it."""
+        self._uses[index] += 1
+        return index
+
     def release(self, indices: list[int]) -> list[int]:
         """Take a use from each accessor. Those that have none left are emptied and returned."""
         self._uses.subtract(indices)

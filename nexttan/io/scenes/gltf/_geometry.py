@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nexttan._base._checks import finite
+from nexttan._base._checks import Floats, finite
 from nexttan._base._errors import InputError
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._normals import normals as compute_normals
@@ -84,11 +84,18 @@ class MeshReader:
             normal_indices=normal_indices,
             tangents=tangents,
             uv_origin="top-left",
+            colors=self._colors(primitive, used),
         )
         if uv_set is None and mesh.uvs is not None and (guide := self._packing(primitive)):
             place = f"{attributes[uv_name].path}, under its texture's transform"
             return replace(mesh, uvs=finite(place, image_uvs(guide, mesh.uvs)))
         return mesh
+
+    def _colors(self, primitive: Primitive, used: Selection) -> Floats | None:
+        if (accessor := primitive.attributes.get("COLOR_0")) is None:
+            return None
+        width = 3 if accessor.option("type", ["VEC3", "VEC4"]) == "VEC3" else 4
+        return read_floats(self._document, accessor, width, used)
 
     def _packing(self, primitive: Primitive) -> Texture | None:
         """The texture whose transform holds the range of the primitive's UVs, if one does."""

@@ -2,10 +2,12 @@
 
 import os
 import re
+from pathlib import Path
 
 from nexttan._base._notes import Note
 from nexttan.io._files import is_inside, read_bytes
 from nexttan.io._scene import Texture
+from nexttan.io.scenes._delivery import Delivery
 from nexttan.io.scenes.gltf import _uris
 from nexttan.io.scenes.gltf._document import Document
 from nexttan.io.scenes.gltf._editor import Editor
@@ -43,10 +45,10 @@ def read_image(document: Document, image: Entry) -> Texture:
         return Texture(name or uri)
     allowed = document.limits.allow_outside or is_inside(path, document.folder)
     found = allowed and os.path.isfile(path)  # noqa: PTH113, as Path.is_file raises on long names
-    return Texture(name or path.name, path=path if found else None)
+    return Texture(name or path.name, path=path if found else None, outside=not allowed)
 
 
-def embed_images(document: Document, editor: Editor) -> list[Note]:
+def embed_images(document: Document, editor: Editor, delivery: Delivery) -> list[Note]:
     """Move images from URIs into the buffer, and give a note on each that stays a link."""
     notes = []
     for image in document.root.items("images"):
@@ -56,7 +58,8 @@ def embed_images(document: Document, editor: Editor) -> list[Note]:
         data = texture.data
         if texture.path is not None:
             document.spend_file(texture.path, image.path)
-            data = read_bytes(texture.path, document.limits)
+            new = delivery.content_of(texture.path)
+            data = read_bytes(new, document.limits) if isinstance(new, Path) else new
         if data is not None and (kind := media_type(data)):
             del image.data["uri"]
             image.data.update(bufferView=editor.add_view(data), mimeType=kind)

@@ -70,6 +70,13 @@ def texture_infos(material: Entry) -> dict[str, Entry]:
     }
 
 
+def unplace(info: Entry) -> None:
+    """Put a textureInfo on the first UV set, with no transform."""
+    info.data.pop("texCoord", None)
+    if TEXTURE_TRANSFORM in info.child("extensions"):
+        info.take_extension(TEXTURE_TRANSFORM)
+
+
 def image_owners(texture: Entry) -> list[Entry]:
     """The objects of a texture that name an image as their ``source``, the fallback first."""
     owners = texture, *map(texture.extension, IMAGE_EXTENSIONS)

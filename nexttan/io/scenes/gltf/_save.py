@@ -1,6 +1,5 @@
 """From a `Document` to files whose URIs resolve from where they are written."""
 
-import hashlib
 import os
 from pathlib import Path
 
@@ -10,13 +9,11 @@ from nexttan.io._files import (
     PathLike,
     blaming,
     is_inside,
-    replacing,
     suffix_of,
-    write_bytes,
 )
-from nexttan.io.scenes._scene_file import about_links
+from nexttan.io.scenes._delivery import Delivery, SideFiles
 from nexttan.io.scenes.gltf import _uris
-from nexttan.io.scenes.gltf._container import BINARY_CHUNK, JSON_CHUNK, Bytes, Chunk, glb_pieces
+from nexttan.io.scenes.gltf._container import BINARY_CHUNK, JSON_CHUNK, Chunk, glb_pieces
 from nexttan.io.scenes.gltf._document import Document
 from nexttan.io.scenes.gltf._json import Entry, json_bytes, nested_in
 
@@ -29,25 +26,21 @@ def wants_glb(path: PathLike) -> bool:
     return suffix == ".glb"
 
 
-def save(document: Document, path: PathLike) -> list[Note]:
+def save(document: Document, files: SideFiles) -> list[Note]:
     """Write the document, which is used up, and give notes on what a user would not expect."""
-    real = Path(os.path.realpath(path))
-    is_in_place = document.source is not None and real == Path(os.path.realpath(document.source))
-    folder = document.folder if is_in_place else real.parent
+    path, real = files.path, Path(os.path.realpath(files.path))
     notes = [
         Note("uncompressed", f"the input has {name} compression; the output is uncompressed")
         for name in document.codecs
     ]
-    stem = (real if folder == real.parent else Path(path)).stem
-    notes += _relink(document, folder)
-    side_files: dict[Path, Bytes] = {}
+    stem = (real if files.folder == real.parent else Path(path)).stem
     with blaming(path):
         if wants_glb(path):
             binary = _binary_chunk(document)
             text = Chunk(JSON_CHUNK, json_bytes(document.root, compact=True))
             pieces = glb_pieces([text, *binary, *document.other_chunks])
         else:
-            side_files = _buffer_files(document, folder, stem, notes)
+            notes += _place_buffers(document, files, stem)
             pieces = [json_bytes(document.root, compact=False)]
             notes += [
                 Note(
@@ -57,7 +50,8 @@ def save(document: Document, path: PathLike) -> list[Note]:
                 )
                 for chunk in document.other_chunks
             ]
-    _write(path, pieces, side_files)
+    with files.writing() as temporary, temporary.open("wb") as file:
+        file.writelines(pieces)
     return notes
 
 
@@ -67,40 +61,20 @@ def linked_files(document: Document) -> set[Path]:
     return {path for uri in uris if (path := _uris.local_path(uri, document.folder))}
 
 
-def _write(path: PathLike, pieces: list[Bytes], side_files: dict[Path, Bytes]) -> None:
-    """Side files are new, and the main file goes in place last: all change, or none."""
-    written = None
-    try:
-        with replacing(path) as temporary:
-            with temporary.open("wb") as file:
-                file.writelines(pieces)
-            written = temporary.stat()
-            for side_path, data in side_files.items():
-                write_bytes(side_path, data, like=path)
-    except BaseException:
-        # Ctrl-C may come just after the rename, when the side files are already needed.
-        if written and not (Path(path).exists() and os.path.samestat(written, Path(path).stat())):
-            for side_path in side_files:
-                side_path.unlink(missing_ok=True)
-        raise
-
-
-def _relink(document: Document, folder: Path) -> list[Note]:
-    """Point the URIs of images, and of extensions' own files, at the same files from `folder`."""
-    if folder == document.folder:
-        return []
-    outside = 0
+def relink(document: Document, delivery: Delivery) -> None:
+    """Point the URIs of images, and of extensions' own files, at where the output finds them."""
+    if delivery.folder == document.folder and not delivery.copies:
+        return
     for owner, key in _links(document):
-        if (target := _uris.local_path(owner.text(key), document.folder)) is not None:
-            owner.data[key] = _uris.uri_of(target, folder)
-            outside += not is_inside(target, folder)
-    return about_links(outside)
+        if (source := _uris.local_path(owner.text(key), document.folder)) is not None:
+            owner.data[key] = _uris.uri_of(delivery.place(source), delivery.folder)
 
 
 def _links(document: Document) -> list[tuple[Entry, str]]:
     """Each object that names an image or an extension's own file, and its key for that."""
     links = [(image, "uri") for image in document.root.items("images") if "uri" in image]
-    level = [document.root.child("extensions").data]
+    owners = [document.root.data, *nested_in(nested_in([document.root.data]))]
+    level = nested_in([[each.get("extensions") for each in owners if isinstance(each, dict)]])
     while level := nested_in(level):
         links += [
             (Entry(data), key)
@@ -140,35 +114,26 @@ def _merge_buffers(document: Document) -> None:
     del document.root.data["buffers"][1:]
 
 
-def _buffer_files(
-    document: Document, folder: Path, stem: str, notes: list[Note]
-) -> dict[Path, Bytes]:
-    """Give each buffer its URI, and return the files that must be made."""
-    files = {}
+def _place_buffers(document: Document, files: SideFiles, stem: str) -> list[Note]:
+    """Give each buffer its URI."""
+    notes = []
     for index, entry in enumerate(document.root.items("buffers")):
         data, unchanged = document.buffers[index], index not in document.changed_buffers
         if _uris.is_data(entry.text("uri", "")):
             if not unchanged:
                 entry.data["uri"] = _uris.encode_data(data)
-        elif data and not (unchanged and "uri" in entry and folder == document.folder):
-            path = folder / (f"{stem}.buffer{index}.bin" if index else f"{stem}.bin")
-            if _is_taken(path, data):  # by the input, or by an asset that we cannot know of
-                taken, path = path, path.with_stem(f"{path.stem}-{_digest(data)}")
-                text = f"{taken.name} exists and is left alone; the buffer is {path.name}"
+        elif data and not (unchanged and _can_stay(document, entry, files)):
+            name = f"{stem}.buffer{index}.bin" if index else f"{stem}.bin"
+            path = files.add(name, data)
+            if path.name != name:  # it is the input's, or that of an asset that we cannot know of
+                text = f"{name} exists and is left alone; the buffer is {path.name}"
                 notes.append(Note("buffer-renamed", text))
-            if _is_taken(path, data):
-                raise FileError(f"{path}: exists with other content; move it away")
-            if not path.exists():
-                files[path] = data
-            entry.data["uri"] = _uris.uri_of(path, folder)
-    return files
+            entry.data["uri"] = _uris.uri_of(path, files.folder)
+    return notes
 
 
-def _is_taken(path: Path, data: Bytes) -> bool:
-    if not os.path.lexists(path):
+def _can_stay(document: Document, buffer: Entry, files: SideFiles) -> bool:
+    if "uri" not in buffer or files.folder != document.folder:
         return False
-    return not (path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data)
-
-
-def _digest(data: Bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:8]
+    path = _uris.local_path(buffer.text("uri"), document.folder)
+    return not files.copies or (path is not None and is_inside(path, files.folder))

@@ -1,50 +1,31 @@
 """Gives primitives tangents, and splits their vertices where those differ."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
-from nexttan._base._checks import Indices
 from nexttan._base._notes import Note
 from nexttan._base._progress import Progress
 from nexttan._geometry._mesh_arrays import TangentMethod
 from nexttan._geometry._objects import Geometry, TangentRule
 from nexttan.io._limits import DECODED_BYTES
 from nexttan.io.scenes._scene_file import TangentHolder, WrittenTangents
-from nexttan.io.scenes.gltf._accessors import INDEX_COMPONENTS, element_size
-from nexttan.io.scenes.gltf._editor import Editor, Json
-from nexttan.io.scenes.gltf._json import Entry, quoted
+from nexttan.io.scenes.gltf._editor import Editor
+from nexttan.io.scenes.gltf._json import quoted
 from nexttan.io.scenes.gltf._materials import tangent_uv_sets
 from nexttan.io.scenes.gltf._moved_looks import about_moved_looks
-from nexttan.io.scenes.gltf._primitives import TRIANGLES, Primitive
-from nexttan.io.scenes.gltf._split_extensions import (
-    about_others,
-    carry_outline,
-    drop_restatements,
-    forget_restatements,
-)
-from nexttan.io.scenes.gltf._vertex_frames import VertexFrames, compute_frames
+from nexttan.io.scenes.gltf._primitives import Primitive
+from nexttan.io.scenes.gltf._vertex_frames import compute_frames
+from nexttan.io.scenes.gltf._vertex_groups import VertexGroup, spans_of, vertex_key
 
-#: What the budget counts in a morph target: deltas for a vertex, and an index for a corner.
-_TARGET_VERTEX_BYTES, _TARGET_CORNER_BYTES = 24, 4
+#: What the budget counts for a corner's index in a morph target.
+_TARGET_CORNER_BYTES = 4
 
 
-@dataclass
-class _Group:
-    """Primitives that share all their vertex data, and still will. They are listed by indices."""
-
-    first: Primitive
+@dataclass(kw_only=True)
+class _Group(VertexGroup):
     uv_name: str
     method: TangentMethod
-    members: dict[tuple[str, int], list[Primitive]] = field(default_factory=dict)
-
-    @property
-    def primitives(self) -> list[Primitive]:
-        return [primitive for twins in self.members.values() for primitive in twins]
-
-    @property
-    def triangle_count(self) -> int:
-        return sum(twins[0].triangle_count for twins in self.members.values())
 
 
 def tangent_holder(geometry: Geometry, primitive: Primitive) -> TangentHolder:
@@ -75,8 +56,6 @@ def write_tangents(
         done += group.triangle_count
         if progress is not None:
             progress(done, total)
-    if groups and any(note.code == "extension-dropped" for note in notes):
-        forget_restatements(groups[0].first.document.root)
     return notes, {geometries[primitive]: counts for primitive, counts in written.items()}
 
 
@@ -95,46 +74,27 @@ def _plan(
         if len(sets) > 1:
             text = f"the materials of {name} use UV sets {sets}; tangents follow {uv_name}"
             notes.append(Note("several-uv-sets", text))
-        tables = (primitive.attributes, *primitive.targets)
-        stored = (frozenset((k, a.path) for k, a in table.items()) for table in tables)
-        triangles = primitive.indices.path if primitive.indices else "", primitive.mode
-        group = groups.setdefault((uv_name, method, *stored), _Group(primitive, uv_name, method))
-        group.members.setdefault(triangles, []).append(primitive)
+        key = uv_name, method, vertex_key(primitive)
+        groups.setdefault(key, _Group(primitive, uv_name=uv_name, method=method)).add(primitive)
     for group in groups.values():
         corner_bytes = DECODED_BYTES + _TARGET_CORNER_BYTES * len(group.first.targets)
         size = 3 * group.triangle_count * corner_bytes
-        size += group.first.vertex_count * _vertex_bytes(group.first)
+        size += group.first.vertex_count * group.vertex_bytes
         group.first.document.spend(size, group.first.entry.path)
     return list(groups.values())
-
-
-def _vertex_bytes(primitive: Primitive) -> int:
-    tables = (primitive.attributes, *primitive.targets)
-    stored = sum(element_size(accessor) for table in tables for accessor in table.values())
-    return stored + DECODED_BYTES + _TARGET_VERTEX_BYTES * len(primitive.targets)
 
 
 def _add_to_group(
     editor: Editor, group: _Group, label: str, remade: set[tuple[str, str]], notes: list[Note]
 ) -> dict[Primitive, WrittenTangents]:
     first = group.first
-    triangle_lists = [twins[0].corners() for twins in group.members.values()]
+    triangle_lists = group.triangle_lists()
     frames = compute_frames(first, triangle_lists, group.uv_name, group.method)
-    added = len(frames.source) - first.vertex_count
-    first.document.spend(added * _vertex_bytes(first), f"the split of {first.entry.path}")
-    ends = np.cumsum([len(corners) for corners in triangle_lists]).tolist()
-    spans = list(map(slice, [0, *ends], ends))
+    spans = spans_of(triangle_lists)
     for twins, span in zip(group.members.values(), spans, strict=True):
         tangents, corners = frames.attributes[None, "TANGENT"], frames.corners[span]
         notes += about_moved_looks(twins, tangents, corners, group.uv_name, group.method, remade)
-        for twin in twins if added else ():
-            notes += drop_restatements(editor, twin.mesh) + about_others(twin)
-            carry_outline(editor, twin, corners, frames.source)
-    if added:
-        _carry_attributes(editor, group, frames)
-    for (target, name), values in frames.attributes.items():
-        sparse = target is not None and _is_sparse(first.targets[target])
-        editor.assign(editor.floats(values, sparse=sparse), _places(group, target, name))
+    notes += group.store(editor, triangle_lists, frames.corners, frames.source, frames.attributes)
     if frames.mirrored_targets:
         text = (
             f"{quoted(label)} has UVs mirrored by {frames.mirrored_targets} of "
@@ -145,10 +105,8 @@ def _add_to_group(
     reports = {}
     counted = np.zeros(len(frames.source), bool)
     counted[: first.vertex_count] = True
-    for twins, before, span in zip(group.members.values(), triangle_lists, spans, strict=True):
+    for twins, span in zip(group.members.values(), spans, strict=True):
         after = frames.corners[span]
-        if added and (twins[0].indices is None or not np.array_equal(before, after)):
-            _set_indices(editor, twins, after, len(frames.source))
         new = np.unique(after[~counted[after]])
         counted[new] = True
         for twin in twins:
@@ -158,36 +116,3 @@ def _add_to_group(
                 corners_repaired=int(np.count_nonzero(frames.repaired[span])),
             )
     return reports
-
-
-def _carry_attributes(editor: Editor, group: _Group, frames: VertexFrames) -> None:
-    """Extend all that is not being replaced to the new vertices. Shared accessors stay shared."""
-    uses: dict[str, tuple[Entry, list[tuple[Json, str]]]] = {}
-    for target, table in [(None, group.first.attributes), *enumerate(group.first.targets)]:
-        for name, accessor in table.items():
-            if (target, name) not in frames.attributes:
-                places = uses.setdefault(accessor.path, (accessor, []))[1]
-                places += _places(group, target, name)
-    for accessor, places in uses.values():
-        editor.assign(editor.gathered(accessor, frames.source), places)
-
-
-def _set_indices(editor: Editor, twins: list[Primitive], corners: Indices, count: int) -> None:
-    old = twins[0].indices
-    width = INDEX_COMPONENTS[1] if old is None else old.integer("componentType")
-    accessor = editor.indices(corners, count, at_least=width)
-    if old is not None and ("min" in old or "max" in old):
-        accessor |= {"min": [int(corners.min())], "max": [int(corners.max())]}
-    editor.assign(accessor, [(twin.entry.data, "indices") for twin in twins])
-    for twin in twins:
-        if twin.mode != TRIANGLES:  # a strip or a fan cannot give one corner another vertex
-            twin.entry.data["mode"] = TRIANGLES
-
-
-def _places(group: _Group, target: int | None, name: str) -> list[tuple[Json, str]]:
-    entries = [primitive.entry.data for primitive in group.primitives]
-    return [(e["attributes"] if target is None else e["targets"][target], name) for e in entries]
-
-
-def _is_sparse(target: dict[str, Entry]) -> bool:
-    return all("bufferView" not in accessor for accessor in target.values())

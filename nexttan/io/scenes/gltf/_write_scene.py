@@ -16,6 +16,7 @@ from nexttan._geometry._transform import Transform
 from nexttan.io._files import PathLike, blaming, folder_of
 from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
 from nexttan.io._scene import Part
+from nexttan.io.scenes._delivery import SideFiles
 from nexttan.io.scenes.gltf._document import Document
 from nexttan.io.scenes.gltf._editor import Editor, Json
 from nexttan.io.scenes.gltf._json import Entry, quoted
@@ -63,7 +64,7 @@ def write_parts(
                 node["mesh"] = meshes[key]
         root.item("scenes", 0).append("nodes", root.append("nodes", node))
     editor.finish()
-    return materials.notes + save(document, path)
+    return materials.notes + save(document, SideFiles(path))
 
 
 def _by_node(parts: Iterable[Part]) -> Iterable[list[Part]]:
@@ -141,6 +142,8 @@ def _primitive(editor: Editor, mesh: Mesh, material: int | None) -> Json:
         if mesh.uv_origin == "bottom-left":  # tangents follow the image, and so stay as they are
             uvs[:, 1] = 1 - uvs[:, 1]
         accessors["TEXCOORD_0"] = editor.floats(uvs)
+    if mesh.colors is not None:
+        accessors["COLOR_0"] = editor.floats(np.nan_to_num(mesh.colors, nan=1).clip(0, 1))
 
     primitive: Json = {"attributes": {}}
     for name, accessor in accessors.items():

@@ -201,9 +201,11 @@ def _texture(file: bytes, options: dict[bytes, bytes], folder: Path, finder: _Fi
     offset = [*_numbers(options.get(b"o", b"0")), 0.0]
     matrix = np.array([[scale[0], 0, offset[0]], [0, scale[1], offset[1]], [0, 0, 1]])
     wrap: Wrap = "edge" if options.get(b"clamp") == b"on" else "repeat"
+    path = finder.find(file, folder)
     return Texture(
         name_text(file).strip('"'),
-        finder.find(file, folder),
+        path,
+        outside=path is None and bool(_present(file, folder)),
         uv_transform=None if np.array_equal(matrix, np.eye(3)) else matrix,
         wrap=(wrap, wrap),
     )

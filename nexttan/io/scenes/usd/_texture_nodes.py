@@ -102,7 +102,7 @@ class TextureReader:
 
     def _image(self, label: str, found: str | None) -> Texture:
         if not found:
-            return Texture(label)
+            return Texture(label, outside=found is None)
         if not Ar.IsPackageRelativePath(found):
             return Texture(label, path=Path(found) if Path(found).is_file() else None)
         if found not in self._packed:
