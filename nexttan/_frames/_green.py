@@ -1,22 +1,27 @@
-"""Which way a normal map's green points, told from its curl.
+"""Which way a normal map's x and y point, told from its curl at every scale.
 
 Slopes (p, q) that come from a height have dp/dv = dq/du. With green inverted, dp/dv = -dq/du. Each
 small tile of the map votes for the one that fits, so that no island's border can outweigh the rest.
-Inverted red looks the same as inverted green, and ridges along one axis say nothing.
+Inverted red looks the same as inverted green, and ridges along one axis say nothing. Where x and y
+are swapped, the same holds of dq/dv and dp/du.
 
 A baked map also has the curl of its mesh's turning frames, which can take either sign. That part is
 faint and smooth, so a faint verdict must still hold once the local mean is taken away.
+
+Layers can disagree: pores or scratches that were stamped on a bake may have the other green. So
+the map is mixed if two scales disagree, or if plain shapes, such as rivets, contradict the rest.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import reduce
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from nexttan._base._checks import Floats, Mask
+from nexttan._base._checks import Doubles, Floats, Mask
+from nexttan._frames._readings import Axes
 
-Verdict = Literal["up", "down", "undecided"]
+Verdict = Literal["up", "down", "mixed", "undecided"]
 
 _NOISE = 0.006  # a change of slope from texel to texel that 8-bit rounding can explain
 _LOUDEST = 0.05  # and the one past which a texel counts no more
@@ -26,40 +31,145 @@ _SMALLEST_SIDE = 32
 _WINDOW = 5
 _FAINT = 0.05  # of all the change in the slopes
 
+_SHAPE_SIDE, _SHAPE_MARGIN = 8, 0.6
+_FEWEST_SHAPES, _DISSENT = 6, 0.15
+_SWAP_MARGIN, _SHAPELESS = 0.2, 0.42  # of the curl's share in all change; noise has a half
+
 
 class GreenVote(NamedTuple):
     green: Verdict
     evidence: str = ""
 
 
+class Curl(NamedTuple):
+    """`vote` is on the channel that holds y, which is red if the map `is_swapped`."""
+
+    vote: GreenVote
+    is_swapped: bool = False
+    is_shapeless: bool = False
+    """Whether it changes a lot, and yet at no scale like the slopes of a surface."""
+
+    @property
+    def axes(self) -> Axes | None:
+        """What red and green hold, short of telling bumps from dents."""
+        both: dict[Verdict, tuple[Axes, Axes]] = {"up": ("x,y", "y,x"), "down": ("x,-y", "y,-x")}
+        return both[self.vote.green][self.is_swapped] if self.vote.green in both else None
+
+
+class _Level(NamedTuple):
+    """The change of the slopes at the middle of each 2 x 2 cell, and which cells are usable."""
+
+    dp_du: Floats
+    dp_dv: Floats
+    dq_du: Floats
+    dq_dv: Floats
+    change: Floats
+    """The sum of their squares."""
+    whole: Mask
+
+    def swapped(self) -> "_Level":
+        return _Level(self.dq_du, self.dq_dv, self.dp_du, self.dp_dv, self.change, self.whole)
+
+    def weights(self) -> Floats:
+        weights: Floats = np.minimum(np.sqrt(self.change), _LOUDEST) * self.whole
+        return weights
+
+
 _UNDECIDED = GreenVote("undecided")
+
+
+def slopes_of(normals: Floats, usable: Mask) -> tuple[Floats, Floats, Mask]:
+    """x and y over z, or zero where a texel is not usable or not finite; and which are left."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        z = np.maximum(normals[..., 2], 0.2)
+        p, q = normals[..., 0] / z, normals[..., 1] / z
+        usable = usable & (np.abs(p) + np.abs(q) < 1e6)
+    return np.where(usable, p, 0), np.where(usable, q, 0), usable
 
 
 def vote_on_green(normals: Floats, usable: Mask) -> GreenVote:
     """The direction of a (height, width, 3) map that was decoded as green up, from its `usable`
-    texels. Where relief is too broad to show between neighbours, coarser levels are asked."""
-    with np.errstate(invalid="ignore"):
-        slopes = normals[..., :2] / np.maximum(normals[..., 2:], 0.2)
-    usable = usable & np.isfinite(slopes).all(axis=-1)
-    p, q = (np.where(usable, slopes[..., k], 0) for k in (0, 1))
+    texels. It is undecided if x and y are swapped."""
+    curl = read_curl(*slopes_of(normals, usable))
+    return _UNDECIDED if curl.is_swapped else curl.vote
+
+
+def read_curl(p: Floats, q: Floats, usable: Mask) -> Curl:
+    """What the result of `slopes_of` says of the map's axes."""
+    levels = list(_levels(p, q, usable))
+    shares = [share for level in levels if (share := _curl_shares(level)) is not None]
+    gaps = [share[:2].min() - share[2:].min() for share in shares]
+    is_swapped = bool(gaps) and max(gaps) > _SWAP_MARGIN and min(gaps) > -_SWAP_MARGIN / 2
+    vote = _vote_of_levels([level.swapped() for level in levels] if is_swapped else levels)
+    is_shapeless = bool(shares) and vote == _UNDECIDED and np.min(shares) > _SHAPELESS
+    return Curl(vote, bool(is_swapped), bool(is_shapeless))
+
+
+def _levels(p: Floats, q: Floats, usable: Mask) -> Iterator[_Level]:
     while min(usable.shape) >= _SMALLEST_SIDE:
-        if (vote := _vote_of_level(p, q, usable)) != _UNDECIDED:
-            return vote
+        parts = (*_differences(p), *_differences(q))
+        change = reduce(np.add, (part * part for part in parts))
+        yield _Level(*parts, change, _over_windows(np.logical_and, usable, 2))
         p, q, usable = _tile_sums(p, 2) / 4, _tile_sums(q, 2) / 4, _tile_sums(usable, 2) == 4
-    return _UNDECIDED
 
 
-def _vote_of_level(p: Floats, q: Floats, usable: Mask) -> GreenVote:
-    # Both at the middle of each 2 x 2 cell. Rows run down, against v.
-    dp_dv: Floats = (p[:-1, :-1] - p[1:, :-1] + p[:-1, 1:] - p[1:, 1:]) / np.float32(2)
-    dq_du: Floats = (q[:-1, 1:] - q[:-1, :-1] + q[1:, 1:] - q[1:, :-1]) / np.float32(2)
-    whole = _over_windows(np.logical_and, usable, 2)
-    side = int(np.clip(min(np.sqrt(usable.sum()), *usable.shape) // 8, 4, 32))
+def _differences(image: Floats) -> tuple[Floats, Floats]:
+    """Along u and v. Rows run down, against v."""
+    rising, falling = image[:-1, 1:] - image[1:, :-1], image[1:, 1:] - image[:-1, :-1]
+    return (rising + falling) / np.float32(2), (rising - falling) / np.float32(2)
+
+
+def _curl_shares(level: _Level) -> Doubles | None:
+    """Of all change, the curl's share when read as x,y; x,-y; y,x and y,-x. None if it is quiet."""
+    step = max(1, min(level.whole.shape) // 255) | 1  # odd, to miss the blocks of a codec
+    some = _Level._make(part[::step, ::step] for part in level)
+    weights = some.weights() * (some.change > 4 * _NOISE**2)
+    if (total := weights.sum(dtype=np.float64)) < 100 * _LOUDEST:
+        return None
+    weights /= np.maximum(some.change, _NOISE**2)
+    pairs = (some.dp_dv, some.dq_du), (some.dq_dv, some.dp_du)
+    curls = (a + sign * b for a, b in pairs for sign in (-1, 1))
+    shares: Doubles = np.array([(weights * c * c).sum(dtype=np.float64) for c in curls]) / total
+    return shares
+
+
+def _vote_of_levels(levels: list[_Level]) -> GreenVote:
+    votes = [vote for level in levels if (vote := _vote_of_level(level)) != _UNDECIDED]
+    if len({vote.green for vote in votes}) > 1:
+        broad = next(vote.green for vote in votes if vote.green != votes[0].green)
+        text = f"its fine detail has green {votes[0].green}, and its broad relief green {broad}"
+        return GreenVote("mixed", text)
+    shapes = np.array([_count_shapes(level) for level in levels[:3]]).reshape(-1, 2)
+    up, down = shapes.sum(axis=0)
+    against = {"up": shapes[:, 1], "down": shapes[:, 0]}[
+        votes[0].green if votes else "up" if up > down else "down"
+    ]
+    if ((against >= _FEWEST_SHAPES) & (against > _DISSENT * shapes.sum(axis=1))).any():
+        return GreenVote("mixed", f"{up:,} of its plain shapes have green up, and {down:,} down")
+    if votes or max(up, down) < 2 * _FEWEST_SHAPES or min(up, down) > (1 - _MAJORITY) * (up + down):
+        return votes[0] if votes else _UNDECIDED
+    evidence = f"by {max(up, down):,} of its {up + down:,} plain shapes"
+    return GreenVote("up" if up > down else "down", evidence)
+
+
+def _count_shapes(level: _Level) -> tuple[int, int]:
+    """The small tiles whose relief is strong and bends both ways, with green up and with down."""
+    weights = level.whole / np.maximum(level.change, _LOUDEST**2)
+    dp_dv, dq_du = level.dp_dv * weights, level.dq_du * weights
+    side, cells = _SHAPE_SIDE, _SHAPE_SIDE**2
+    shared = 2 * _tile_sums(dp_dv * level.dq_du, side)
+    apart = _tile_sums(dp_dv * level.dp_dv + dq_du * level.dq_du, side)
+    agreement = shared / (apart + cells / 16)
+    return int((agreement > _SHAPE_MARGIN).sum()), int((agreement < -_SHAPE_MARGIN).sum())
+
+
+def _vote_of_level(level: _Level) -> GreenVote:
+    dp_dv, dq_du, whole = level.dp_dv, level.dq_du, level.whole
+    side = int(np.clip((min(np.sqrt(np.count_nonzero(whole)), *whole.shape) + 1) // 8, 4, 32))
     if (vote := _vote(dp_dv, dq_du, whole, side, 0)) == _UNDECIDED:
         return vote
-    change = dp_dv**2 + dq_du**2 + np.diff(p[1:]) ** 2 + np.diff(q[:, 1:], axis=0) ** 2
-    weights = np.minimum(np.sqrt(change), _LOUDEST) * whole
-    shares = weights * 2 * dp_dv * dq_du / np.maximum(change, _NOISE**2)
+    weights = level.weights()
+    shares = weights * 2 * dp_dv * dq_du / np.maximum(level.change, _NOISE**2)
     if shares.sum() * (1 if vote.green == "up" else -1) > _FAINT * weights.sum():
         return vote
     whole = _over_windows(np.logical_and, whole, _WINDOW)
