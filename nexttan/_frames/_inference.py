@@ -233,7 +233,7 @@ def _lead(evidence: Evidence, a: Reading, b: Reading) -> _Lead:
 
 
 def _share_won(evidence: Evidence, a: Reading, b: Reading) -> float:
-    """Of the patches where they differ, the share in which `a` fits better. None counts for much."""
+    """Of the patches where they differ, the share in which `a` fits better, by a muted weight."""
     gains = evidence.score(b).regions - evidence.score(a).regions
     weights = np.sqrt(np.abs(gains))
     return float(weights[gains > 0].sum() / weights.sum()) if weights.any() else 0.5
@@ -297,7 +297,7 @@ def _one_change_from(evidence: Evidence, reading: Reading) -> list[Reading]:
 
 
 def _frame_points(evidence: Evidence, a: Reading, b: Reading) -> float:
-    """Frames differ too little for the lean and the curl, so the fit decides, if it is unanimous."""
+    """Frames differ too little for the lean and the curl, so only a unanimous fit decides."""
     ratio = (evidence.misfit(b) + _ROUNDING) / (evidence.misfit(a) + _ROUNDING)
     return math.log(ratio, _FRAME_RATIO) if _share_won(evidence, a, b) >= _FRAME_SHARE else 0
 
