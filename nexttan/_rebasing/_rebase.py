@@ -97,4 +97,4 @@ def rebase(
 
 def _layout(mesh: Mesh, frame: MapFrame, tile: int | None) -> Layout:
     surface = index_surface(mesh, frame.target, tangents=frame.tangents, quads=frame.quads)
-    return Layout([lay_out(surface, surface.uvs_of(), tile)])
+    return Layout([lay_out(frame.applied_to(surface), surface.uvs_of(), tile)])

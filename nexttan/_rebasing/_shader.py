@@ -5,7 +5,7 @@ import numpy as np
 from nexttan._base._checks import Floats
 from nexttan._base._rows import Array
 from nexttan._frames._map_frame import MapFrame
-from nexttan._frames._surface import shade_at
+from nexttan._frames._triangle_frames import TriangleFrames
 from nexttan._maps._blend import strength
 from nexttan._rebasing._layout import Layout
 from nexttan._rebasing._pairs import Places
@@ -21,7 +21,7 @@ class Shader:
         numbers[used] = np.arange(len(used))
         self._frame, self._weights = frame, places.weights
         self._triangles, self._shares = numbers.take(places.triangles), list(layout.by_sheet(used))
-        self._frames: Floats | None = None
+        self._frames: TriangleFrames | None = None
         self.strengths = self._by_place(np.array([s.strength for s, _ in self._shares], np.float32))
 
     def to_world(self, m: Floats, strengths: Floats) -> Floats:
@@ -36,15 +36,10 @@ class Shader:
 
     def _shade(self, normals: Floats, *, inverse: bool) -> Floats:
         if self._frames is None:
-            frames = [sheet.surface.frames_of(own) for sheet, own in self._shares]
-            self._frames = frames[0] if len(frames) == 1 else np.concatenate(frames)
-        bases = [sheet.surface.basis for sheet, _ in self._shares]
-        places = self._triangles, self._weights
-        result = shade_at(self._frames, bases[0], normals, *places, inverse=inverse)
-        for basis in set(bases) - {bases[0]}:  # an engine may have another for bare meshes
-            own = self._by_place(np.array(bases) == basis)
-            result[own] = shade_at(self._frames, basis, normals, *places, inverse=inverse)[own]
-        return result
+            shares = [sheet.surface.shading_of(own) for sheet, own in self._shares]
+            self._frames = TriangleFrames.joined(shares)
+        shade = self._frames.to_tangent if inverse else self._frames.to_world
+        return shade(normals, self._triangles, self._weights)
 
     def _by_place(self, by_sheet: Array) -> Array:
         return by_sheet.repeat([len(own) for _, own in self._shares]).take(self._triangles)

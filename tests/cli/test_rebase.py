@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import nexttan as nt
+from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import prepare_surface
 from nexttan._maps._raster import Raster, tile_coordinates
 from nexttan.analysis import angular_error
@@ -56,7 +57,7 @@ def shading(path, target):
     """At random places on every mapped part, with filtered texels, as a renderer would."""
     found = []
     for each in nt.read_scene(path, allow_outside=True):
-        surface = prepare_surface(each.mesh, target, matrix=each.matrix)
+        surface = MapFrame(target).mesh_surface(each.mesh, each.matrix)
         triangles = np.arange(len(surface.faces))[:, None]
         weights = np.random.default_rng(0).dirichlet((4, 4, 4), PLACES)
         texture, uvs = each.material.normal_texture, surface.uvs_at(triangles, weights)

@@ -1,13 +1,11 @@
 """The triangles that read each image of an asset, with their frames."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from nexttan._base._checks import finite
 from nexttan._base._errors import InputError
 from nexttan._frames._map_frame import MapFrame
-from nexttan._frames._surface import IndexedSurface, index_surface
+from nexttan._frames._surface import IndexedSurface
 from nexttan._geometry._objects import Geometry
 from nexttan._geometry._transform import is_sound
 from nexttan._rebasing._layout import Layout, Sheet, TilingError, lay_out
@@ -26,7 +24,7 @@ def moves(old: Geometry, before: MapFrame, new: Geometry, after: MapFrame) -> bo
     ours, theirs = before.triangles(old).tangents, after.triangles(new).tangents
     if ours is None or theirs is None:
         return False
-    if "derivative" in {before.as_drawn(old).basis, after.basis}:
+    if not (before.as_drawn(old).engine.reads_tangents and after.engine.reads_tangents):
         return before.as_drawn(old).basis != after.basis
     return not np.allclose(ours, theirs, rtol=0, atol=_SAME_TANGENT)
 
@@ -65,10 +63,10 @@ class Layouts:
             if (key := (use.geometry, use.material, self._likeness(use))) in sheets:
                 continue
             geometry = use.geometry.on_uvs(texture.uv_set)
-            if (own := (geometry, frame.tangents, frame.tangent_rule)) not in self._surfaces:
-                self._surfaces[own] = index_surface(frame.triangles(geometry))
-            basis = (frame.as_drawn(geometry) if as_drawn else frame).basis
-            surface = replace(self._surfaces[own].placed(linear), basis=basis)
+            drawn = frame.as_drawn(geometry) if as_drawn else frame
+            if (own := (geometry, drawn.tangents, drawn.tangent_rule)) not in self._surfaces:
+                self._surfaces[own] = drawn.indexed(drawn.triangles(geometry))
+            surface = drawn.applied_to(self._surfaces[own].placed(linear), texture.uv_transform)
             uvs = finite("the transformed uvs", image_uvs(texture, surface.uvs_of()))
             shows = _WEAKEST <= abs(slot.strength) <= _STRONGEST  # or else any map will do
             sheets[key] = lay_out(surface, uvs, tile, texture.wrap)._replace(
@@ -77,7 +75,8 @@ class Layouts:
             )
         if not sheets:
             raise InputError(NO_PLACE)
-        return list(sheets.values())
+        # A texel serves its first face, and an instance whose green the engine inverts comes last.
+        return sorted(sheets.values(), key=lambda sheet: sheet.surface.inverts_green)
 
     def _likeness(self, use: Use) -> object:
         """Equal for instances that need the same map. Only a stretch changes a tangent frame."""

@@ -113,7 +113,9 @@ def rebase_asset(
         unfit = {"onto": onto, "channels": channels, "signed": signed, "32 bits": bits == 32}
         unfit |= {"a UDIM tile": tile is not None, "green down": green == "down"}
         unfit |= {"object space": space == "object", "averaged tangents": tangents == "average"}
-        _refuse_unfit(destination, unfit | {"the derivative basis": after.target == "derivative"})
+        _refuse_unfit(
+            destination, unfit | {f"the {after.basis} basis": not after.engine.reads_tangents}
+        )
 
     with open_asset(source, limits) as asset, ExitStack() as stack, blaming(source):
         jobs = plan(asset, None if normal_map is None else Path(normal_map), material, change.tile)

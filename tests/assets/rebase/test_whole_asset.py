@@ -9,7 +9,6 @@ import pytest
 
 import nexttan as nt
 from nexttan._frames._map_frame import MapFrame
-from nexttan._frames._surface import prepare_surface
 from nexttan._maps._raster import Raster, tile_coordinates
 from nexttan._rebasing import _rewrite
 from nexttan._rebasing._rewrite import Change
@@ -101,7 +100,7 @@ def anisotropy(root, **fields):
 
 def at_texels(use, texture, image, target):
     mesh = use.geometry.on_uvs(texture.uv_set).mesh
-    surface = prepare_surface(mesh, target, matrix=use.matrix)
+    surface = MapFrame(target).mesh_surface(mesh, use.matrix)
     raster = Raster(tile_coordinates(surface.uvs, mesh.uv_origin, 1001), image.shape[1::-1])
     (band,) = raster.fragments()
     return surface.to_world(image.reshape(-1, 3)[band.texels], band.triangles, band.weights)
