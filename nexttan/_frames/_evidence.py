@@ -7,17 +7,18 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from nexttan._base._checks import Doubles, Floats, Indices, Mask
 from nexttan._base._vectors import dots, unit
+from nexttan._frames._engines import TANGENT_BASES
 from nexttan._frames._fit import fit_surface
 from nexttan._frames._green import Curl, read_curl, slopes_of
 from nexttan._frames._map_points import (
     Footprint,
     MapPoints,
     MapUse,
-    Places,
+    PointPlaces,
     coverage,
     is_tiled,
     map_points,
@@ -134,12 +135,10 @@ class Evidence:
     @cached_property
     def _broad(self) -> Floats:
         """At each point, the normal of the mean slope of its cell."""
-        points, (*slopes, usable) = self._sampling.points, self._slopes
-        p, q, shares = (
-            resize(image, points.size).reshape(-1)[points.cells]
-            for image in (*slopes, usable.view(np.uint8))
-        )
-        return unit(np.column_stack([p, q, shares]), (0, 0, 1)).astype(np.float32)
+        points, (across, up, usable) = self._sampling.points, self._slopes
+        images: list[ArrayLike] = [across, up, usable.view(np.uint8)]
+        sums = [resize(image, points.size).reshape(-1)[points.cells] for image in images]
+        return unit(np.column_stack(sums), (0, 0, 1)).astype(np.float32)
 
     @cached_property
     def _fine(self) -> Floats:
@@ -154,7 +153,9 @@ class Evidence:
     def _world(self, reading: Reading) -> Floats:
         """At a strength of one, which is what a baker writes for."""
         if reading not in self._worlds:
-            self._worlds[reading] = self._sampling.shade(self._broad, reading, np.float32([1]))
+            self._worlds[reading] = self._sampling.shade(
+                self._broad, reading, np.ones(1, np.float32)
+            )
         return self._worlds[reading]
 
     def _measure(self, reading: Reading, world: Floats) -> Score:
@@ -174,7 +175,7 @@ class _Sampling:
 
     def __init__(self, uses: Sequence[MapUse], stated: Reading, size: tuple[int, int]) -> None:
         self._uses, self._stated, self._size = uses, stated, size
-        self._places: dict[tuple[object, ...], Places] = {}
+        self._places: dict[tuple[object, ...], PointPlaces] = {}
 
     @cached_property
     def _on_meshes(self) -> MapPoints | None:
@@ -217,9 +218,9 @@ class _Sampling:
                 return inside
         return np.ones(self._size[::-1], bool)
 
-    def places(self, reading: Reading) -> Places:
-        """Every basis but the derivative one is built from the same vectors."""
-        key = reading.tangents, reading.quads, reading.basis == "derivative"
+    def places(self, reading: Reading) -> PointPlaces:
+        """The bases that read tangents are built from the same vectors, and so are the others."""
+        key = reading.tangents, reading.quads, reading.basis in TANGENT_BASES
         if key not in self._places:
             self._places[key] = self.points.places(reading.frame)
         places = self._places[key]
@@ -264,4 +265,5 @@ class _Sampling:
         rows, columns = np.divmod(self.points.cells[pairs], self.points.size[0])
         apart = np.abs(rows[:, 0] - rows[:, 1]) + np.abs(columns[:, 0] - columns[:, 1]) > 6
         pairs = pairs[apart]
-        return pairs[dots(*self._facing[pairs.T]) > _SOFT]
+        soft: Indices = pairs[dots(*self._facing[pairs.T]) > _SOFT]
+        return soft

@@ -17,6 +17,7 @@ from functools import reduce
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nexttan._base._checks import Doubles, Floats, Mask
 from nexttan._frames._readings import Axes
@@ -32,7 +33,7 @@ _WINDOW = 5
 _FAINT = 0.05  # of all the change in the slopes
 
 _SHAPE_SIDE, _SHAPE_MARGIN = 8, 0.6
-_FEWEST_SHAPES, _DISSENT = 6, 0.15
+_FEWEST_SHAPES, _DISSENT = 6, 0.12
 _SWAP_MARGIN, _SHAPELESS = 0.2, 0.42  # of the curl's share in all change; noise has a half
 
 
@@ -110,13 +111,15 @@ def _levels(p: Floats, q: Floats, usable: Mask) -> Iterator[_Level]:
         parts = (*_differences(p), *_differences(q))
         change = reduce(np.add, (part * part for part in parts))
         yield _Level(*parts, change, _over_windows(np.logical_and, usable, 2))
-        p, q, usable = _tile_sums(p, 2) / 4, _tile_sums(q, 2) / 4, _tile_sums(usable, 2) == 4
+        p, q = (_tile_sums(image, 2) / np.float32(4) for image in (p, q))
+        usable = _tile_sums(usable, 2) == 4
 
 
 def _differences(image: Floats) -> tuple[Floats, Floats]:
     """Along u and v. Rows run down, against v."""
-    rising, falling = image[:-1, 1:] - image[1:, :-1], image[1:, 1:] - image[:-1, :-1]
-    return (rising + falling) / np.float32(2), (rising - falling) / np.float32(2)
+    half: Floats = image / np.float32(2)
+    rising, falling = half[:-1, 1:] - half[1:, :-1], half[1:, 1:] - half[:-1, :-1]
+    return np.add(rising, falling), np.subtract(rising, falling)
 
 
 def _curl_shares(level: _Level) -> Doubles | None:
@@ -207,7 +210,7 @@ def _over_windows(join: Callable[[Any, Any], Any], image: Any, side: int) -> Any
     return reduce(join, (rows[:, k : rows.shape[1] - side + 1 + k] for k in range(side)))
 
 
-def _tile_sums(image: Floats | Mask, side: int) -> Floats:
+def _tile_sums(image: NDArray[Any], side: int) -> Floats:
     rows, columns = len(image) // side, image.shape[1] // side
     strips = image[: rows * side].reshape(rows, side, -1).sum(axis=1, dtype=np.float32)
     sums: Floats = reduce(np.add, (strips[:, k : columns * side : side] for k in range(side)))

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from nexttan._base._errors import InputError
 from nexttan._base._publishing import top_level
-from nexttan._frames._engines import BASES
+from nexttan._frames._engines import BASES, TANGENT_BASES
 from nexttan._frames._evidence import Evidence
 from nexttan._frames._green import Verdict
 from nexttan._frames._map_frame import MapFrame
@@ -191,7 +191,8 @@ def _flipped(reading: Reading) -> Reading:
 
 def _along_uvs(reading: Reading) -> Reading:
     """With tangents that follow the UVs, as shipped ones need not."""
-    return reading._replace(tangents="mikktspace") if reading.tangents == "shipped" else reading
+    is_shipped = reading.tangents == "shipped" and reading.basis in TANGENT_BASES
+    return reading._replace(tangents="mikktspace") if is_shipped else reading
 
 
 def _best_axes(evidence: Evidence) -> Reading:
@@ -288,7 +289,7 @@ def _one_change_from(evidence: Evidence, reading: Reading) -> list[Reading]:
     meshes = evidence.meshes
     is_coarse = sum(mesh.face_count for mesh in meshes) <= _FINE_MESH
     has_quads = any(m.face_sizes is not None and (m.face_sizes == 4).any() for m in meshes)
-    sources = get_args(TangentSource)[: 3 if is_coarse else 2]
+    sources = get_args(TangentSource) if is_coarse else ("shipped", "mikktspace")
     return [
         *(reading._replace(tangents=source) for source in sources),
         *(reading._replace(basis=basis) for basis in BASES),

@@ -111,7 +111,7 @@ class MapPoints:
     def __len__(self) -> int:
         return len(self.cells)
 
-    def places(self, frame: MapFrame) -> "Places":
+    def places(self, frame: MapFrame) -> "PointPlaces":
         """The same points of the image, on triangles as `frame` cuts and shades them."""
         triangles, weights = self.triangles.copy(), self.weights.copy()
         numbers, corners, total = np.empty_like(triangles), [], 0
@@ -128,10 +128,10 @@ class MapPoints:
         positions, uvs, normals, tangents = map(np.concatenate, zip(*corners, strict=True))
         origin = self.footprints[0].mesh.uv_origin
         mesh = Mesh(positions, uvs=uvs, normals=normals, tangents=tangents, uv_origin=origin)
-        return Places(prepare_surface(mesh, frame.basis), numbers, weights)
+        return PointPlaces(prepare_surface(mesh, frame.basis), numbers, weights)
 
 
-class Places(NamedTuple):
+class PointPlaces(NamedTuple):
     """Points on a surface that has only the triangles that they lie on."""
 
     surface: Surface
@@ -164,12 +164,12 @@ def map_points(footprints: Sequence[Footprint], frame: MapFrame, size: Size) -> 
     if not sum(len(columns[0]) for columns in found):
         return None
     owners, triangles, weights, cells = map(np.concatenate, zip(*found, strict=True))
-    columns = owners, triangles.astype(np.intp), weights, cells.astype(np.intp)
-    shared, origins = (footprints, frame.quads, size), _origins(footprints)
-    places = MapPoints(*shared, *columns, np.empty((0, 2), np.uint32), origins).places(frame)
+    unlinked, origins = np.empty((0, 2), np.uint32), _origins(footprints)
+    shared, triangles = (footprints, frame.quads, size), triangles.astype(np.intp)
+    places = MapPoints(*shared, owners, triangles, weights, cells, unlinked, origins).places(frame)
     reaches = _REACH * _grid_steps(places, footprints, owners, size)
     order, pairs = link_points(places.positions(), places.rays(), reaches)
-    owners, triangles, weights, cells = (column[order] for column in columns)
+    owners, triangles, weights, cells = (a[order] for a in (owners, triangles, weights, cells))
     return MapPoints(*shared, owners, triangles, weights, cells, pairs, origins)
 
 
@@ -202,10 +202,8 @@ def _origins(footprints: Sequence[Footprint]) -> Doubles:
         low = np.array([min(float(xyz[k].min()) for xyz in columns) for k in range(3)])
         high = np.array([max(float(xyz[k].max()) for xyz in columns) for k in range(3)])
         length = (high - low).max() or 1.0
-        origins[owners] = (
-            *(low - 2 * length * np.array(np.unravel_index(number, (64, 4, 4)))),
-            length,
-        )
+        berth = np.array([number // 16, number // 4 % 4, number % 4])
+        origins[owners] = *(low - 2 * length * berth), length
     return origins
 
 
@@ -233,7 +231,7 @@ def _framed_corners(mesh: Mesh, triangles: Numbers, origin: Doubles) -> tuple[Fl
 
 
 def _grid_steps(
-    places: Places, footprints: Sequence[Footprint], owners: Numbers, size: Size
+    places: PointPlaces, footprints: Sequence[Footprint], owners: Numbers, size: Size
 ) -> Floats:
     """About how far apart the points near each one lie."""
     surface, triangles = places.surface, places.triangles

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from nexttan._base._checks import Doubles, Floats, Mask
 from nexttan._base._progress import steps
 from nexttan._base._vectors import dots, unit
+from nexttan._frames._engines import TANGENT_BASES
 from nexttan._frames._surface import Surface, TangentSource, prepare_surface
 from nexttan._geometry._angles import angular_error
 from nexttan._geometry._edges import (
@@ -29,7 +30,7 @@ from nexttan._geometry._mesh import Mesh
 from nexttan._maps._sampling import sample
 from nexttan._maps._texels import normal_image
 
-_ALONG = (np.arange(7) + 0.5) / 7  # where each edge is read
+ALONG = (np.arange(7) + 0.5) / 7  # where each edge is read
 _SHARP = np.cos(np.radians(30))
 _EDGES_AT_ONCE = 1 << 14
 
@@ -58,7 +59,7 @@ class Seams(NamedTuple):
     """What the map's own detail leaves unexplained of that jump: the figure to set a limit on."""
 
 
-class _Side(NamedTuple):
+class Side(NamedTuple):
     """(edges, samples, ...): shading normals on the edge and a texel in, the map's own normals
     there, and by how many degrees those change from one texel to the next."""
 
@@ -90,7 +91,7 @@ def seam_edges(surfaces: Sequence[Surface]) -> SharedEdges:
     parted = edges.splits(uvs, UV_GAP) | (owners[:, 0] != owners[:, 1])
     # Derivatives change at every edge, but only their sign at a mirror's.
     parted |= edges.splits(frames[..., 9:], 1)
-    if surfaces[0].basis != "derivative":
+    if surfaces[0].basis in TANGENT_BASES:
         parted |= edges.splits(frames[..., :3], HARD_GAP)
     edges = edges.where(parted)
     return edges.where(~edges.splits(frames[..., 6:9], HARD_GAP))
@@ -108,7 +109,7 @@ def measure_edges(mapped: Sequence[MappedSurface], edges: SharedEdges) -> Seams:
             _read_sides(mapped, edges.starts[some, k], edges.ends[some, k]) for k in (0, 1)
         )
         facing = (unit(area_vectors(positions[triangles[some, k]])) for k in (0, 1))
-        jumps = _jumps(near, far, unit(end[some] - start[some]), *facing)
+        jumps = side_jumps(near, far, unit(end[some] - start[some]), *facing)
         degrees[some] = np.median(jumps, axis=1)
         excess[some] = np.median(jumps - near.detail - far.detail, axis=1).clip(0)
     faces = np.concatenate([surface.faces for surface in surfaces]).astype(np.intp)[triangles]
@@ -136,20 +137,20 @@ def _owners(surfaces: Sequence[Surface], triangles: Corners) -> tuple[Corners, C
     return owners, triangles - firsts[owners]
 
 
-def _read_sides(mapped: Sequence[MappedSurface], starts: Corners, ends: Corners) -> _Side:
+def _read_sides(mapped: Sequence[MappedSurface], starts: Corners, ends: Corners) -> Side:
     owners, triangles = _owners([each.surface for each in mapped], starts // 3)
-    normals = np.empty((len(starts), len(_ALONG), 3), np.float32)
-    whole = _Side(normals, normals.copy(), normals.copy(), normals[..., 0].copy())
+    normals = np.empty((len(starts), len(ALONG), 3), np.float32)
+    whole = Side(normals, normals.copy(), normals.copy(), normals[..., 0].copy())
     for owner in np.unique(owners):
         own: Mask = owners == owner
-        side = _read_side(mapped[owner], triangles[own], starts[own] % 3, ends[own] % 3)
+        side = read_side(mapped[owner], triangles[own], starts[own] % 3, ends[own] % 3)
         for everywhere, here in zip(whole, side, strict=True):
             everywhere[own] = here
     return whole
 
 
-def _read_side(mapped: MappedSurface, triangles: Corners, start: Corners, end: Corners) -> _Side:
-    surface, corner, share = mapped.surface, np.eye(3), _ALONG[:, None]
+def read_side(mapped: MappedSurface, triangles: Corners, start: Corners, end: Corners) -> Side:
+    surface, corner, share = mapped.surface, np.eye(3), ALONG[:, None]
     weights = (1 - share) * corner[start, None] + share * corner[end, None]
     uvs = surface.uvs_at(triangles[:, None], weights)
     first, second, third = (surface.uvs[triangles, k] for k in (start, end, 3 - start - end))
@@ -159,7 +160,7 @@ def _read_side(mapped: MappedSurface, triangles: Corners, start: Corners, end: C
     texels = mapped.read((uvs + offsets).astype(np.float32))
     texels[~texels.any(axis=-1), 2] = 1
     on_edge, inside = surface.to_world(texels[:2], triangles[:, None], weights)
-    return _Side(on_edge, inside, texels[1], angular_error(texels[1], texels[2:]).max(axis=0))
+    return Side(on_edge, inside, texels[1], angular_error(texels[1], texels[2:]).max(axis=0))
 
 
 def _texel_steps(to_texels: Doubles, edge: Floats, to_third: Floats) -> tuple[Doubles, Doubles]:
@@ -171,7 +172,9 @@ def _texel_steps(to_texels: Doubles, edge: Floats, to_third: Floats) -> tuple[Do
     return (along @ to_uvs)[:, None], (across @ to_uvs)[:, None]
 
 
-def _jumps(near: _Side, far: _Side, axis: Doubles, facing: Doubles, far_facing: Doubles) -> Floats:
+def side_jumps(
+    near: Side, far: Side, axis: Doubles, facing: Doubles, far_facing: Doubles
+) -> Floats:
     """Degrees between the sides, as they are or with the far face turned into the near's plane."""
     cos, sin = dots(far_facing, facing), dots(np.cross(far_facing, facing), axis)
     cos[(cos == 0) & (sin == 0)] = 1  # a face without area has no plane
