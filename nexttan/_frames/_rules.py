@@ -29,7 +29,7 @@ def result_matrix(engine: Engine, transform: Transform) -> Floats | None:
         return None
     as_normal = engine.scaling == "result-as-normal"
     matrix = transform.inverse.matrix.T if as_normal else transform.matrix
-    return _scaled_to_one(matrix[:3, :3]).astype(np.float32)
+    return _scaled_to_one(matrix[:3, :3]).astype(np.float32, order="C")
 
 
 def write_own_frames(normals: Floats, tangents: Floats, frames: ShadingFrames) -> None:
