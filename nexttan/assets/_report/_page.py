@@ -36,7 +36,7 @@ class Exhibit:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Listing:
     """A row of the table: one file."""
 
     name: str
@@ -45,7 +45,7 @@ class Entry:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def failed(cls, name: str, error: str) -> "Entry":
+    def failed(cls, name: str, error: str) -> "Listing":
         return cls(name, (Exhibit("Not read", "failed", "This file could not be read.", error),))
 
     @property
@@ -61,7 +61,7 @@ def check_page_path(path: PathLike) -> None:
     import_extra("jinja2", "reports")
 
 
-def write_page(path: PathLike, title: str, summary: str, entries: Sequence[Entry]) -> None:
+def write_page(path: PathLike, title: str, summary: str, entries: Sequence[Listing]) -> None:
     """The entries go worst first, and the exhibits of each keep their order."""
     check_page_path(path)
     ordered = sorted(entries, key=_badness)
@@ -89,12 +89,12 @@ def write_page(path: PathLike, title: str, summary: str, entries: Sequence[Entry
     write_bytes(path, html.encode("utf-8", "backslashreplace"))
 
 
-def _badness(entry: Entry) -> tuple[list[int], str]:
+def _badness(entry: Listing) -> tuple[list[int], str]:
     counts = Counter(exhibit.status for exhibit in entry.exhibits)
     return [-counts[status] for status in STATUSES[:-1]], entry.name
 
 
-def _pictures(entry: Entry) -> list[Picture]:
+def _pictures(entry: Listing) -> list[Picture]:
     inside = [each for exhibit in entry.exhibits for each in _own_pictures(exhibit)]
     return [entry.thumbnail, *inside] if entry.thumbnail else inside
 
@@ -103,7 +103,7 @@ def _own_pictures(exhibit: Exhibit) -> tuple[Picture, ...]:
     return exhibit.pictures + (exhibit.comparison or ())
 
 
-def _within_budget(entries: list[Entry]) -> tuple[list[Entry], int]:
+def _within_budget(entries: list[Listing]) -> tuple[list[Listing], int]:
     """The least severe exhibits give up their pictures if they must. The count is of those."""
     kept = {entry.thumbnail.jpeg for entry in entries if entry.thumbnail}
     room, bare = PICTURE_BYTES - sum(map(len, kept)), set()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nexttan._base._checks import Floats
 from nexttan._maps._resizing import resize
 from nexttan.io.images.oiio import Texels, full_scale, image_bytes
 
@@ -31,12 +32,18 @@ def picture(colors: ArrayLike, caption: str, mark: Mark | None = None) -> Pictur
 
 
 def map_picture(texels: Texels, caption: str, mark: Mark | None = None) -> Picture:
-    """`picture` for an image of any size and type, which is fitted into `MAP_SIDE`."""
+    """`picture` for an image of any size and type."""
+    return picture(fitted(texels), caption, mark)
+
+
+def fitted(texels: Texels) -> Floats:
+    """As three fractions a texel, with a longer side of `MAP_SIDE`."""
     image = np.atleast_3d(texels)
     height, width, channels = image.shape
     size = [max(1, round(side * MAP_SIDE / max(width, height))) for side in (width, height)]
     step = max(1, max(width, height) // (4 * MAP_SIDE))  # so that 8K is not converted whole
-    fitted = resize(image[::step, ::step, :3].astype(np.float32), size) / full_scale(image.dtype)
-    return picture(
-        np.dstack([fitted, fitted[..., :1] * 0]) if channels == 2 else fitted, caption, mark
-    )
+    small = resize(np.nan_to_num(image[::step, ::step, :3].astype(np.float32)), size)
+    small /= full_scale(image.dtype)
+    if channels == 2:
+        return np.pad(small, ((0, 0), (0, 0), (0, 1)))
+    return np.broadcast_to(small, (*small.shape[:2], 3))
