@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeVar
 from nexttan._base._errors import FileError
 from nexttan._geometry._mesh import Mesh
 from nexttan._maps._conventions import Green
-from nexttan.io._files import PathLike, command_line, suffix_of
+from nexttan.io._files import PathLike, suffix_of
 from nexttan.io._limits import ReadLimits
 from nexttan.io._scene import Part
-from nexttan.io.scenes import gltf, obj, usd
+from nexttan.io.scenes import fbx, gltf, obj, scans, usd
 from nexttan.io.scenes._scene_file import SceneFile, TangentNames
 
 Entry = TypeVar("Entry")
@@ -53,24 +53,18 @@ SCENE_FORMATS = {
     ".obj": SceneFormat(obj.ObjFile),
     **dict.fromkeys(usd.LAYER_SUFFIXES, _USD),
     usd.PACKAGE_SUFFIX: _USD._replace(written_as=(usd.PACKAGE_SUFFIX,)),
+    ".fbx": SceneFormat(fbx.FbxFile, (".fbx",), stores_images=True),
+    ".ply": SceneFormat(scans.PlyFile),
+    ".stl": SceneFormat(scans.StlFile),
 }
 WRITERS: dict[str, Callable[[PathLike, Mesh], None]] = {
     **dict.fromkeys(gltf.SUFFIXES, _write_gltf),
     ".obj": obj.write_obj,
 }
 
-# Tangents are exported because Blender still has the quads then, and glTF will not.
-_FBX_SCRIPT = (
-    "import bpy, sys; bpy.ops.wm.read_homefile(use_empty=True); "
-    "bpy.ops.import_scene.fbx(filepath=sys.argv[-2]); "
-    "bpy.ops.export_scene.gltf(filepath=sys.argv[-1], export_tangents=True)"
-)
-
 
 def for_input(path: PathLike, table: Mapping[str, Entry]) -> Entry:
     """The entry for a file to read."""
-    if suffix_of(path) == ".fbx":
-        raise FileError(f"{path}: FBX is not read; convert it with: {_fbx_conversion(Path(path))}")
     return for_output(path, table)
 
 
@@ -87,9 +81,3 @@ def keeps_tangents(path: PathLike) -> bool:
     """Whether a scene file can be saved in its own format. Any other file is taken to."""
     format = SCENE_FORMATS.get(suffix_of(path))
     return format is None or bool(format.written_as)
-
-
-def _fbx_conversion(path: Path) -> str:
-    files = [str(file.absolute()) for file in (path, path.with_suffix(".glb"))]
-    blender = ["blender", "-b", "--factory-startup", "--python-exit-code", "1"]
-    return command_line([*blender, "--python-expr", _FBX_SCRIPT, "--", *files])

@@ -98,8 +98,7 @@ def test_instances_count_towards_max_bytes(tmp_path):
     ("call", "message"),
     [
         (lambda: nt.read_mesh("gone.obj"), "gone.obj: No such file"),
-        (lambda: nt.read_scene("m.stl"), "must end in .gltf, .glb"),
-        (lambda: nt.read_scene("m.FBX"), "convert it with: blender -b"),
+        (lambda: nt.read_scene("m.3ds"), "must end in .gltf, .glb"),
         (lambda: nt.read_mesh(None), "must be a file's path"),
         (lambda: nt.read_mesh("m.obj", max_bytes="1G"), "max_bytes"),
         (lambda: nt.write_mesh("m.fbx", TILE), "must end in .gltf, .glb"),
@@ -149,18 +148,3 @@ def test_an_interrupted_write_leaves_the_old_file_whole(tmp_path, monkeypatch, s
         with pytest.raises((KeyboardInterrupt, nt.FileError)):
             nt.write_mesh(tmp_path / f"m{suffix}", nt.Mesh(SQUARE[:3]))
     assert contents(tmp_path) == before
-
-
-@pytest.mark.heavy
-def test_the_suggested_line_converts_an_fbx(tmp_path):
-    fbx = tmp_path / "it's a $monkey.fbx"
-    script = (
-        "import bpy, sys; bpy.ops.wm.read_homefile(use_empty=True);"
-        "bpy.ops.mesh.primitive_monkey_add(); bpy.ops.export_scene.fbx(filepath=sys.argv[-1])"
-    )
-    subprocess.run(["blender", "-b", "--python-expr", script, "--", fbx], check=True)
-    with pytest.raises(nt.FileError) as refusal:
-        nt.read_mesh(fbx)
-    subprocess.run(str(refusal.value).partition("convert it with: ")[2], shell=True, check=True)
-    mesh = nt.read_mesh(fbx.with_suffix(".glb"))
-    assert (mesh.face_count, mesh.tangents.shape) == (968, (2904, 4))

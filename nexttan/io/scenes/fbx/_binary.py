@@ -115,13 +115,14 @@ class BinaryEncoding(Encoding):
         while at < limit:
             end, count, size, name_size = self._header.unpack_from(self.data, at)
             name = at + self._header.size
-            if end == 0:
+            if end == 0 and name_size == 0:
                 parent.is_closed = True
                 return name
             if end > len(self.data):
                 raise InputError(f"the record at byte {at:,} ends past the file; is it cut short?")
             first = name + name_size
             body = first + size
+            end = end or body  # Maya leaves it out of some records that have no children
             if body > end or end > limit or count > size:
                 raise _damaged(at)
             if depth > MAX_RECORD_DEPTH:

@@ -16,13 +16,14 @@ from nexttan._geometry._normals import with_normals
 from nexttan._geometry._origin import far_centre
 from nexttan._geometry._tangents import tangents as compute_tangents
 from nexttan.io._limits import DECODED_BYTES, Budget
+from nexttan.io.scenes._colors import linear_colors
 from nexttan.io.scenes.fbx._document import FbxObject
 from nexttan.io.scenes.fbx._polygons import Attribute, Polygons, rows_of
 from nexttan.io.scenes.fbx._records import Integers, Record, name_text
 from nexttan.io.scenes.fbx._smoothing import smoothed_normals
 
 UV, TANGENT, BINORMAL = b"LayerElementUV", b"LayerElementTangent", b"LayerElementBinormal"
-NORMAL = b"LayerElementNormal"
+NORMAL, _COLOR = b"LayerElementNormal", b"LayerElementColor"
 #: At so many times its size from the origin, a model has only 16 bits of float32 left for itself.
 _FAR = 256
 
@@ -93,6 +94,10 @@ class StoredMesh:
     def has_normals(self) -> bool:
         return _is_filled(self.record.find(NORMAL), b"Normals")
 
+    @property
+    def color_sets(self) -> int:
+        return sum(_is_filled(element, b"Colors") for element in self.record.all(_COLOR))
+
     def has_tangents(self, uv_set: str) -> bool:
         return _is_filled(self.uv_sets[uv_set].tangents, b"Tangents")
 
@@ -118,12 +123,15 @@ class StoredMesh:
         if normals is None and (smoothing := self.record.find(b"LayerElementSmoothing")):
             normals = smoothed_normals(self.record, smoothing, polygons, positions)
         values, indices = normals or (None, None)
+        colors = self._attribute(self.record.find(_COLOR), b"Colors", 4, blank=1)
         return Mesh(
             positions,
             polygons.indices,
             face_sizes=polygons.sizes,
             normals=values,
             normal_indices=indices,
+            colors=linear_colors(colors.values) if colors else None,
+            color_indices=colors.indices if colors else None,
         )
 
     def _mapped(self, name: str) -> Mesh:

@@ -98,7 +98,9 @@ class MaterialReader:
         unread = ""
         links = [link for link in material.sources if link.other.kind.endswith(b"Texture")]
         # A shader's own input beats its stand-in for Phong, and any other beats a bump input.
-        for link in sorted(links, key=lambda x: (_plain(x.property) == "bump", b"|" not in x.property)):
+        for link in sorted(
+            links, key=lambda x: (_plain(x.property) == "bump", b"|" not in x.property)
+        ):
             slot, source = self._slot(link.property), self._file_texture(link.other)
             if source is None:
                 if slot in ("normal", "bump") and "normal" not in slots:

@@ -134,7 +134,8 @@ class TextEncoding(Encoding):
         return kind + b"::" + name
 
     def content(self, holder: Record) -> bytes:
-        parts = (part for part in holder.values if isinstance(part, bytes))
+        text = b"".join(part for part in holder.values if isinstance(part, bytes))
+        parts = re.findall(rb"[^=]+=*", text)  # its lines may each be padded, or cut anywhere
         try:
             return b"".join(base64.b64decode(part, validate=True) for part in parts)
         except binascii.Error:

@@ -30,7 +30,7 @@ class _Pose(NamedTuple):
 
     @property
     def matrix(self) -> Doubles:
-        return self.unscaled * [*self.scale, 1]
+        return self.unscaled * np.append(self.scale, 1.0)
 
 
 _ROOT = _Pose(np.eye(4), np.ones(3), np.ones(3))
@@ -114,7 +114,10 @@ def _without_scale(own: Properties, scale: Doubles) -> Doubles:
 
 def uv_matrix(own: Properties) -> Doubles | None:
     """A texture's placement, as the 3 x 3 matrix that takes UVs to the image, if it has one."""
-    scale, pivot = np.array(own.vector(b"Scaling", 1)), np.array(own.vector(b"TextureRotationPivot"))
+    scale, pivot = (
+        np.array(own.vector(b"Scaling", 1)),
+        np.array(own.vector(b"TextureRotationPivot")),
+    )
     with np.errstate(over="ignore", invalid="ignore"):
         matrix = _chain(
             translation(pivot + own.vector(b"Translation")),

@@ -87,7 +87,9 @@ class ModelReader:
 
     def _shape(self, source: FbxObject) -> Shape | None:
         models = list(dict.fromkeys(source.holders(b"Model")))
-        stored = StoredMesh(source, models[0].name if models else source.name, self._document.budget)
+        stored = StoredMesh(
+            source, models[0].name if models else source.name, self._document.budget
+        )
         with stored.blamed():
             if not len(stored.polygons.sizes):
                 return None

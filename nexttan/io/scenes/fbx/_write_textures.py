@@ -106,9 +106,8 @@ class ImageWriter:
             raise InputError(f"{label} has no input for {slot}; write a .glb or images instead")
         if texture.tiles or (is_placed and texture.uv_transform is not None):
             raise InputError(f"{label} cannot be given UDIM tiles or a new texture transform")
-        if old is None and source and slot == "normal":  # noqa: SIM102, for the line's length
-            if unread := self._materials.shading(source).plain.unread:
-                raise InputError(f"{label} cannot be given a normal map: {unread}")
+        if slot == "normal" and source and (why := self._materials.shading(source).plain.unread):
+            raise InputError(f"{label} cannot be given a normal map: {why}")
         uv_set = texture.uv_set or (self._own_uvs(source, label) if is_placed else "")
         return _SlotChange(source, slot, texture, old, is_placed, uv_set)
 
@@ -126,7 +125,8 @@ class ImageWriter:
     def _users(self, material: FbxObject | None) -> Iterator[tuple[Shape, FbxObject]]:
         for shape in self._models.shapes.values():
             for model in shape.models:
-                if material in (model.held(b"Material") or [None]):
+                own = model.held(b"Material")
+                if material in own if material else not own:
                     yield shape, model
 
     def _material(self, change: _SlotChange) -> Record:
@@ -216,7 +216,9 @@ def _replace_whole(image: FbxImage, changes: list[_SlotChange]) -> bool:
     """Whether all that shows the image is to show one new one, placed alike."""
     links = {link.record for texture in image.textures for link in texture.owners}
     wanted = {(c.texture.data, c.is_placed and (c.uv_set, c.texture.channel)) for c in changes}
-    return len(wanted) == 1 and links <= {change.old.link.record for change in changes if change.old}
+    return len(wanted) == 1 and links <= {
+        change.old.link.record for change in changes if change.old
+    }
 
 
 def _place(texture: Record, change: _SlotChange) -> None:
