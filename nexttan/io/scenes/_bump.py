@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from pathlib import Path
 
 from nexttan._base._errors import InputError
 from nexttan._base._notes import Note
@@ -17,8 +18,9 @@ _PNG_HEADER = re.compile(rb"\x89PNG\r\n\x1a\n.{4}IHDR.{8}(.)([\0\2\6])", re.DOTA
 _COLOURED = 16
 
 
-def holds_heights(image: Texture, limits: ReadLimits, notes: list[Note]) -> bool:
+def holds_heights(image: Path | Texture, limits: ReadLimits, notes: list[Note]) -> bool:
     """An image that cannot be looked at passes for a normal map, the usual case, with a note."""
+    image = Texture(image.name, image) if isinstance(image, Path) else image
     try:
         data = image.data or read_bytes(image.path or "", limits)
         grey = _png_is_grey(data)

@@ -20,7 +20,7 @@ class Author:
         self._ids = (Long(k) for k in itertools.count(_FIRST_ID) if k not in document.objects)
 
     def add(self, kind: bytes, name: str, subkind: bytes, children: list[Record]) -> Record:
-        stored_name = self._document.encoding.stored_name(name.encode(), kind)
+        stored_name = self._document.dialect.stored_name(name.encode(), kind)
         new = record(kind, next(self._ids), stored_name, subkind, *children)
         self._document.section(b"Objects").children.append(new)
         if definitions := self._document.root.find(b"Definitions"):

@@ -17,7 +17,7 @@ from nexttan.io.scenes.fbx._records import (
     RECORD_BYTES,
     VALUE_BYTES,
     Blob,
-    Encoding,
+    Dialect,
     Integers,
     Long,
     Record,
@@ -74,7 +74,7 @@ class _PackedArray(StoredArray):
         return np.frombuffer(data, self.kind, self.count)
 
 
-class BinaryEncoding(Encoding):
+class BinaryDialect(Dialect):
     def __init__(self, data: bytes, budget: Budget) -> None:
         super().__init__(data, budget)
         if len(data) < _FIRST_RECORD:
@@ -175,7 +175,9 @@ class BinaryEncoding(Encoding):
         end = self._write_children(record, at + self._header.size + len(head), out)
         if self.version < _WIDE_SINCE and end >= 2**32:
             raise InputError(f"would pass 4 GiB, which FBX {self.version} cannot hold")
-        out[place] = self._header.pack(end, len(record.values), len(head) - name_size, name_size)
+        is_unstated = not record.is_new and not self._header.unpack_from(self.data, record.start)[0]
+        sizes = len(record.values), len(head) - name_size, name_size
+        out[place] = self._header.pack(0 if is_unstated and not record.children else end, *sizes)
         return end
 
     def _encoded(self, value: Any) -> bytes:

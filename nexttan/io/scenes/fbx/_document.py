@@ -9,9 +9,9 @@ from nexttan._base._errors import InputError
 from nexttan.io._files import command_line, read_bytes
 from nexttan.io._limits import Budget, ReadLimits
 from nexttan.io._scene import Triple
-from nexttan.io.scenes.fbx._binary import MAGIC, BinaryEncoding
-from nexttan.io.scenes.fbx._records import Encoding, Record, name_text
-from nexttan.io.scenes.fbx._text import TextEncoding
+from nexttan.io.scenes.fbx._binary import MAGIC, BinaryDialect
+from nexttan.io.scenes.fbx._records import Dialect, Record, name_text
+from nexttan.io.scenes.fbx._text import TextDialect
 
 #: A property's values come after its name, two type names and its flags.
 FIRST_VALUE = 4
@@ -107,10 +107,10 @@ class FbxDocument:
     def __init__(self, path: Path, limits: ReadLimits) -> None:
         data = read_bytes(path, limits)
         self.path, self.budget = path, Budget(limits=limits, stored_bytes=len(data))
-        encoding = BinaryEncoding if data.startswith(MAGIC) else TextEncoding
-        self.encoding: Encoding = encoding(data, self.budget)
-        _require_version_7(self.encoding.version, path)
-        self.root = self.encoding.parse()
+        dialect = BinaryDialect if data.startswith(MAGIC) else TextDialect
+        self.dialect: Dialect = dialect(data, self.budget)
+        _require_version_7(self.dialect.version, path)
+        self.root = self.dialect.parse()
         self.objects = self._read_objects()
         self._connect()
 
@@ -135,7 +135,7 @@ class FbxDocument:
         objects: dict[int, FbxObject] = {}
         for record in self.section(b"Objects").children:
             if (number := record.value(0, int)) is not None:
-                name = name_text(self.encoding.object_name(record.value(1, bytes, b"")))
+                name = name_text(self.dialect.object_name(record.value(1, bytes, b"")))
                 objects.setdefault(number, FbxObject(record, name, templates.get(record.name)))
         return objects
 

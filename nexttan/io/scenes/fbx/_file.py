@@ -11,9 +11,9 @@ from nexttan.io._scene import Texture, Use
 from nexttan.io.scenes._delivery import Delivery
 from nexttan.io.scenes._scene_file import Edits, Saved, SceneFile, TangentHolder, WrittenTangents
 from nexttan.io.scenes.fbx._document import FbxDocument
-from nexttan.io.scenes.fbx._materials import MaterialReader
+from nexttan.io.scenes.fbx._materials import ShadingReader
 from nexttan.io.scenes.fbx._transforms import stated_space
-from nexttan.io.scenes.fbx._uses import ModelReader, Shape
+from nexttan.io.scenes.fbx._uses import ModelReader, ShownMesh
 from nexttan.io.scenes.fbx._write_layers import write_normals, write_tangents
 from nexttan.io.scenes.fbx._write_textures import ImageWriter, place_of
 
@@ -38,7 +38,7 @@ class FbxFile(SceneFile):
     def load(self) -> None:
         self._document = FbxDocument(Path(self.path), self.limits)
         self.space, turn = stated_space(self._document.settings)
-        self._materials = MaterialReader(self._document, self.notes)
+        self._materials = ShadingReader(self._document, self.notes)
         self._models = ModelReader(self._document, self._materials, turn, self.geometry)
 
     def shown(self) -> list[Use]:
@@ -101,13 +101,13 @@ class FbxFile(SceneFile):
             write_normals(shapes[whole].stored, normals)
         delivery = Delivery(self, path, edits)
         images.write(delivery)
-        pieces = self._document.encoding.pieces(self._document.root)
+        pieces = self._document.dialect.pieces(self._document.root)
         with delivery.writing() as temporary, temporary.open("wb") as file:
             file.writelines(pieces)
         return Saved(list(dict.fromkeys(notes)) + delivery.notes, written, delivery.written)
 
 
-def _remarks(shape: Shape, *, has_normals: bool) -> list[Note]:
+def _remarks(shape: ShownMesh, *, has_normals: bool) -> list[Note]:
     notes = []
     if len(shape.mapped_sets) > 1:
         text = f"the normal textures of {shape.whole.name!r} differ in UVs"

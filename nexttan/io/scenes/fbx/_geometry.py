@@ -18,7 +18,7 @@ from nexttan._geometry._tangents import tangents as compute_tangents
 from nexttan.io._limits import DECODED_BYTES, Budget
 from nexttan.io.scenes._colors import linear_colors
 from nexttan.io.scenes.fbx._document import FbxObject
-from nexttan.io.scenes.fbx._polygons import Attribute, Polygons, rows_of
+from nexttan.io.scenes.fbx._polygons import LayerValues, Polygons, rows_of
 from nexttan.io.scenes.fbx._records import Integers, Record, name_text
 from nexttan.io.scenes.fbx._smoothing import smoothed_normals
 
@@ -147,7 +147,7 @@ class StoredMesh:
         signs = self._signs(mesh, tangents, self._attribute(uv_set.binormals, b"Binormals", 3))
         return replace(mesh, tangents=np.column_stack([tangents, signs]))
 
-    def _signs(self, mesh: Mesh, tangents: Floats, binormals: Attribute | None) -> Floats:
+    def _signs(self, mesh: Mesh, tangents: Floats, binormals: LayerValues | None) -> Floats:
         """TangentsW is not asked: Blender writes none, and Maya's contradicts its binormals."""
         if binormals is None:
             return compute_tangents(mesh)[:, 3]
@@ -158,7 +158,7 @@ class StoredMesh:
 
     def _attribute(
         self, element: Record | None, name: bytes, width: int, blank: float = 0
-    ) -> Attribute | None:
+    ) -> LayerValues | None:
         return self.polygons.attribute(element, name, width, blank) if element else None
 
 

@@ -40,7 +40,7 @@ class FbxImage:
 
     @cached_property
     def data(self) -> bytes | None:
-        return self.document.encoding.content(self.contents[0]) if self.contents else None
+        return self.document.dialect.content(self.contents[0]) if self.contents else None
 
     @cached_property
     def candidates(self) -> list[Path]:

@@ -45,18 +45,18 @@ class FilledSlot(NamedTuple):
     """Its `uv_set` is as the file states it."""
 
 
-class Shading(NamedTuple):
+class StoredMaterial(NamedTuple):
     plain: Material
     """Without its textures."""
     slots: dict[str, FilledSlot]
 
 
-class MaterialReader:
+class ShadingReader:
     def __init__(self, document: FbxDocument, notes: list[Note]) -> None:
         limits, self._document = document.budget.limits, document
         self._finder = FileFinder(folder_of(document.path), limits.allow_outside, notes)
         self._holds_heights = cache(partial(holds_heights, limits=limits, notes=notes))
-        self._shadings: dict[FbxObject, Shading] = {}
+        self._shadings: dict[FbxObject, StoredMaterial] = {}
         self._materials: dict[object, Material] = {}
         self._shown: dict[tuple[FbxImage, bool], Texture] = {}
         #: The object behind each material that has been given out.
@@ -69,11 +69,11 @@ class MaterialReader:
     def images(self) -> dict[FbxObject, FbxImage]:
         return find_images(self._document)
 
-    def shading(self, source: FbxObject) -> Shading:
+    def shading(self, source: FbxObject) -> StoredMaterial:
         if source not in self._shadings:
             slots, unread = self._slots(source)
             plain = replace(self._factors(source, slots), unread=unread)
-            self._shadings[source] = Shading(plain, slots)
+            self._shadings[source] = StoredMaterial(plain, slots)
         return self._shadings[source]
 
     def normal_uvs(self, source: FbxObject | None, uv_sets: Collection[str]) -> str | None:

@@ -13,7 +13,7 @@ from nexttan.io.scenes.fbx._records import Integers, Record, StoredArray, name_t
 _BY_VERTEX = (b"ByVertice", b"ByVertex", b"ByControlPoint")
 
 
-class Attribute(NamedTuple):
+class LayerValues(NamedTuple):
     values: Floats
     indices: Indices | None
     """One a corner, or None for a row a vertex."""
@@ -38,7 +38,9 @@ class Polygons:
         )
         self.sizes, self.indices = self.stored_sizes[self.faces], self.stored_indices[self.corners]
 
-    def attribute(self, element: Record, name: bytes, width: int, blank: float) -> Attribute | None:
+    def attribute(
+        self, element: Record, name: bytes, width: int, blank: float
+    ) -> LayerValues | None:
         """The array of that name. A corner whose index is negative gets `blank`."""
         stored, mapping = element.array(name), element.text(b"MappingInformationType")
         if stored is None or not stored.count or mapping == b"NoMappingInformation":
@@ -46,14 +48,14 @@ class Polygons:
         values, own = rows_of(stored, name, width), _own_indices(element, name)
         if own is None:
             if mapping in _BY_VERTEX and len(values) == self.vertex_count:
-                return Attribute(values, None)
+                return LayerValues(values, None)
             own = np.arange(len(values), dtype=np.int32)
         indices = self.per_corner(own, mapping, name)
         _require_within(f"the index of {name.decode()}", indices, len(values))
         if indices.min(initial=0) < 0:
             indices = np.where(indices < 0, np.int32(len(values)), indices)
             values = np.concatenate([values, np.full((1, width), blank, np.float32)])
-        return Attribute(values, indices.view(np.uint32))
+        return LayerValues(values, indices.view(np.uint32))
 
     def per_corner(self, items: Integers, mapping: bytes, name: bytes) -> Integers:
         if mapping == b"ByPolygonVertex":
@@ -69,7 +71,7 @@ class Polygons:
             return np.repeat(_first(items, 1, name, "mesh"), len(self.sizes))
         raise InputError(f"{name.decode()} has the mapping {name_text(mapping)!r:.40}, not known")
 
-    def spread(self, attribute: Attribute) -> Floats:
+    def spread(self, attribute: LayerValues) -> Floats:
         """A row for each corner."""
         values, own = attribute
         return values.take(self.indices if own is None else own, axis=0)

@@ -111,7 +111,7 @@ def record(name: bytes, *contents: Any) -> Record:
     return Record(name, values, list(contents[len(values) :]))
 
 
-class Encoding(ABC):
+class Dialect(ABC):
     """The bytes of a file, and the way between them and its tree."""
 
     #: Such as 7400.

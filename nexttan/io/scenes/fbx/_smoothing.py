@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from nexttan._base._checks import Floats
 from nexttan._base._errors import InputError
 from nexttan._geometry._normals import normals
-from nexttan.io.scenes.fbx._polygons import Attribute, Polygons
+from nexttan.io.scenes.fbx._polygons import LayerValues, Polygons
 from nexttan.io.scenes.fbx._records import Integers, Record
 
 Numbers = NDArray[np.intp]
@@ -14,7 +14,7 @@ Numbers = NDArray[np.intp]
 
 def smoothed_normals(
     geometry: Record, element: Record, polygons: Polygons, positions: Floats
-) -> Attribute | None:
+) -> LayerValues | None:
     """Corners that meet across smooth edges share a normal."""
     if not (stored := element.array(b"Smoothing")) or not stored.count:
         return None
@@ -39,7 +39,7 @@ def smoothed_normals(
 
     firsts, indices = np.unique(fans[polygons.corners], return_inverse=True)
     values = normals(positions[vertices[firsts]], indices, face_sizes=polygons.sizes, weld=False)
-    return Attribute(values, indices.astype(np.uint32))
+    return LayerValues(values, indices.astype(np.uint32))
 
 
 def _soft_edges(geometry: Record, flags: Integers, corner_count: int) -> Integers:

@@ -20,7 +20,7 @@ from nexttan.io.scenes.fbx._records import (
     RECORD_BYTES,
     VALUE_BYTES,
     Blob,
-    Encoding,
+    Dialect,
     Integers,
     Record,
     StoredArray,
@@ -51,7 +51,7 @@ class _TextArray(StoredArray):
     count: int
     start: int
     end: int
-    file: "TextEncoding"
+    file: "TextDialect"
 
     def floats(self, origin: Doubles | None = None) -> Floats:
         return self._parsed(np.float32, "a number", _core.parse_float_list, origin)
@@ -76,7 +76,7 @@ class _TextArray(StoredArray):
         raise self.file.error(at, f"{word!r} is not {noun} with a comma before it")
 
 
-class TextEncoding(Encoding):
+class TextDialect(Dialect):
     def __init__(self, data: bytes, budget: Budget) -> None:
         super().__init__(data, budget)
         if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -30,7 +30,8 @@ class _Pose(NamedTuple):
 
     @property
     def matrix(self) -> Doubles:
-        return self.unscaled * np.append(self.scale, 1.0)
+        matrix: Doubles = self.unscaled * [*self.scale, 1]
+        return matrix
 
 
 _ROOT = _Pose(np.eye(4), np.ones(3), np.ones(3))

@@ -17,14 +17,14 @@ from nexttan.io._scene import Use
 from nexttan.io.scenes._scene_file import TangentHolder
 from nexttan.io.scenes.fbx._document import FbxDocument, FbxObject
 from nexttan.io.scenes.fbx._geometry import StoredMesh
-from nexttan.io.scenes.fbx._materials import MaterialReader
+from nexttan.io.scenes.fbx._materials import ShadingReader
 from nexttan.io.scenes.fbx._transforms import Hierarchy
 
 MakeGeometry = Callable[[str, Callable[[str | None], Mesh]], Geometry]
 
 
 @dataclass(eq=False)
-class Shape:
+class ShownMesh:
     """A mesh with faces, and the models that show it."""
 
     stored: StoredMesh
@@ -60,13 +60,13 @@ class Shape:
 
 class ModelReader:
     def __init__(
-        self, document: FbxDocument, materials: MaterialReader, turn: Doubles, make: MakeGeometry
+        self, document: FbxDocument, materials: ShadingReader, turn: Doubles, make: MakeGeometry
     ) -> None:
         self._document, self._materials, self._turn, self._make = document, materials, turn, make
         self._hierarchy = Hierarchy()
 
     @cached_property
-    def shapes(self) -> dict[FbxObject, Shape]:
+    def shapes(self) -> dict[FbxObject, ShownMesh]:
         meshes = (each for each in self._document.all(b"Geometry") if each.subkind == b"Mesh")
         return {source: shape for source in meshes if (shape := self._shape(source))}
 
@@ -85,7 +85,7 @@ class ModelReader:
         unused = (shape.whole for shape in self.shapes.values() if not shape.models)
         return [Use(whole.name, whole) for whole in unused]
 
-    def _shape(self, source: FbxObject) -> Shape | None:
+    def _shape(self, source: FbxObject) -> ShownMesh | None:
         models = list(dict.fromkeys(source.holders(b"Model")))
         stored = StoredMesh(
             source, models[0].name if models else source.name, self._document.budget
@@ -99,9 +99,9 @@ class ModelReader:
         mapped = [name for name in dict.fromkeys(read) if name is not None]
         own = next(iter(mapped or uv_sets), None)
         whole = self._make(stored.name, lambda name: stored.read(own if name is None else name))
-        return Shape(stored, models, whole, mapped, own)
+        return ShownMesh(stored, models, whole, mapped, own)
 
-    def _uses(self, model: FbxObject, shape: Shape) -> Iterator[Use]:
+    def _uses(self, model: FbxObject, shape: ShownMesh) -> Iterator[Use]:
         matrix = product(self._turn, self._hierarchy.mesh_matrix(model))
         with shape.stored.blamed():
             if (origin := shape.stored.placed[1]).any():

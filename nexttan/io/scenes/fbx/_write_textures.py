@@ -24,9 +24,9 @@ from nexttan.io.scenes.fbx import _authoring as authoring
 from nexttan.io.scenes.fbx._authoring import Author, find_property, set_property
 from nexttan.io.scenes.fbx._document import FbxDocument, FbxObject
 from nexttan.io.scenes.fbx._images import ABSOLUTE_NAMES, RELATIVE_NAMES, FbxImage
-from nexttan.io.scenes.fbx._materials import FilledSlot, MaterialReader
+from nexttan.io.scenes.fbx._materials import FilledSlot, ShadingReader
 from nexttan.io.scenes.fbx._records import Blob, Record, StoredArray, record
-from nexttan.io.scenes.fbx._uses import ModelReader, Shape
+from nexttan.io.scenes.fbx._uses import ModelReader, ShownMesh
 from nexttan.io.scenes.fbx._write_layers import require_material_layer
 
 #: The property that scales each slot's texture.
@@ -49,7 +49,7 @@ class _SlotChange(NamedTuple):
 
 class ImageWriter:
     def __init__(
-        self, document: FbxDocument, materials: MaterialReader, models: ModelReader, edits: Edits
+        self, document: FbxDocument, materials: ShadingReader, models: ModelReader, edits: Edits
     ) -> None:
         """Raises `InputError` for edits that cannot be made. Nothing changes until `write`."""
         self._document, self._materials, self._models = document, materials, models
@@ -122,7 +122,7 @@ class ImageWriter:
             raise InputError(f"{label} is on meshes with different UV sets; write an image instead")
         return "default"
 
-    def _users(self, material: FbxObject | None) -> Iterator[tuple[Shape, FbxObject]]:
+    def _users(self, material: FbxObject | None) -> Iterator[tuple[ShownMesh, FbxObject]]:
         for shape in self._models.shapes.values():
             for model in shape.models:
                 own = model.held(b"Material")
@@ -161,11 +161,11 @@ class ImageWriter:
         if is_embedded:  # importers take files of one name for one image
             file = Path(name)
             name = f"{file.stem}-{hashlib.sha256(data).hexdigest()[:8]}{file.suffix}"
-        label, encoding = PurePosixPath(name).stem, self._document.encoding
+        label, dialect = PurePosixPath(name).stem, self._document.dialect
         video = self._author.add(b"Video", label, b"Clip", _video_records())
         texture = self._author.add(b"Texture", label, b"", _texture_records())
-        texture.put(b"TextureName", encoding.stored_name(label.encode(), b"Texture"))
-        texture.put(b"Media", encoding.stored_name(label.encode(), b"Video"))
+        texture.put(b"TextureName", dialect.stored_name(label.encode(), b"Texture"))
+        texture.put(b"Media", dialect.stored_name(label.encode(), b"Video"))
         if old and not change.is_placed:
             for each in old.source.record.under(b"Properties70"):
                 if not any(isinstance(value, StoredArray) for value in each.values):

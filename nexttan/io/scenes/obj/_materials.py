@@ -17,7 +17,7 @@ from nexttan._maps._texel_array import Wrap
 from nexttan.io._files import blaming, read_bytes
 from nexttan.io._limits import ReadLimits
 from nexttan.io._scene import Material, Texture
-from nexttan.io.scenes.obj._bump import holds_heights
+from nexttan.io.scenes._bump import holds_heights
 from nexttan.io.scenes.obj._text import CONTINUATION, name_text, statement, without_bom
 
 _NORMAL_KEYWORDS = (b"norm", b"map_kn", b"map_norm", b"map_normal")
