@@ -15,7 +15,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from nexttan._base._checks import Floats, finite, vectors
-from nexttan._base._errors import FileError, InputError
+from nexttan._base._errors import InputError
 from nexttan._base._notes import Note
 from nexttan._base._progress import Progress
 from nexttan._geometry._mesh import Mesh
@@ -257,6 +257,11 @@ class Asset:
     def obstacle(self, path: PathLike | None = None, *, alone: bool = False) -> str:
         """Why the edits so far cannot be saved there, or in place. Empty if they can."""
         path, edits = path or self.path, replace(self._edits, alone=alone)
+        with self._file.reading():
+            skipped = map(self._file.why_skipped, edits.tangents if self.keeps_format(path) else ())
+            return self._refusal(path, edits) or next(filter(None, skipped), "")
+
+    def _refusal(self, path: PathLike, edits: Edits) -> str:
         if locked := next(filter(None, map(why_unwritable, self._replaced_files(path))), ""):
             return locked
         if self._changes_only_files(path, edits):
@@ -264,8 +269,7 @@ class Asset:
         if not self.keeps_format(path) and suffix_of(path) in EXPORTS:
             return edits.beyond(EXPORTED_EDITS, "a new glTF file")
         makes = self._file.makes if self.keeps_format(path) else ()
-        with self._file.reading():
-            return edits.beyond(makes, f"a {suffix_of(path)} file") or self._file.obstacle(edits)
+        return edits.beyond(makes, f"a {suffix_of(path)} file") or self._file.obstacle(edits)
 
     def save(
         self,
@@ -288,9 +292,9 @@ class Asset:
         check_destination(self.path, path)
         require_folder(path)
         refuse_input(path, (file for file in self.files if not is_same_file(file, self.path)))
-        if obstacle := self.obstacle(path, alone=alone):
-            raise FileError(f"{self.path}: {obstacle}")
         with self._file.reading():
+            if refusal := self._refusal(path, edits):
+                raise InputError(refusal)
             if self.keeps_format(path):
                 saved = self._file.write(path, edits, progress)
             else:

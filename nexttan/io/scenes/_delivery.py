@@ -3,10 +3,11 @@
 import filecmp
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from nexttan._base._errors import FileError
 from nexttan._base._notes import Note
@@ -15,6 +16,8 @@ from nexttan.io.scenes._scene_file import Edits, SceneFile, about_links
 
 #: Bytes, or the file that has them.
 Content = bytes | bytearray | memoryview | Path
+
+_SUFFIXES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg", b"v/1\x01": ".exr"}
 
 
 class SideFiles:
@@ -129,7 +132,7 @@ class Delivery(SideFiles):
     def place_set(self, pattern: Path, keys: list[str], mark: str = "\0") -> Path:
         """The same for files whose names are `pattern`, with each key in place of `mark`."""
         files = {key: Path(str(pattern).replace(mark, key)) for key in keys}
-        if self.copies and files and not any(map(self._why_left, files.values())):
+        if files and all(map(self.can_copy, files.values())):
             if self.is_in_place and self._stays(pattern):
                 return pattern
             contents = {key: self.content_of(file) for key, file in files.items()}
@@ -137,6 +140,9 @@ class Delivery(SideFiles):
         if self.copies or not is_inside(pattern, self.folder):
             self._left[pattern] = None
         return pattern
+
+    def can_copy(self, file: Path) -> bool:
+        return self.copies and not self._why_left(file)
 
     def name_for(self, file: Path) -> Path:
         """Below the output's folder, as it was below the input's."""
@@ -152,6 +158,16 @@ class Delivery(SideFiles):
         if not (self._allow_outside or is_inside(file, self.home)):
             return "is outside the asset's folder and allow_outside (--allow-outside) is not set"
         return "" if os.path.isfile(file) else "is missing"  # noqa: PTH113, never raises
+
+
+def safe_stem(name: str) -> str:
+    """For a new image, without what a link or a file system would take for syntax."""
+    return re.sub(r"[^\w-]+", "_", PurePosixPath(name).stem).strip("_")[:100] or "image"
+
+
+def image_suffix(data: bytes) -> str:
+    """Of a PNG, JPEG or EXR file, which every format can link to. Empty for any other."""
+    return next((suffix for start, suffix in _SUFFIXES.items() if data.startswith(start)), "")
 
 
 def replace_files(files: Mapping[Path, bytes]) -> None:

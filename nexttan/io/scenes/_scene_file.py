@@ -182,6 +182,10 @@ class SceneFile(ABC):
         """Why `write` would fail, though it `makes` such edits. Empty if it would not."""
         return ""
 
+    def why_skipped(self, holder: Geometry) -> str:
+        """Why `write` would give it no tangents after all, though another format could."""
+        return ""
+
     def write(self, path: PathLike, edits: Edits, progress: Progress | None) -> Saved:
         """Write the file with these changes and no others, as a suffix that its row lists."""
         raise NotImplementedError

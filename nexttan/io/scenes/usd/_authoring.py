@@ -28,6 +28,17 @@ def write_primvar(layer: Any, site: Site, name: str, samples: Samples, was_index
         write_attribute(layer, _indices(path), "int[]", Sdf.ValueBlock())
 
 
+def write_vectors(
+    layer: Any, path: Any, values: Floats, interpolation: str, was_indexed: bool
+) -> None:
+    """Normals, for all times."""
+    remove_primvar(layer, path)
+    spec = write_attribute(layer, path, "normal3f[]", Vt.Vec3fArray.FromNumpy(packed(values)))
+    spec.SetInfo("interpolation", interpolation)
+    if was_indexed:
+        write_attribute(layer, _indices(path), "int[]", Sdf.ValueBlock())
+
+
 def remove_primvar(layer: Any, path: Any) -> None:
     for spec in filter(None, map(layer.GetAttributeAtPath, (path, _indices(path)))):
         layer.GetPrimAtPath(path.GetParentPath()).RemoveProperty(spec)

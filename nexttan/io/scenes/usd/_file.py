@@ -1,20 +1,24 @@
 """An open USD file. Its geometries are its mesh prims, and their material subsets."""
 
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from pxr import Tf, Usd, UsdGeom, UsdUtils
+from pxr import Sdf, Tf, Usd, UsdGeom, UsdUtils
 
 from nexttan._base._errors import InputError
 from nexttan._base._progress import Progress
+from nexttan._geometry._objects import Geometry
 from nexttan.io._files import PathLike
-from nexttan.io._scene import Space, Use
+from nexttan.io._scene import Space, Use, has_rare_textures
+from nexttan.io.scenes._delivery import Delivery
 from nexttan.io.scenes._scene_file import Edits, Saved, SceneFile, TangentHolder
 from nexttan.io.scenes.usd._links import named_files
+from nexttan.io.scenes.usd._new_images import NewImages
+from nexttan.io.scenes.usd._new_normals import plan_normals
 from nexttan.io.scenes.usd._new_textures import SlotWriter
 from nexttan.io.scenes.usd._save import new_images, save
 from nexttan.io.scenes.usd._stage import compose, usd_error
@@ -23,6 +27,8 @@ from nexttan.io.scenes.usd._uses import UseReader
 
 
 class UsdFile(SceneFile):
+    makes = ("tangents", "normals", "textures", "baked", "decodings", "files", "alone")
+
     def load(self) -> None:
         self._opened = compose(self.path, self.limits)
         self._reader = UseReader(self._opened, self.geometry, self.notes)
@@ -56,21 +62,48 @@ class UsdFile(SceneFile):
             "skins": "Skeleton" in kinds,
             "morph targets": "BlendShape" in kinds,
             "animation": any(map(moves, prims)),
-            "other textures": any(m.other_textures or m.unread for m in materials),
+            "other textures": any(has_rare_textures(m) or m.unread for m in materials),
             "variants": any(prim.HasVariantSets() for prim in prims),
         }
         return [name for name, has in found.items() if has]
 
+    def obstacle(self, edits: Edits) -> str:
+        try:
+            self._planned_normals(edits)
+            self._planned_slots(edits, NewImages(lambda *_: True, "./", self.limits))
+        except InputError as error:
+            return str(error)
+        return ""
+
+    def why_skipped(self, holder: Geometry) -> str:
+        return self._tangents.why_skipped(holder)
+
     def write(self, path: PathLike, edits: Edits, progress: Progress | None) -> Saved:
-        files: dict[str, bytes] = {}
-        if edits.textures:
-            images = new_images(self._opened, path)
-            textures, files = SlotWriter(self._opened, self._reader, images), images.files
-            textures.plan(edits.textures)
-        notes, written = self._tangents.write(edits.tangents, progress)
-        if edits.textures:
-            textures.write()
-        return Saved(notes + save(self._opened, path, files), written)
+        """All is planned first, since an edit composes the stages again."""
+        delivery = Delivery(self, path, edits, self._opened.path.parent)
+        images = new_images(self._opened, path) if edits.textures or edits.decodings else None
+        slots, normals = images and self._planned_slots(edits, images), self._planned_normals(edits)
+        notes, written = self._tangents.write(edits, progress)
+        with Sdf.ChangeBlock():
+            for step in normals.values():
+                step()
+        if slots:
+            slots.write()
+        return Saved(notes + save(self._opened, delivery, images), written, delivery.written)
+
+    def _planned_slots(self, edits: Edits, images: NewImages) -> SlotWriter:
+        slots = SlotWriter(self._opened, self._reader, images)
+        if edits.textures or edits.decodings:
+            slots.plan(edits)
+        return slots
+
+    def _planned_normals(self, edits: Edits) -> dict[Any, Callable[[], None]]:
+        steps: dict[Any, Callable[[], None]] = {}
+        for whole, normals in edits.normals.items():
+            for prim in self._tangents.prims(whole):
+                if geometry := self._reader.prim_mesh(prim):
+                    steps |= plan_normals(prim, geometry, normals)
+        return steps
 
     def close(self) -> None:
         """While a layer is held, USD hands it to whoever opens that file, without reading it."""

@@ -1,6 +1,7 @@
 """A mesh prim and its primvars as a `Mesh`."""
 
 import dataclasses
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -105,6 +106,14 @@ def stored_tangents(geometry: PrimMesh, tangents: Any, binormals: Any) -> Floats
     elif mesh.uvs is not None:
         signs = compute_tangents(mesh)[:, 3]
     return np.column_stack([values, signs])
+
+
+def colors_of(geometry: PrimMesh, primvar: Any) -> dict[str, Any]:
+    """The fields of a `Mesh`. A renderer passes over a primvar that does not fit, and so do we."""
+    with suppress(InputError):
+        if primvar is not None and (found := _attribute(geometry, primvar, (3, 4), START)):
+            return dict(zip(("colors", "color_indices"), found, strict=True))
+    return {}
 
 
 def numbers(source: Any, time: Any, dtype: Any) -> NDArray[Any]:

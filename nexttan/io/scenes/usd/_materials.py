@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pxr import UsdShade
 
-from nexttan.io._scene import Material, image_key, normal_slots, strength_and_green
+from nexttan.io._scene import Material, Texture, image_key, normal_slots, strength_and_green
 from nexttan.io.scenes.usd._network import (
     UnreadNodeError,
     described,
@@ -19,6 +19,7 @@ from nexttan.io.scenes.usd._network import (
 from nexttan.io.scenes.usd._sites import PrimAddress, origin_of
 from nexttan.io.scenes.usd._stage import OpenStage
 from nexttan.io.scenes.usd._texture_nodes import Sampler, TextureReader
+from nexttan.io.scenes.usd._uv_nodes import READERS
 
 
 class _Model(NamedTuple):
@@ -28,6 +29,10 @@ class _Model(NamedTuple):
     grey: float
     opacity: str
     normals: dict[str, str]
+    values: dict[str, tuple[str, float]]
+    """The input and the default of each further slot."""
+    glow: tuple[str, float, float]
+    """The input that multiplies the emission, its default, and its value for a factor of 1."""
     anisotropy: str = ""
     in_world: bool = True
     """Whether it takes its normals in world space, and not in tangent space."""
@@ -35,13 +40,30 @@ class _Model(NamedTuple):
 
 _MODELS = {
     "UsdPreviewSurface": _Model(
-        "diffuseColor", 0.18, "opacity", {"normal": "normal"}, in_world=False
+        "diffuseColor",
+        0.18,
+        "opacity",
+        {"normal": "normal"},
+        {
+            "occlusion": ("occlusion", 1),
+            "roughness": ("roughness", 0.5),
+            "metalness": ("metallic", 0),
+            "emission": ("emissiveColor", 0),
+        },
+        ("", 1, 1),
+        in_world=False,
     ),
     "standard_surface": _Model(
         "base_color",
         0.8,
         "opacity",
         {"normal": "normal", "clearcoat_normal": "coat_normal"},
+        {
+            "roughness": ("specular_roughness", 0.2),
+            "metalness": ("metalness", 0),
+            "emission": ("emission_color", 1),
+        },
+        ("emission", 0, 1),
         "specular_anisotropy",
     ),
     "open_pbr": _Model(
@@ -49,6 +71,12 @@ _MODELS = {
         0.8,
         "geometry_opacity",
         {"normal": "geometry_normal", "clearcoat_normal": "geometry_coat_normal"},
+        {
+            "roughness": ("specular_roughness", 0.3),
+            "metalness": ("base_metalness", 0),
+            "emission": ("emission_color", 1),
+        },
+        ("emission_luminance", 0, 1000),
         "specular_roughness_anisotropy",
     ),
     "gltf_pbr": _Model(
@@ -56,6 +84,13 @@ _MODELS = {
         1.0,
         "alpha",
         {"normal": "normal", "clearcoat_normal": "clearcoat_normal"},
+        {
+            "occlusion": ("occlusion", 1),
+            "roughness": ("roughness", 1),
+            "metalness": ("metallic", 1),
+            "emission": ("emissive", 0),
+        },
+        ("emissive_strength", 1, 1),
         "anisotropy_strength",
     ),
 }
@@ -68,6 +103,10 @@ class Look(NamedTuple):
     uvs: str | None = None
     tangents: str = "tangents"
     binormals: str = "binormals"
+    colors: str = "displayColor"
+    """The primvar that gives the surface its colour, if one does."""
+    is_preview: bool = False
+    """Whether it has a UsdPreviewSurface."""
 
     @property
     def is_normal_mapped(self) -> bool:
@@ -132,8 +171,11 @@ class LookReader:
                 found[slot] = self._textures.normal_map(shader, wire, in_world=model.in_world)
             except UnreadNodeError as reason:
                 unread = unread or str(reason)
+        slots = {wire: slot for slot, (wire, _) in model.values.items()}
         for wire in (each.GetBaseName() for each in shader.GetInputs()):
-            if wire not in (model.color, *model.normals.values()):
+            if slot := slots.get(wire, ""):
+                found[slot] = self._textures.value_map(shader, wire, is_scalar=slot != "emission")
+            elif wire not in (model.color, *model.normals.values()):
                 found[wire] = self._textures.plain_map(shader, wire)
         return ContextSurface(shader, {slot: each for slot, each in found.items() if each}, unread)
 
@@ -186,20 +228,53 @@ def _look(material: Any, surfaces: list[ContextSurface]) -> Look:
         else replace(each.texture, uv_set=each.uvs or "st")
         for slot, each in samplers.items()
     }
-    normal, color = textures.pop("normal", None), textures.pop("color", None)
+    normal, factors = textures.pop("normal", None), _factors(shader, model, textures)
+    has_own_color = "color" in textures and textures["color"].uv_set is None
+    color = textures.pop("color") if has_own_color else None
+    colors = _color_primvar(shader, model)
     strength, green = strength_and_green(normal) if normal else (1.0, None)
     found = Material(
         prim.GetName(),
         _color(shader, model, samplers.get("color")),
-        color if color and color.uv_set is None else None,  # a mesh carries one UV set
+        color,
         normal,
         strength,
         green=green,
         other_textures=tuple(textures.items()),
         anisotropic=bool(model.anisotropy) and _is_set(shader, model.anisotropy),
         unread=_unread(surfaces),
+        **factors,
     )
-    return look._replace(material=found, uvs=uvs)
+    is_preview = any(kind_of(surface.shader) == "UsdPreviewSurface" for surface in surfaces)
+    return look._replace(material=found, uvs=uvs, colors=colors, is_preview=is_preview)
+
+
+def _factors(shader: Any, model: _Model, textures: dict[str, Texture]) -> dict[str, Any]:
+    """The fields of a material. A texture's scale moves there from `textures`, if it can."""
+    found = {}
+    for slot, (wire, default) in model.values.items():
+        if (texture := textures.get(slot)) is None:
+            found[slot] = numbers_of(shader, wire, (default,) * (3 if slot == "emission" else 1))
+            continue
+        scale, bias = texture.scale or (1, 1, 1), texture.bias or (0, 0, 0)
+        is_factor = abs(scale[0] + bias[0] - 1) < 1e-6 if slot == "occlusion" else not any(bias)
+        found[slot] = list(scale) if is_factor else [1.0] * 3
+        if is_factor:
+            textures[slot] = replace(texture, scale=None, bias=None)
+    wire, default, unit = model.glow
+    glow = numbers_of(shader, wire, (default,))[0] / unit if wire else 1
+    return {
+        "roughness": found["roughness"][0],
+        "metalness": found["metalness"][0],
+        "emission": tuple(glow * each for each in found["emission"]),
+        "occlusion_strength": found["occlusion"][0] if "occlusion" in textures else 1.0,
+    }
+
+
+def _color_primvar(shader: Any, model: _Model) -> str:
+    reader = upstream(shader, model.color)
+    wire = READERS.get(kind_of(reader)) if reader else None
+    return text_of(reader, wire) if wire else ""
 
 
 def _unread(surfaces: list[ContextSurface]) -> str:
@@ -211,7 +286,9 @@ def _unread(surfaces: list[ContextSurface]) -> str:
 
 
 def _color(shader: Any, model: _Model, image: Sampler | None) -> tuple[float, float, float, float]:
-    if image is None:
+    if _color_primvar(shader, model):
+        red = green = blue = 1.0
+    elif image is None:
         red, green, blue = numbers_of(shader, model.color, (model.grey,) * 3)
     elif kind_of(image.node) == "UsdUVTexture":
         red, green, blue = numbers_of(image.node, "scale", (1, 1, 1))

@@ -1,7 +1,6 @@
 """Names for the image files that are saved with a layer. None replaces a different file."""
 
 import itertools
-import re
 import zipfile
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
@@ -10,10 +9,8 @@ from nexttan._base._errors import InputError
 from nexttan.io._files import read_bytes
 from nexttan.io._limits import ReadLimits
 from nexttan.io._scene import Texture
+from nexttan.io.scenes._delivery import image_suffix, safe_stem
 from nexttan.io.scenes.usd._paths import UDIM
-
-#: The kinds of image that a package may hold, by their first bytes.
-_SUFFIXES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg", b"v/1\x01": ".exr"}
 
 #: Whether a file of that name and those bytes can be had without replacing another.
 IsFree = Callable[[str, bytes], bool]
@@ -27,13 +24,19 @@ class NewImages:
         self._is_free, self._prefix, self._limits = is_free, prefix, limits
         self._names: dict[object, str] = {}
 
+    @property
+    def names(self) -> list[str]:
+        """As the layer has them, with the mark of a UDIM set."""
+        return list(self._names.values())
+
     def add(self, texture: Texture, like: str) -> str:
         """The asset path of an image or a UDIM set, whose name starts as `like` does."""
         tiles = {str(number): self._bytes(tile) for number, tile in texture.tiles}
         images = tiles or {"": self._bytes(texture)}
         key = tuple(images.items())
         if key not in self._names:
-            self._names[key] = self._place(images, _stem(like), f".{UDIM}" if tiles else "")
+            stem = safe_stem(like.replace(UDIM, ""))
+            self._names[key] = self._place(images, stem, f".{UDIM}" if tiles else "")
         return self._prefix + self._names[key]
 
     def _place(self, images: dict[str, bytes], stem: str, tile: str) -> str:
@@ -69,14 +72,8 @@ def free_in_package(path: Path) -> IsFree:
     return lambda name, _: name.lower() not in taken
 
 
-def _stem(name: str) -> str:
-    """Without what an asset path or a file system would take for syntax."""
-    stem = PurePosixPath(name.replace(UDIM, "")).stem
-    return re.sub(r"[^\w-]+", "_", stem).strip("_")[:100] or "image"
-
-
 def _suffix(images: list[bytes]) -> str:
-    for start, suffix in _SUFFIXES.items():
-        if all(data.startswith(start) for data in images):
-            return suffix
-    raise InputError("a new image in USD must be PNG, JPEG or EXR, and all its tiles alike")
+    suffix, *others = set(map(image_suffix, images))
+    if others or not suffix:
+        raise InputError("a new image in USD must be PNG, JPEG or EXR, and all its tiles alike")
+    return suffix

@@ -5,24 +5,26 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from pxr import Gf, Sdf, UsdShade
+from pxr import Sdf, UsdShade
 
 from nexttan._base._errors import InputError
-from nexttan.io._scene import Material, Texture, Triple
+from nexttan.io._scene import TANGENT_SLOTS, Material, Texture
+from nexttan.io.scenes._scene_file import Edits
 from nexttan.io.scenes.usd._authoring import bind_material, define_prim, write_attribute
 from nexttan.io.scenes.usd._geometry import find_uvs
-from nexttan.io.scenes.usd._materials import ContextSurface
-from nexttan.io.scenes.usd._network import kind_of, numbers_of, source_of
+from nexttan.io.scenes.usd._network import kind_of, numbers_of, source_of, upstream
 from nexttan.io.scenes.usd._new_images import NewImages
+from nexttan.io.scenes.usd._new_nodes import (
+    PREVIEW_INPUTS,
+    decoding_inputs,
+    image_node,
+    output_of,
+    reader_node,
+)
 from nexttan.io.scenes.usd._sites import PrimAddress, choices_behind, find_site, origin_of
 from nexttan.io.scenes.usd._stage import START, OpenStage
 from nexttan.io.scenes.usd._texture_nodes import Sampler
 from nexttan.io.scenes.usd._uses import UseReader
-
-Changes = dict[Material | None, dict[str, Texture]]
-
-_SPACES = {"raw": "raw", "srgb": "sRGB", "auto": "auto"}
-_WRAP_TOKENS = {"edge": "clamp", "mirror": "mirror", "border": "black"}
 
 
 class SlotWriter:
@@ -33,17 +35,19 @@ class SlotWriter:
         self._steps: dict[object, Callable[[], object]] = {}
         # What each attribute that names a file is to name afterwards, in each combination.
         self._expected: list[tuple[PrimAddress, str, str, str]] = []
+        self._rewired: list[tuple[PrimAddress, str, str, str]] = []
+        self._claims: dict[object, object] = {}
 
-    def plan(self, changes: Changes) -> None:
+    def plan(self, edits: Edits) -> None:
         prims = [prim for prims in self._reader.meshes.values() for prim in prims]
         users = [(prim, material) for prim in prims for _, material in self._reader.subsets(prim)]
-        for slot, texture in changes.get(None, {}).items():
+        if slots := edits.textures.get(None):
             for prim in (prim for prim, material in users if material is None):
-                self._add_material(prim, slot, texture)
+                self._add_material(prim, slots)
         meshes = {material: prim for prim, material in users if material}
         for material, mesh in meshes.items():
             for address in self._reader.looks.addresses[material]:
-                self._plan_material(material, address.prim, mesh, changes.get(material, {}))
+                self._plan_material(material, address.prim, mesh, edits)
 
     def write(self) -> None:
         with Sdf.ChangeBlock():
@@ -51,31 +55,55 @@ class SlotWriter:
                 step()
         for address, name, expected, label in self._expected:
             if _file_name(address.prim.GetAttribute(name)) != expected:
-                raise InputError(
-                    f"{label} shares its texture node with a material, slot or variant "
-                    "that is to keep its image or to get another; write an image instead"
-                )
+                raise _shared_node(label)
+        for address, wire, expected, label in self._rewired:
+            node = upstream(UsdShade.Shader(address.prim), wire)
+            if node is None or node.GetPrim().GetName() != expected:
+                raise InputError(f"{label} has a stronger {wire}, which would hide the new texture")
 
-    def _plan_material(
-        self, material: Material, prim: Any, mesh: Any, slots: dict[str, Texture]
-    ) -> None:
+    def _plan_material(self, material: Material, prim: Any, mesh: Any, edits: Edits) -> None:
+        """A slot gets new nodes if it is empty, or if it is baked and can have them."""
         surfaces = self._reader.looks.surfaces(UsdShade.Material(prim))
-        label = f"the material {material.name!r}"
+        label, slots = f"the material {material.name!r}", edits.textures.get(material, {})
+        kinds = [surface.shader.GetShaderId() for surface in surfaces]
+        takes_nodes = kinds == ["UsdPreviewSurface"] and not material.unread
+        rewired = slots.keys() - {slot for surface in surfaces for slot in surface.samplers}
+        if takes_nodes:
+            rewired |= edits.baked.get(material, set())
         for slot, sampler in (each for surface in surfaces for each in surface.samplers.items()):
-            file = source_of(sampler.node, "file")
-            name = _file_name(file)
-            if slot in slots:
-                name = self._images.add(slots[slot], sampler.texture.name)
-                self._set(file, "asset", Sdf.AssetPath(name), label)
-                if sampler.texture.scale:
-                    self._set_unpacking(sampler, _unpacked(slots[slot], material, slot), label)
-            address = PrimAddress(prim.GetStage(), file.GetPrimPath())
-            self._expected.append((address, file.GetName(), name, label))
-        for slot in slots.keys() - {slot for surface in surfaces for slot in surface.samplers}:
-            shader = _empty_surface(material, surfaces, slot)
+            if slot not in rewired:
+                self._plan_node(sampler, slot, material, edits)
+        for slot in sorted(rewired):
+            if not takes_nodes or slot not in PREVIEW_INPUTS:
+                raise InputError(
+                    f"{label} has no {slot} texture to replace, and one can be added only to "
+                    "a UsdPreviewSurface alone; write an image instead"
+                )
+            shader = surfaces[0].shader
             path = _site(shader.GetPrim(), [shader.GetIdAttr()], label)
-            name = self._images.add(slots[slot], f"{material.name}_normal")
-            self._add_normal_map(shader.GetPrim(), path, mesh, slots[slot], name)
+            file = self._images.add(slots[slot], f"{material.name}_{slot}")
+            node = self._add_map(shader.GetPrim(), path, mesh, slot, slots[slot], file)
+            address = PrimAddress(prim.GetStage(), shader.GetPath())
+            self._rewired.append((address, PREVIEW_INPUTS[slot].name, node, label))
+
+    def _plan_node(self, sampler: Sampler, slot: str, material: Material, edits: Edits) -> None:
+        label, file = f"the material {material.name!r}", source_of(sampler.node, "file")
+        name, wanted = _file_name(file), sampler.texture
+        if (new := edits.textures.get(material, {}).get(slot)) is not None:
+            is_baked = slot in edits.baked.get(material, ())
+            if is_baked and (slot != "normal" or sampler.texture.uv_transform is not None):
+                raise InputError(f"{label} has a {slot} texture in nodes that cannot be replaced")
+            name = self._images.add(new, sampler.texture.name)
+            self._set(file, "asset", Sdf.AssetPath(name), label)
+            if slot in TANGENT_SLOTS and sampler.texture.scale:
+                wanted = _unpacked(new, Material("") if is_baked else material, slot)
+        if decoding := edits.decodings.get(material, {}).get(slot):
+            wanted = replace(wanted, **decoding._asdict())
+        self._set_unpacking(sampler, wanted, label)
+        if self._claims.setdefault((file.GetPrim().GetStage(), file.GetPath()), name) != name:
+            raise _shared_node(label)
+        address = PrimAddress(file.GetPrim().GetStage(), file.GetPrimPath())
+        self._expected.append((address, file.GetName(), name, label))
 
     def _set(self, attribute: Any, kind: str, value: Any, label: str) -> None:
         prim, name = attribute.GetPrim(), attribute.GetName()
@@ -92,7 +120,7 @@ class SlotWriter:
                 return
             raise InputError(f"{label} unpacks its normal map in nodes that cannot be changed")
         file = source_of(node, "file")
-        for declaration, value in _decoding(new, alphas[0][3], alphas[1][3]).items():
+        for declaration, value in decoding_inputs(new, alphas[0][3], alphas[1][3]).items():
             kind, name = declaration.split()
             if source := source_of(node, name.removeprefix("inputs:")):
                 self._set(source, kind, value, label)
@@ -101,11 +129,11 @@ class SlotWriter:
                 path = _site(node.GetPrim(), [beside], label).AppendProperty(name)
                 self._steps[path] = partial(write_attribute, self._root, path, kind, value)
 
-    def _add_material(self, mesh: Any, slot: str, texture: Texture) -> None:
+    def _add_material(self, mesh: Any, slots: dict[str, Texture]) -> None:
         """Below the mesh, so that it goes wherever a reference or a variant takes that."""
         label = str(mesh.GetPath())
-        if slot != "normal":
-            raise InputError(f"{label} has no material, and can be given only a normal map")
+        if others := sorted(slots.keys() - PREVIEW_INPUTS.keys()):
+            raise InputError(f"{label} has no material, and a new one has no {others[0]}")
         owner = _site(mesh, [mesh.GetAttribute("points")], label)
         material = owner.AppendChild(_free_name(mesh, "Material"))
         surface = material.AppendChild("Surface")
@@ -114,41 +142,40 @@ class SlotWriter:
         self._steps[material] = partial(define_prim, self._root, material, "Material", output)
         self._steps[surface] = partial(define_prim, self._root, surface, "Shader", shader)
         self._steps[owner] = partial(bind_material, self._root, owner, material)
-        self._add_normal_map(None, surface, mesh, texture, self._images.add(texture, "normal"))
+        for slot, texture in slots.items():
+            self._add_map(None, surface, mesh, slot, texture, self._images.add(texture, slot))
 
-    def _add_normal_map(
-        self, shader: Any, path: Any, mesh: Any, texture: Texture, file: str
-    ) -> None:
-        """The nodes go beside the surface shader, which is at `path` in the root layer."""
+    def _add_map(
+        self, shader: Any, path: Any, mesh: Any, slot: str, texture: Texture, file: str
+    ) -> str:
+        """The image node's name. It goes beside the surface, which is at `path` in the layer."""
         uvs = find_uvs(mesh, texture.uv_set or self._reader.tangent_look(mesh).uvs)
         if uvs is None or texture.uv_transform is not None:
-            raise InputError(f"{mesh.GetPath()}: a new normal map needs UVs, with no transform")
+            raise InputError(f"{mesh.GetPath()}: a new {slot} map needs UVs, with no transform")
         above = path.GetPrimPath().GetParentPath()
         image, reader = (
-            above.AppendChild(_free_name(shader and shader.GetParent(), name))
-            for name in ("NormalMap", "NormalMapUVs")
+            above.AppendChild(_free_name(shader and shader.GetParent(), slot.title() + ending))
+            for ending in ("Map", "MapUVs")
         )
-        u, v = (_WRAP_TOKENS.get(mode, "repeat") for mode in texture.wrap)
+        texture = _unpacked(texture, Material(""), slot)
         nodes = {
-            reader: {
-                "token info:id": "UsdPrimvarReader_float2",
-                "string inputs:varname": uvs.GetPrimvarName(),
-                "float2 outputs:result": None,
-            },
-            image: {
-                "token info:id": "UsdUVTexture",
-                "asset inputs:file": Sdf.AssetPath(file),
-                "float2 inputs:st": reader.AppendProperty("outputs:result"),
-                "token inputs:wrapS": u,
-                "token inputs:wrapT": v,
-                **_decoding(_unpacked(texture, Material(""), "normal"), 1, 0),
-                "float3 outputs:rgb": None,
-            },
+            reader: reader_node(uvs.GetPrimvarName()),
+            image: image_node(slot, texture, file, reader),
         }
         for node, attributes in nodes.items():
             self._steps[node] = partial(define_prim, self._root, node, "Shader", attributes)
-        wire, output = path.AppendProperty("inputs:normal"), image.AppendProperty("outputs:rgb")
-        self._steps[wire] = partial(write_attribute, self._root, wire, "normal3f", output)
+        kind, name = PREVIEW_INPUTS[slot]
+        wire = path.AppendProperty(f"inputs:{name}")
+        output = image.AppendProperty(output_of(slot, texture)[1])
+        self._steps[wire] = partial(write_attribute, self._root, wire, kind, output)
+        return str(image.name)
+
+
+def _shared_node(label: str) -> InputError:
+    return InputError(
+        f"{label} shares its texture node with a material, slot or variant "
+        "that is to keep its image or to get another; write an image instead"
+    )
 
 
 def _site(prim: Any, attributes: list[Any], label: str) -> Any:
@@ -159,16 +186,6 @@ def _site(prim: Any, attributes: list[Any], label: str) -> Any:
     return site.path
 
 
-def _empty_surface(material: Material, surfaces: list[ContextSurface], slot: str) -> Any:
-    kinds = [surface.shader.GetShaderId() for surface in surfaces]
-    if slot != "normal" or material.unread or kinds != ["UsdPreviewSurface"]:
-        raise InputError(
-            f"the material {material.name!r} has no {slot} texture to replace, and only a "
-            "normal map can be added, to a UsdPreviewSurface alone; write an image instead"
-        )
-    return surfaces[0].shader
-
-
 def _unpacked(texture: Texture, material: Material, slot: str) -> Texture:
     """One that states no scale is an ordinary normal map, of the material's strength and green."""
     if texture.scale and texture.bias:
@@ -176,17 +193,6 @@ def _unpacked(texture: Texture, material: Material, slot: str) -> Texture:
     x = material.normal_scale if slot == "normal" else 1.0
     y = -x if slot == "normal" and material.green == "down" else x
     return replace(texture, scale=(2 * x, 2 * y, 2), bias=(-x, -y, -1), color_space="raw")
-
-
-def _decoding(texture: Texture, alpha_scale: float, alpha_bias: float) -> dict[str, Any]:
-    def widened(values: Triple | None, alpha: float) -> Any:
-        return Gf.Vec4f(*values or (), alpha)
-
-    return {
-        "float4 inputs:scale": widened(texture.scale, alpha_scale),
-        "float4 inputs:bias": widened(texture.bias, alpha_bias),
-        "token inputs:sourceColorSpace": _SPACES[texture.color_space],
-    }
 
 
 def _file_name(attribute: Any) -> str:

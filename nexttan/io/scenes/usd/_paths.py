@@ -1,5 +1,6 @@
 """The kinds of asset path: plain, inside a package, and for a UDIM set."""
 
+import os
 import re
 from pathlib import Path
 
@@ -24,3 +25,11 @@ def outer_file(resolved: str) -> Path:
 
 def tile_names(name: str) -> dict[int, str]:
     return {tile: name.replace(UDIM, str(tile)) for tile in _TILES}
+
+
+def link_to(target: Path, folder: Path) -> str:
+    """How a layer in `folder` names `target`."""
+    if target.drive != folder.drive:
+        return target.as_posix()
+    relative = Path(os.path.relpath(target, folder)).as_posix()
+    return relative if relative.split("/")[0] in (".", "..") else f"./{relative}"

@@ -3,24 +3,20 @@
 import os
 import shutil
 import struct
-import tempfile
 import zipfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from pxr import Tf, UsdUtils
-
 from nexttan._base._errors import InputError
 from nexttan._base._notes import Note
-from nexttan.io._files import PathLike, is_inside, is_same_file, replacing, suffix_of, write_bytes
-from nexttan.io.scenes._scene_file import about_links
+from nexttan.io._files import PathLike, is_same_file, suffix_of
+from nexttan.io.scenes._delivery import Delivery
+from nexttan.io.scenes.usd._layer_files import exported
+from nexttan.io.scenes.usd._links import named_files
 from nexttan.io.scenes.usd._new_images import NewImages, free_in_folder, free_in_package
-from nexttan.io.scenes.usd._paths import is_plain_path, outer_file
-from nexttan.io.scenes.usd._stage import OpenStage, usd_error
-
-_TEXT_MAGIC = b"#usda"
+from nexttan.io.scenes.usd._paths import link_to
+from nexttan.io.scenes.usd._relinking import Relinker
+from nexttan.io.scenes.usd._stage import OpenStage
 
 # A package's files start at multiples of 64 bytes, which an extra field of padding sees to.
 _ALIGNMENT, _ZIP_HEADER_BYTES, _PADDING_FIELD = 64, 30, struct.Struct("<HH")
@@ -31,100 +27,51 @@ def new_images(opened: OpenStage, path: PathLike) -> NewImages:
     """For those that are to be saved with the layer at `path`."""
     if suffix_of(opened.path) == ".usdz":
         return NewImages(free_in_package(opened.path), "./", opened.limits)
-    folder = _real_folder(path)
+    folder = Path(os.path.realpath(path)).parent
     if folder != opened.path.parent and is_same_file(path, opened.path):
         raise InputError("is a link whose textures lie beside the link; write to another name")
-    return NewImages(free_in_folder(folder), _link(folder, opened.path.parent) + "/", opened.limits)
+    prefix = link_to(folder, opened.path.parent) + "/"
+    return NewImages(free_in_folder(folder), prefix, opened.limits)
 
 
-def save(opened: OpenStage, path: PathLike, images: dict[str, bytes]) -> list[Note]:
-    """Write the root layer and new images: all of them, or none."""
-    layer, folder = opened.stage.GetRootLayer(), _real_folder(path)
+def save(opened: OpenStage, delivery: Delivery, images: NewImages | None) -> list[Note]:
+    """Write the root layer and the files that go with it: all of them, or none."""
+    layer, files = opened.stage.GetRootLayer(), images.files if images else {}
     opened.stage = None  # or it would be composed again for each link that changes
     if suffix_of(opened.path) == ".usdz":
-        _write_package(opened, layer, path, images)
-        return []
-    is_in_place = is_same_file(path, opened.path)
-    notes = [] if is_in_place else _relink(layer, opened.path.parent, folder)
-    with opened.path.open("rb") as file:
-        start = file.read(len(_TEXT_MAGIC))
-    with _exported(layer, suffix_of(path), start) as exported, ExitStack() as undo:
-        for name, data in images.items():
-            if not (folder / name).exists():
-                undo.callback((folder / name).unlink, missing_ok=True)
-                write_bytes(folder / name, data, like=path)
-        with replacing(path) as temporary:
-            shutil.copyfile(exported, temporary)
-        undo.pop_all()
-    return notes
+        _write_package(opened, layer, delivery, files)
+        return delivery.notes
+    for name, data in files.items():
+        delivery.add(name, data)
+    relinker = Relinker(delivery, images.names if images else ())
+    if delivery.copies or delivery.folder != delivery.home:
+        relinker.relink(layer, delivery.home, delivery.folder)
+    with (
+        exported(layer, suffix_of(delivery.path), like=opened.path) as written,
+        delivery.writing() as temporary,
+    ):
+        shutil.copyfile(written, temporary)
+    return relinker.notes + delivery.notes
 
 
-def _real_folder(path: PathLike) -> Path:
-    return Path(os.path.realpath(path)).parent
-
-
-@contextmanager
-def _exported(layer: Any, suffix: str, start: bytes) -> Iterator[Path]:
-    """A .usd may be text or binary. It stays what the file that began with `start` was.
-
-    USD cannot be interrupted, so it writes where a process that is killed leaves no litter.
-    """
-    is_text = start.startswith(_TEXT_MAGIC)
-    arguments = {"format": "usda" if is_text else "usdc"} if suffix == ".usd" else {}
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, f"root{suffix}")
-        try:
-            written = layer.Export(str(path), args=arguments)
-        except Tf.ErrorException as error:
-            raise usd_error(error) from None
-        if not written:
-            raise InputError("USD could not write it")
-        yield path
-
-
-def _relink(layer: Any, old: Path, new: Path) -> list[Note]:
-    if old == new:
-        return []
-    outside = set()
-
-    def moved(name: str) -> str:
-        if not name or not is_plain_path(name) or Path(name).anchor:
-            return name
-        target = old / name.replace("\\", "/")
-        # A bare name that is not beside the layer is left to the resolver's search path.
-        if not (name.startswith(".") or "<" in name or os.path.lexists(outer_file(str(target)))):
-            return name
-        target = Path(os.path.normpath(target))
-        if not is_inside(target, new):
-            outside.add(target)
-        return _link(target, new)
-
-    UsdUtils.ModifyAssetPaths(layer, moved, keepEmptyPathsInArrays=True)
-    return about_links(len(outside))
-
-
-def _link(target: Path, folder: Path) -> str:
-    """How a layer in `folder` names `target`."""
-    if target.drive != folder.drive:
-        return target.as_posix()
-    relative = Path(os.path.relpath(target, folder)).as_posix()
-    return relative if relative.split("/")[0] in (".", "..") else f"./{relative}"
-
-
-def _write_package(opened: OpenStage, layer: Any, path: PathLike, images: dict[str, bytes]) -> None:
+def _write_package(
+    opened: OpenStage, layer: Any, delivery: Delivery, images: dict[str, bytes]
+) -> None:
     """The same files in the same order, of which the first is the root layer, and then new ones."""
+    for linked in named_files(opened.layers) - {opened.path} if delivery.copies else ():
+        if delivery.place(linked) not in (linked, delivery.folder / delivery.name_for(linked)):
+            raise InputError(f"links to {linked.name}, whose name is taken beside the output")
     with zipfile.ZipFile(opened.path) as package:
         root, *others = package.infolist()
-        with package.open(root) as stored:
-            start = stored.read(len(_TEXT_MAGIC))
+        with exported(layer, suffix_of(root.filename), zipfile.Path(package, root.filename)) as new:
+            first = new.read_bytes()
     with (
-        _exported(layer, suffix_of(root.filename), start) as exported,
-        replacing(path) as temporary,
+        delivery.writing() as temporary,
         temporary.open("wb") as file,
         zipfile.ZipFile(file, "w") as out,
         zipfile.ZipFile(opened.path) as package,
     ):
-        out.writestr(_aligned(root, 0), exported.read_bytes())
+        out.writestr(_aligned(root, 0), first)
         for member in others:
             opened.spend(member.file_size, f"the packed file {member.filename!r}")
             out.writestr(_aligned(member, file.tell()), package.read(member))

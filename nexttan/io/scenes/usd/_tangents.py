@@ -1,6 +1,7 @@
 """Adding tangents to a USD file as primvars, each variant its own, and changing nothing else."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from nexttan._base._progress import Progress
 from nexttan._geometry._normals import with_unit_normals
 from nexttan._geometry._objects import Geometry, TangentRule
 from nexttan._geometry._tangents import tangents_and_repairs
-from nexttan.io.scenes._scene_file import TangentHolder, TangentNames, WrittenTangents
+from nexttan.io.scenes._scene_file import Edits, TangentHolder, TangentNames, WrittenTangents
 from nexttan.io.scenes.usd._authoring import Samples, remove_primvar, write_primvar
 from nexttan.io.scenes.usd._geometry import (
     PrimMesh,
@@ -79,15 +80,24 @@ class TangentWriter:
     def holders(self) -> list[TangentHolder]:
         return list(map(self._holder, self._sightings))
 
+    def prims(self, geometry: Geometry) -> list[Any]:
+        """Those that stand for it, in all instances and variants."""
+        return [sighting.address.prim for sighting in self._sightings[geometry]]
+
+    def why_skipped(self, geometry: Geometry) -> str:
+        """As far as can be told before it is tried."""
+        sites = map(self._site, self._sightings[geometry])
+        return next((site for site in sites if isinstance(site, str)), "")
+
     def write(
-        self, rules: dict[Geometry, TangentRule], progress: Progress | None
+        self, edits: Edits, progress: Progress | None
     ) -> tuple[list[Note], dict[Geometry, WrittenTangents]]:
         """Progress is in meshes."""
-        written = {}
+        written, rules, normals = {}, edits.tangents, edits.normals
         # Where two share their data, the one with a normal map has the say.
         for geometry in sorted(rules, key=lambda each: not self._is_mapped(each)):
             with blaming_prim(self._sightings[geometry][0].address.prim):
-                written[geometry] = self._plan(geometry, rules[geometry])
+                written[geometry] = self._plan(geometry, rules[geometry], normals.get(geometry))
             if progress is not None:
                 progress(len(written), len(rules))
         while obstacles := self._author():
@@ -136,26 +146,31 @@ class TangentWriter:
             return TangentHolder(geometry, triangles, self._is_mapped(geometry), *reasons)
 
     def _is_mapped(self, geometry: Geometry) -> bool:
-        prims = (sighting.address.prim for sighting in self._sightings[geometry])
-        owners = (owner for prim in prims for owner in material_owners(prim))
+        owners = (owner for prim in self.prims(geometry) for owner in material_owners(prim))
         return any(needs_tangents(self._reader.looks.read(owner).material) for owner in owners)
 
-    def _plan(self, geometry: Geometry, rule: TangentRule) -> WrittenTangents:
+    def _site(self, sighting: _Sighting) -> Site | str:
+        prim, choices = sighting.address.prim, self._choices[sighting.address.path]
+        site = find_site(prim, _bearing_attributes(prim, sighting.look), choices)
+        return f"{site}; add tangents to that file" if isinstance(site, str) else site
+
+    def _plan(
+        self, geometry: Geometry, rule: TangentRule, normals: Floats | None
+    ) -> WrittenTangents:
         first = self._sightings[geometry][0]
         prim, uvs = first.address.prim, mapping_primvar(first.address.prim, first.look)
         data = first.shape, origin_of(uvs and uvs.GetAttr())
         places = {}
-        for address, look, *_ in self._sightings[geometry]:
-            attributes = _bearing_attributes(address.prim, look)
-            site = find_site(address.prim, attributes, self._choices[address.path])
-            if isinstance(site, str):
-                return WrittenTangents(obstacle=f"{site}; add tangents to that file")
+        for sighting in self._sightings[geometry]:
+            address, look, *_ = sighting
+            if isinstance(site := self._site(sighting), str):
+                return WrittenTangents(obstacle=site)
             key = site.path, look.tangents
             owner, owned = self._claims.setdefault(key, (geometry.name, data))
             if owned != data:
                 return WrittenTangents(obstacle=f"it shares its data with {owner}, on other UVs")
             places[key] = site, look, address.prim
-        tangents, binormals, repaired = self._compute(prim, uvs, rule)
+        tangents, binormals, repaired = self._compute(prim, uvs, rule, normals)
         if not tangents:
             return WrittenTangents(obstacle="no faces with UVs")
         narrow = {time: values[:, :3] for time, values in tangents.items()}
@@ -172,11 +187,20 @@ class TangentWriter:
         replaced = bool(find_primvar(prim, first.look.tangents))
         return WrittenTangents(replaced, corners_repaired=repaired)
 
-    def _compute(self, prim: Any, uvs: Any, rule: TangentRule) -> tuple[Samples, Samples, int]:
+    def _compute(
+        self, prim: Any, uvs: Any, rule: TangentRule, normals: Floats | None
+    ) -> tuple[Samples, Samples, int]:
         tangents, binormals, repaired = {}, {}, 0
         for time in sample_times(prim, uvs):
             geometry = read_geometry(prim, uvs, self._opened, START if time is None else time)
             if geometry is not None and geometry.mesh.uvs is not None:
+                if normals is not None:
+                    mesh = replace(
+                        geometry.mesh,
+                        normals=normals,
+                        normal_indices=np.arange(len(normals), dtype=np.uint32),
+                    )
+                    geometry = geometry._replace(mesh=mesh)
                 tangents[time], binormals[time], repairs = _frames(geometry, rule)
                 repaired = max(repaired, repairs)
         return tangents, binormals, repaired
@@ -186,6 +210,12 @@ class TangentWriter:
         if len({other.uvs for other in looks if other.is_normal_mapped}) > 1:
             text = f"the normal textures of {prim.GetPath()} differ in UVs"
             notes.append(Note("several-uv-sets", f"{text}; tangents follow {look.uvs}"))
+        if look.is_preview and look.is_normal_mapped:
+            text = (
+                "UsdPreviewSurface, as Storm and usdview draw it, ignores tangent primvars and "
+                "builds its frame from derivatives; the target `usd` is that frame"
+            )
+            notes.append(Note("tangents-ignored", text))
         if find_normals(prim) is None:
             text = "where a mesh has no normals, tangents suit those that USD implies"
             notes.append(Note("implied-normals", text))

@@ -3,20 +3,21 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from pxr import Ar, Sdf
 
 from nexttan._base._checks import Doubles
 from nexttan._maps._texel_array import Wrap
-from nexttan.io._scene import Texture, Triple
+from nexttan.io._scene import Channel, Texture, Triple
 from nexttan.io.scenes.usd._network import (
     LONGEST_CHAIN,
     UnreadNodeError,
     constant_of,
     described,
     kind_of,
+    numbers_of,
     source_of,
     text_of,
     upstream,
@@ -27,8 +28,10 @@ from nexttan.io.scenes.usd._uv_nodes import read_mapping
 
 _IMAGES = ("UsdUVTexture", "image", "tiledimage", "gltf_image", "gltf_colorimage", "gltf_normalmap")
 _TO_WORLD = ("normalmap", "gltf_normalmap")
-_PASSING = ("convert", "dot", "normalize", "normalmap")
+_SPLITTING = ("extract", "separate3", "separate4")
+_PASSING = ("convert", "dot", "normalize", "normalmap", *_SPLITTING)
 _ARITHMETIC = ("multiply", "add", "subtract")
+_CHANNELS: tuple[Channel, ...] = get_args(Channel)
 _WRAP_MODES: dict[str, Wrap] = {
     "clamp": "edge",
     "mirror": "mirror",
@@ -76,6 +79,26 @@ class TextureReader:
             return self.sampler(chain[-1]) if chain and kind_of(chain[-1]) in _IMAGES else None
         except UnreadNodeError:
             return None
+
+    def value_map(self, surface: Any, wire: str, *, is_scalar: bool) -> Sampler | None:
+        """`plain_map`, with its channel, and with the scale and bias of the nodes between."""
+        if (found := self.plain_map(surface, wire)) is None:
+            return None
+        chain = _chain(surface, wire)
+        channel = _channel(surface, wire, chain) if is_scalar else None
+        try:
+            scale, bias = _unpacking(chain)
+        except UnreadNodeError:
+            return None
+        if channel == "a" and kind_of(found.node) == "UsdUVTexture":
+            times = numbers_of(found.node, "scale", (1,) * 4)[3]
+            plus = numbers_of(found.node, "bias", (0,) * 4)[3]
+            scale, bias = (times, times, times), (plus, plus, plus)
+        elif channel:
+            k = "rgba".index(channel) % 3
+            scale, bias = (scale[k], scale[k], scale[k]), (bias[k], bias[k], bias[k])
+        texture = replace(found.texture, channel=channel, scale=scale, bias=bias)
+        return found._replace(texture=texture)
 
     def sampler(self, node: Any) -> Sampler | None:
         file = source_of(node, "file")
@@ -125,9 +148,23 @@ def _chain(surface: Any, wire: str) -> list[Any]:
     return chain
 
 
+def _channel(surface: Any, wire: str, chain: list[Any]) -> Channel:
+    """That which a node takes from the next: by the name of an output, or by its number."""
+    for node, name in (surface, wire), *((each, w) for each in chain for w in ("in", "in1")):
+        if kind_of(node) == "extract":
+            return _CHANNELS[int(numbers_of(node, "index", (0,))[0]) % 4]
+        source = source_of(node, name)
+        output = source.GetBaseName().removeprefix("out") if source else ""
+        if output in (*"rgba", *"xyzw"):
+            return _CHANNELS["rgbaxyzw".index(output) % 4]
+    return "r"
+
+
 def _require_tangent_space(chain: list[Any], wire: str, in_world: bool) -> None:
     """A surface that takes world normals needs one node that turns them, and nothing after it."""
     working = [node for node in chain if kind_of(node) not in ("convert", "dot", "normalize")]
+    if taken := next((node for node in chain if kind_of(node) in _SPLITTING), None):
+        raise UnreadNodeError(f"its {wire} comes from {described(taken)}")
     turning = [node for node in working if kind_of(node) in _TO_WORLD]
     if len(turning) != in_world or (turning and turning[0] is not working[0]):
         raise UnreadNodeError(f"its {wire} from {described(chain[0])} is not in tangent space")

@@ -18,6 +18,7 @@ from nexttan.io._scene import Material, Use
 from nexttan.io.scenes.usd._geometry import (
     PrimMesh,
     attributes_of,
+    colors_of,
     find_primvar,
     find_uvs,
     numbers,
@@ -89,6 +90,10 @@ class UseReader:
             self._wholes[key] = self._make(label_of(prim), read)
         return self._wholes[key]
 
+    def prim_mesh(self, prim: Any) -> PrimMesh | None:
+        """That of `whole`."""
+        return self._prim_mesh(prim, _primvars(prim, self.tangent_look(prim)))
+
     def tangent_look(self, prim: Any) -> Look:
         """The first that has a normal texture."""
         looks = [self.looks.read(owner) for owner in material_owners(prim)]
@@ -140,11 +145,12 @@ class UseReader:
         return found.mesh if found else Mesh(np.empty((0, 3)))
 
     def _prim_mesh(self, prim: Any, primvars: tuple[Any, ...]) -> PrimMesh | None:
-        key, (uvs, tangents, binormals) = _identity(prim, primvars), primvars
+        key, (uvs, tangents, binormals, colors) = _identity(prim, primvars), primvars
         if key not in self._read:
             if found := read_geometry(prim, uvs, self._opened):
                 stored = stored_tangents(found, tangents, binormals)
-                found = found._replace(mesh=dataclasses.replace(found.mesh, tangents=stored))
+                mesh = dataclasses.replace(found.mesh, tangents=stored, **colors_of(found, colors))
+                found = found._replace(mesh=mesh)
             self._read[key] = found
         return self._read[key]
 
@@ -160,9 +166,10 @@ def mapping_primvar(prim: Any, look: Look) -> Any:
     return find_uvs(prim, look.uvs) or (None if look.is_normal_mapped else find_uvs(prim, None))
 
 
-def _primvars(prim: Any, look: Look) -> tuple[Any, Any, Any]:
+def _primvars(prim: Any, look: Look) -> tuple[Any, Any, Any, Any]:
     binormals = find_primvar(prim, look.binormals) or find_primvar(prim, "bitangents")
-    return mapping_primvar(prim, look), find_primvar(prim, look.tangents), binormals
+    colors = find_primvar(prim, look.colors) if look.colors else None
+    return mapping_primvar(prim, look), find_primvar(prim, look.tangents), binormals, colors
 
 
 def _identity(prim: Any, primvars: tuple[Any, ...]) -> object:

@@ -19,7 +19,7 @@ from nexttan.io.scenes.usd._network import (
     upstream,
 )
 
-_READERS = {"UsdPrimvarReader": "varname", "geompropvalue": "geomprop"}
+READERS = {"UsdPrimvarReader": "varname", "geompropvalue": "geomprop"}
 
 
 def read_mapping(image: Any) -> tuple[Doubles | None, str | None]:
@@ -31,7 +31,7 @@ def read_mapping(image: Any) -> tuple[Doubles | None, str | None]:
         wire, transform = _TRANSFORMS[kind]
         steps = transform(node) + steps
         node = upstream(node, wire)
-        if node is None or kind_of(node) in (*_READERS, "texcoord"):
+        if node is None or kind_of(node) in (*READERS, "texcoord"):
             matrix = reduce(lambda a, b: (b[:, :, None] * a).sum(axis=1), steps, np.eye(3))
             return None if np.array_equal(matrix, np.eye(3)) else matrix, _primvar(node)
     raise UnreadNodeError(f"its UVs pass through over {LONGEST_CHAIN} nodes")
@@ -40,8 +40,8 @@ def read_mapping(image: Any) -> tuple[Doubles | None, str | None]:
 def _primvar(reader: Any) -> str | None:
     if reader is None:
         return None
-    if kind_of(reader) in _READERS:
-        return text_of(reader, _READERS[kind_of(reader)]) or None
+    if kind_of(reader) in READERS:
+        return text_of(reader, READERS[kind_of(reader)]) or None
     if numbers_of(reader, "index", (0,))[0]:
         raise UnreadNodeError(f"{described(reader)} names its UV set by a number")
     return None

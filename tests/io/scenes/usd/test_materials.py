@@ -74,7 +74,7 @@ def test_a_coat_and_a_roughness_map_are_other_textures(read):
     surface = node("Surface", "ND_standard_surface_surfaceshader", **wires)
     found = read(materialx(surface, TURN, IMAGE))
     assert found.normal_texture is None
-    assert list(dict(found.other_textures)) == ["clearcoat_normal", "specular_roughness"]
+    assert list(dict(found.other_textures)) == ["clearcoat_normal", "roughness"]
 
 
 @pytest.mark.parametrize(
