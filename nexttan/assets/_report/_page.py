@@ -46,7 +46,9 @@ class Listing:
 
     @classmethod
     def failed(cls, name: str, error: str) -> "Listing":
-        return cls(name, (Exhibit("Not read", "failed", "This file could not be read.", error),))
+        return cls(
+            name, (Exhibit("Unreadable file", "failed", "Nothing in it was looked at.", error),)
+        )
 
     @property
     def status(self) -> Status:

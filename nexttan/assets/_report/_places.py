@@ -14,19 +14,21 @@ from nexttan._geometry._transform import is_sound
 from nexttan.assets._check._findings import Finding
 from nexttan.assets._drawing import by_image
 from nexttan.assets._report._picture import Mark
-from nexttan.io._scene import Texture, Use, normal_slots
+from nexttan.io._scene import Texture, Use, normal_slots, normal_texture
 from nexttan.io._textures import image_uvs
 
 _NEAREST_TRIED = 64
 
 
 class Place(NamedTuple):
+    """A fault of a whole part has no point, and no mark on its map."""
+
     use: Use
-    point: Doubles
-    facing: Doubles
-    """The direction, in the world, from which the point is seen best."""
     texture: Texture | None
-    mark: Mark | None
+    mark: Mark | None = None
+    point: Doubles | None = None
+    facing: Doubles | None = None
+    """The direction, in the world, from which the point is seen best."""
 
 
 class _Faces(NamedTuple):
@@ -43,7 +45,7 @@ class _Faces(NamedTuple):
         facing = unit(turn * area_vectors(corners[None])[0], (0, 0, 1))
         across, down = (0, 0) if self.marks is None else weights @ self.marks[triangle] % 1
         mark = None if self.marks is None else (float(across), float(down))
-        return Place(self.use, weights @ corners, facing, self.texture, mark)
+        return Place(self.use, self.texture, mark, weights @ corners, facing)
 
 
 def locate(
@@ -52,11 +54,11 @@ def locate(
     """`mark_of` gives the place on an image, for a finding that is about one."""
     name = finding.where[0] if finding.where else ""
     drawn = [use for use in uses if use.mesh.face_count and is_sound(use.matrix)]
-    point = finding.position if finding.position and len(finding.position) == 3 else None
     if parts := [use for use in drawn if use.name == name]:
-        faces = [each for use in (parts if point else parts[:1]) for each in _faces_of(use)]
-        target = np.array(point) if point else faces[0].corners.mean(axis=(0, 1))
-        return _nearest([(each, each.corners, target) for each in faces])
+        if finding.position is None:
+            return Place(parts[0], normal_texture(parts[0]))
+        point = np.array(finding.position)
+        return _nearest([(each, each.corners, point) for use in parts for each in _faces_of(use)])
     users = (u for u in drawn for slot in normal_slots(u.material) if _shows(slot.texture, name))
     faces = [each for use in dict.fromkeys(users) for each in _faces_of(use, name)]
     if not (faces and faces[0].texture and (mark := mark_of(faces[0].texture))):

@@ -60,7 +60,8 @@ class Studio:
         easel = self._easel([place.use])
         camera, on_map = self._aimed(easel, place), self._on_map(place)
         if mended is None:
-            close_up = picture(_lit(easel, camera, _CLOSE_UP_SIDE), "On the model", (0.5, 0.5))
+            middle = None if place.point is None else (0.5, 0.5)
+            close_up = picture(_lit(easel, camera, _CLOSE_UP_SIDE), "On the model", middle)
             return replace(exhibit, pictures=(close_up, *on_map))
         twin = mended._instances[self._instances.index(place.use)]
         before = picture(_lit(easel, camera, _CLOSE_UP_SIDE), "Before")
@@ -68,6 +69,8 @@ class Studio:
         return replace(exhibit, pictures=on_map, comparison=(before, after))
 
     def _aimed(self, easel: Easel, place: Place) -> Camera:
+        if place.point is None or place.facing is None:
+            return self._camera
         azimuth, elevation = _bearing(place.facing, self._camera.up)
         close = replace(self._camera, center=tuple(place.point), zoom=_ZOOM)
         cameras = [
@@ -82,7 +85,13 @@ class Studio:
     def _on_map(self, place: Place) -> tuple[Picture, ...]:
         with suppress(InputError):  # a map that cannot be read has a finding of its own
             if place.texture:
-                return (picture(self._image(place.texture)[0], "On the map", place.mark),)
+                return (
+                    picture(
+                        self._image(place.texture)[0],
+                        "On the map" if place.mark else "Its map",
+                        place.mark,
+                    ),
+                )
         return ()
 
     def _mark(self, finding: Finding, texture: Texture) -> Mark:
