@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from nexttan._base._runtime import info, set_threads
     from nexttan._frames._engines import TARGETS
     from nexttan._frames._engines import Target as Target
+    from nexttan._frames._inference import FrameInference, infer_frame
+    from nexttan._frames._readings import Reading as Reading
     from nexttan._frames._shading import to_tangent, to_world
     from nexttan._geometry._derivatives import (
         PartialDerivatives,
@@ -53,6 +55,7 @@ __all__ = [
     "TARGETS",
     "Bake",
     "FileError",
+    "FrameInference",
     "InputError",
     "Material",
     "Mesh",
@@ -73,6 +76,7 @@ __all__ = [
     "encode",
     "frame",
     "from_height",
+    "infer_frame",
     "info",
     "mapping",
     "normals",
@@ -107,6 +111,8 @@ _HOMES = {
     "_base._errors": "FileError InputError",
     "_base._runtime": "Info info set_threads",
     "_frames._engines": "TARGETS Target",
+    "_frames._inference": "FrameInference infer_frame",
+    "_frames._readings": "Reading",
     "_frames._shading": "to_tangent to_world",
     "_geometry._derivatives": "PartialDerivatives partial_derivatives polyline_derivatives",
     "_geometry._mesh": "Mesh",
