@@ -11,18 +11,16 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nexttan._base._errors import InputError
 from nexttan._base._publishing import top_level
 from nexttan._frames._engines import BASES, TANGENT_BASES
 from nexttan._frames._evidence import Evidence
 from nexttan._frames._green import Verdict
 from nexttan._frames._map_frame import MapFrame
-from nexttan._frames._map_points import MapUse
+from nexttan._frames._map_points import lone_use
 from nexttan._frames._readings import GREENS, ORIENTATIONS, Axes, Reading, hollowed
 from nexttan._frames._surface import TangentSource
-from nexttan._geometry._mesh import Mesh, checked_mesh
+from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._mesh_arrays import QuadRule
-from nexttan._geometry._objects import Geometry
 from nexttan._maps._conventions import Green
 from nexttan._maps._resizing import resize
 from nexttan._maps._texels import normal_image
@@ -137,9 +135,7 @@ def infer_frame(
     image = normal_image("normals", normals)
     frame, uses = MapFrame(target, tangents=tangents, quads=quads), []
     if mesh is not None:
-        if checked_mesh(mesh).uvs is None:
-            raise InputError("the mesh has no UVs, so a normal map has no place on it")
-        uses = [MapUse(Geometry.of(mesh))]
+        uses = [lone_use(mesh)]
         frame = frame.as_drawn(uses[0].geometry)
     if max(image.shape) > OVERVIEW_SIDE:
         image = resize(image, [min(side, OVERVIEW_SIDE) for side in image.shape[1::-1]])

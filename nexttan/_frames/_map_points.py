@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nexttan._base._checks import Doubles, Floats, Indices, Mask
+from nexttan._base._errors import InputError
 from nexttan._base._progress import steps
 from nexttan._base._vectors import dots, unit
 from nexttan._frames._fit import link_points
@@ -15,7 +16,7 @@ from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import Surface, prepare_surface, uv_areas
 from nexttan._geometry._edges import area_vectors
 from nexttan._geometry._gpu_mesh import triangle_mesh
-from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._geometry._mesh_arrays import QuadRule
 from nexttan._geometry._objects import Geometry
 from nexttan._maps._raster import Raster
@@ -40,6 +41,13 @@ class MapUse(NamedTuple):
     strength: float = 1.0
     matrix: Doubles | None = None
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
+
+
+def lone_use(mesh: Mesh) -> MapUse:
+    """For a `mesh` argument."""
+    if checked_mesh(mesh).uvs is None:
+        raise InputError("the mesh has no UVs, so a normal map has no place on it")
+    return MapUse(Geometry.of(mesh))
 
 
 class Footprint:

@@ -11,6 +11,7 @@ from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_IMAGE_SIDE
 from nexttan._base._rows import output
 from nexttan._geometry._mesh_arrays import UVOrigin
+from nexttan._maps._terraces import without_terraces
 
 Edge = Literal["repeat", "edge"]
 Edges = Edge | tuple[Edge, Edge]
@@ -22,6 +23,7 @@ def from_height(
     depth: float = 1.0,
     extent: float | tuple[float, float] | None = None,
     wrap: Edges = "repeat",
+    smooth: bool = False,
     out: Floats | None = None,
 ) -> Floats:
     """The tangent-space normals of a plane that is raised by a height image.
@@ -38,12 +40,21 @@ def from_height(
         width, with square texels. Without it, the unit is one texel.
     wrap : {"repeat", "edge"}, or one for u and one for v
         Whether the image tiles or is clamped. An edge keeps its slope, by a one-sided difference.
+    smooth : bool
+        Remove the terraces that uint8 or uint16 values leave on gentle slopes. No height moves by
+        more than half a step, and edges stay sharp. Other types have no steps, and are not changed.
     out : (height, width, 3) float32 array, optional
+        Where to write the result.
 
     Returns
     -------
     (height, width, 3) float32
         Unit vectors, with x to the right and y up the image. `encode` turns them into texels.
+
+    Raises
+    ------
+    InputError
+        If `heights` has colour or is not finite, or `extent` is not above zero.
 
     Examples
     --------
@@ -54,7 +65,10 @@ def from_height(
     True
     """
     image = _height_image(heights)
-    return _differentiate(image, depth, _texels_per_unit(extent, image.shape), wrap, 3, out)
+    if smooth and image.dtype.kind == "u":
+        depth = number("depth", depth) / np.iinfo(image.dtype).max
+        image = packed(without_terraces(image, tiling_axes(wrap)))
+    return _differentiate(image, depth, texels_per_unit(extent, image.shape), wrap, 3, out)
 
 
 def height_slopes(
@@ -67,8 +81,25 @@ def height_slopes(
 ) -> Floats:
     """A height image's rise per unit of u and of v, as a (height, width, 2) image.
 
-    Sample it with `nexttan.texture.sample`, and give the result to `bump`. The arguments are those
-    of `from_height`, with `depth` in the unit of the surface's positions.
+    Sample it with `nexttan.texture.sample`, and give the result to `bump`.
+
+    Parameters
+    ----------
+    heights : (height, width) array_like
+        Row 0 is the top. uint8 and uint16 run from 0 to 1; other types are taken as they are.
+    depth : float
+        How far a value of 1 stands above a value of 0, in the unit of the surface's positions.
+    wrap : {"repeat", "edge"}, or one for u and one for v
+        Whether the image tiles or is clamped.
+    uv_origin : {"bottom-left", "top-left"}
+        That of the UVs which the result will be sampled at.
+    out : (height, width, 2) float32 array, optional
+        Where to write the result.
+
+    Raises
+    ------
+    InputError
+        If `heights` has colour or is not finite.
 
     Examples
     --------
@@ -84,16 +115,16 @@ def height_slopes(
 def _differentiate(
     image: NDArray[Any],
     depth: float,
-    texels_per_unit: tuple[float, float],
+    densities: tuple[float, float],
     wrap: Edges,
     channels: int,
     out: Floats | None,
 ) -> Floats:
     rise = number("depth", depth) / (np.iinfo(image.dtype).max if image.dtype.kind == "u" else 1)
-    gains = [rise * density for density in texels_per_unit]
+    gains = [rise * density for density in densities]
     if not all(abs(gain) <= float(np.finfo(np.float32).max) for gain in gains):
         raise InputError(f"depth is {depth}, which over one texel is a slope too steep for float32")
-    tiles = _tiles(wrap)
+    tiles = tiling_axes(wrap)
     with output(out, (*image.shape, channels), np.float32, [image]) as result:
         _core.differentiate_heights(
             image, image.itemsize, *image.shape, *gains, *tiles, channels == 3, result
@@ -131,7 +162,7 @@ def _require_grey(image: NDArray[Any]) -> None:
         )
 
 
-def _texels_per_unit(extent: Any, shape: tuple[int, ...]) -> tuple[float, float]:
+def texels_per_unit(extent: Any, shape: tuple[int, ...]) -> tuple[float, float]:
     if extent is None:
         return 1, 1
     sides = finite("extent", reals("extent", extent, np.float64))
@@ -141,6 +172,8 @@ def _texels_per_unit(extent: Any, shape: tuple[int, ...]) -> tuple[float, float]
     return across, shape[0] / float(sides[1]) if sides.ndim else across
 
 
-def _tiles(wrap: Edges) -> list[bool]:
+def tiling_axes(wrap: Edges) -> tuple[bool, bool]:
+    """Whether u and v repeat."""
     pair = wrap if isinstance(wrap, (tuple, list)) and len(wrap) == 2 else (wrap, wrap)
-    return [choice("wrap", edge, get_args(Edge)) == 0 for edge in pair]
+    u, v = (choice("wrap", edge, get_args(Edge)) == 0 for edge in pair)
+    return u, v
