@@ -20,7 +20,7 @@ from nexttan._maps._texels import normal_image
 MAX_HEIGHT_POINTS = 1 << 24
 
 _LEAST_Z = 0.01  # of a normal's length, which caps a slope at 100
-_PULL, _STEPS = 1e-4, 150
+_PULL, _STEPS = 3e-4, 100
 _PADDING = 16
 
 
