@@ -138,8 +138,13 @@ def infer_frame(
         uses = [lone_use(mesh)]
         frame = frame.as_drawn(uses[0].geometry)
     if max(image.shape) > OVERVIEW_SIDE:
-        image = resize(image, [min(side, OVERVIEW_SIDE) for side in image.shape[1::-1]])
+        image = resize(image, overview_size(image.shape))
     return infer(Evidence(image, uses, Reading.of(frame, green)))
+
+
+def overview_size(shape: tuple[int, ...]) -> tuple[int, int]:
+    """The width and height to reduce an image of `shape` to, for `Evidence`."""
+    return min(shape[1], OVERVIEW_SIDE), min(shape[0], OVERVIEW_SIDE)
 
 
 def infer(evidence: Evidence) -> FrameInference:

@@ -40,8 +40,8 @@ def integrate(right: Floats, down: Floats, tiles: tuple[bool, bool]) -> Floats:
 
 
 def _frequencies(count: int, tiles: bool) -> Doubles:
-    radians: Doubles = np.arange(count) * ((2 if tiles else 1) * np.pi / count)
-    return radians
+    """In radians a texel."""
+    return np.linspace(0, (2 if tiles else 1) * np.pi, count, endpoint=False, dtype=np.float64)
 
 
 def _bands(lines: Spectrum) -> Any:

@@ -43,5 +43,6 @@ def _blurred(image: Floats, reach: int, tiles: tuple[bool, bool]) -> Floats:
             if repeats
             else np.pad(image, widths, "reflect", reflect_type="odd")
         )
-        image = ((wide[:, : -2 * reach] + wide[:, 2 * reach :] + 2 * image) / 4).T
+        sides = np.add(wide[:, : -2 * reach], wide[:, 2 * reach :])
+        image = np.add(sides / 4, image / 2).T
     return image

@@ -23,6 +23,7 @@ def map_from_height(
     depth: float,
     extent: float | tuple[float, float] | None = None,
     wrap: Edge = "repeat",
+    smooth: bool = False,
     green: Green = "up",
     bits: int | None = None,
     channels: Channels | None = None,
@@ -35,13 +36,58 @@ def map_from_height(
 ) -> MapReport:
     """Write the normal map of a grey height image.
 
-    `depth`, `extent` and `wrap` are those of `from_height`, and the rest of `write_normal_map`.
+    Parameters
+    ----------
+    source, destination : path
+        The height image, and the map to write, in the format that its suffix names.
+    depth : float
+        How far white stands above black, in texels or in the unit of `extent`.
+    extent : float or (width, height), optional
+        The size of the surface that the image covers.
+    wrap : {"repeat", "edge"}
+        Whether the image tiles or is clamped.
+    smooth : bool
+        Remove the terraces that 8 or 16 bits leave on gentle slopes.
+    green : {"up", "down"}
+        The convention to write.
+    bits : {8, 16, 32}, optional
+        For each channel. The default is 8, but 32 for EXR.
+    channels : {2, 3, "dxt5nm"} or str, optional
+        The channel layout to write.
+    signed : bool
+        Store -1 to 1, in floats or BC5.
+    dither : bool
+        Trade bands for grain when rounding.
+    max_tilt : float, optional
+        Bring steeper normals back to this many degrees.
+    mips : bool
+        Whether a format that can hold a mip chain gets one.
+    max_bytes : int
+        The most that the source may hold or decode to.
+    progress : callable, optional
+        Gets the steps done and their total.
+
+    Returns
+    -------
+    MapReport
+
+    Raises
+    ------
+    FileError
+        If the source cannot be read or has colour, or the destination cannot hold the map.
+
+    Examples
+    --------
+    >>> nt.write_normal_map("tilted.png", np.tile([-0.6, 0, 0.8], (8, 8, 1)), bits=16)
+    >>> depth = nt.assets.map_to_height("tilted.png", "ramp.png", wrap="edge").depth
+    >>> nt.assets.map_from_height("ramp.png", "again.png", depth=depth, wrap="edge").type
+    'uint8'
     """
     limits = ReadLimits(max_bytes)
-    heights = read_grey(source, "a height map", limits, decoded_texel_bytes=12)
+    heights = read_grey(source, "a height map", limits, decoded_texel_bytes=32 if smooth else 12)
     report_step(progress, 1)
     with blaming(source):
-        normals = from_height(heights, depth=depth, extent=extent, wrap=wrap)
+        normals = from_height(heights, depth=depth, extent=extent, wrap=wrap, smooth=smooth)
     report_step(progress, 2)
     storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)
     return write_map(destination, normals, None, storage, progress)

@@ -21,7 +21,7 @@ from nexttan.assets._rebase._report import RebasedMap, Tally
 from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
 from nexttan.io._textures import texture_bytes, texture_label, texture_map
 from nexttan.io.images._formats import parse_texels
-from nexttan.io.images._normal_maps import Storage, bands
+from nexttan.io.images._normal_maps import Storage, StoredMap, bands
 from nexttan.io.images.oiio import Texels, image_bytes, rescaled
 
 #: If more than this share of a map points into its surface, the map is not what it was taken for.
@@ -51,6 +51,12 @@ class Rebaser(NamedTuple):
         before = self.change.before
         return self.from_green or (stated if before.space == "tangent" else None) or before.green
 
+    def stored(self, job: Job) -> StoredMap:
+        channels = self.input_channels or (3 if self.change.before.space == "object" else None)
+        return texture_map(
+            job.slot.texture, channels=channels, signed=self.input_signed, limits=self.limits
+        )
+
     def image(
         self,
         job: Job,
@@ -74,10 +80,7 @@ class Rebaser(NamedTuple):
             storage, data = Storage(8 * texels.itemsize), image_bytes(texels, name)
             return NewImage(tally.report(job, describe_map(name, texels, None, storage)), data, [])
 
-        channels = self.input_channels or (3 if self.change.before.space == "object" else None)
-        stored = texture_map(
-            texture, channels=channels, signed=self.input_signed, limits=self.limits
-        )
+        stored = self.stored(job)
         from_green = self.green_of(job.slot.green)
         normals = rewritten(lambda rows: stored.normals(from_green, rows))
         self._check_outward(texture.name, tally.inward_share)

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Iterator
 from dataclasses import replace
 
+from nexttan._base._errors import InputError
 from nexttan._base._notes import Note
 from nexttan._base._progress import Progress, part_of
 from nexttan._base._wording import some_of
@@ -11,6 +12,7 @@ from nexttan._frames._map_frame import MapFrame
 from nexttan._geometry._objects import Geometry
 from nexttan._rebasing._layout import Layout
 from nexttan.assets._rebase._coding import Rebaser
+from nexttan.assets._rebase._images import twins_in
 from nexttan.assets._rebase._layouts import Layouts, moves
 from nexttan.assets._rebase._plan import Job, own_jobs, slots_of
 from nexttan.assets._rebase._report import RebasedMap, left_alone
@@ -51,6 +53,42 @@ def rebase_maps(
         _set_image(asset, job, image.data, sets)
         maps.append(image.report)
     return maps, notes
+
+
+def rebase_onto(
+    asset: Asset, onto: Asset, rebaser: Rebaser, jobs: list[Job], progress: Progress | None
+) -> tuple[list[RebasedMap], list[Note]]:
+    """Edit `onto` in memory, so that it shades as `asset` does, and has tangents."""
+    change, layouts = rebaser.change, Layouts(rebaser.change)
+    shipped, (users, notes) = replace(change.after, tangents="shipped"), twins_in(asset, onto, jobs)
+    olds = [layouts.before(job) for job in jobs]
+    twins = [replace(job, users=own) for job, own in zip(jobs, users, strict=True)]
+    _refuse_shared_slots(twins)
+    notes += _set_tangents(onto, twins, shipped, change.after)
+    edited, maps, sets = onto.instances, [], dict[object, Texture]()
+    for number, (job, twin, old) in enumerate(zip(jobs, twins, olds, strict=True)):
+        if old is None:
+            maps.append(left_alone(job))
+            continue
+        framed = [
+            user._replace(use=replace(user.use, geometry=edited[user.number].geometry))
+            for user in twin.users
+        ]
+        new = Layout(layouts.sheets(framed, shipped, job.tile, as_drawn=True), like=old)
+        step = part_of(progress, number, len(jobs))
+        image = rebaser.image(job, (old, new), None, twin.users[0].slot.green or "up", step)
+        _set_image(onto, twin, image.data, sets)
+        maps.append(image.report)
+    return maps, notes
+
+
+def _refuse_shared_slots(jobs: list[Job]) -> None:
+    slots = [{(user.use.material, job.slot.slot) for user in job.users} for job in jobs]
+    if sum(map(len, slots)) > len(set().union(*slots)):
+        raise InputError(
+            "several of its maps would go into one material of onto (--onto); give the materials "
+            "the same names in both files, or choose one with material (--material)"
+        )
 
 
 def _set_tangents(

@@ -38,7 +38,7 @@ def write_images(
     for path in filter(Path.exists, paths):
         refuse_input(path, inputs)
     targets, notes = (
-        ([job.users for job in jobs], []) if onto is asset else _twins(asset, onto, jobs)
+        ([job.users for job in jobs], []) if onto is asset else twins_in(asset, onto, jobs)
     )
     maps = []
     with ExitStack() as stack:
@@ -71,7 +71,7 @@ def _turns(job: Job, change: Change) -> bool:
     return change.is_foreign or any(moves(g, change.before, g, change.after) for g in geometries)
 
 
-def _twins(asset: Asset, onto: Asset, jobs: list[Job]) -> tuple[list[list[User]], list[Note]]:
+def twins_in(asset: Asset, onto: Asset, jobs: list[Job]) -> tuple[list[list[User]], list[Note]]:
     """For each job, the uses of the same materials in `onto`, in the units and axes of `asset`."""
     names = asset.path.name, onto.path.name
     matrix, notes = matrices_into(asset.space, asset.shown, onto.space, onto.shown, names)

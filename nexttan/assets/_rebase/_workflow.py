@@ -17,19 +17,23 @@ from nexttan._maps._axes import SAME_AXES
 from nexttan._maps._conventions import Green, MapSpace, is_green_down
 from nexttan._maps._texels import Channels
 from nexttan._rebasing._rewrite import Change
+from nexttan.assets._rebase._auto import with_inferred_frame
 from nexttan.assets._rebase._coding import Rebaser
-from nexttan.assets._rebase._edit import rebase_maps
+from nexttan.assets._rebase._edit import rebase_maps, rebase_onto
 from nexttan.assets._rebase._images import write_images
 from nexttan.assets._rebase._plan import Job, plan
 from nexttan.assets._rebase._report import RebasedMap, RebaseReport, refuse_idle
 from nexttan.io._export import EXPORTS
-from nexttan.io._files import PathLike, blaming, require_folder, suffix_of
+from nexttan.io._files import PathLike, blaming, refuse_input, require_folder, suffix_of
 from nexttan.io._formats import SCENE_FORMATS, for_input, for_output
 from nexttan.io._limits import ReadLimits
 from nexttan.io._textures import green_up_texture
 from nexttan.io.asset import Asset, open_asset
 from nexttan.io.images._formats import IMAGE_SUFFIXES, WRITTEN_SUFFIXES
 from nexttan.io.images._normal_maps import Storage
+
+#: The `from_target` that is inferred.
+AUTO = "auto"
 
 
 def rebase_asset(
@@ -68,25 +72,69 @@ def rebase_asset(
 ) -> RebaseReport:
     """`nexttan.rebase` for the normal maps of a mesh file. If anything fails, nothing is written.
 
-    The options from `from_target` to `tolerance` are that function's, and those from `bits` to
-    `input_signed` are `convert_map`'s.
-
     Parameters
     ----------
     source : path
         Any file that `read_scene` reads.
     destination : path
         An image; several maps get their materials' names after its stem. Or .gltf, .glb or the
-        source's own format: the asset with the new maps and the tangents that they are for.
+        asset's own format: the asset with the new maps and the tangents that they are for.
     normal_map : path, optional
         The image to rebase, in place of those that the materials name.
     material : str, optional
         Only this material's map.
     onto : path, optional
-        A file with the same model and UVs, but other normals, tangents or triangles.
+        A file with the same model and UVs, but other normals, tangents or triangles. If the
+        destination is an asset, it is this one that is written.
+    from_target, target : str
+        The engine or shading basis that the maps are for, and the one that they are to be for,
+        which by default is the same. With "auto", `infer_frame` finds the maps' basis, tangents,
+        quads and green, and `target` is by default "blender". A note says what it found.
+    from_space, space : {"tangent", "object"}
+        The space that the maps are in, and are to be in.
+    from_tangents, tangents : {"shipped", "mikktspace", "average"}
+        The old tangents and the new ones. "shipped" is the mesh's own, if it has any.
+    from_quads, quads : {"mikktspace", "fixed", "shortest"}
+        Which diagonal cut each quad, and which is to cut it. By default they are the same.
+    from_axes, axes : str
+        In object space, what red, green and blue hold, such as "x,-z,y".
     from_green, green : {"up", "down"}, optional
         `from_green` is by default what each material says, as in glTF and USD, or else that of
         `from_target`. `green` is that of `target` if one is named. Object space has green up.
+    tile : int, optional
+        Only this UDIM tile.
+    padding : int
+        How many texels around the islands are filled again.
+    tolerance : float
+        By how many degrees faces that share a texel may disagree before it counts as a conflict.
+    bits : {8, 16, 32}, optional
+        For each channel of the new maps. By default nothing is lost.
+    channels, input_channels : {2, 3, "dxt5nm"} or str, optional
+        The channel layouts of the new maps and of the old. By default both are the old files'.
+    signed, input_signed : bool, optional
+        Whether the new maps, and old ones of floats, run from -1 to 1.
+    dither : bool
+        Trade bands for grain when rounding.
+    max_tilt : float, optional
+        Bring steeper normals back to this many degrees.
+    mips : bool
+        Whether a format that can hold a mip chain gets one.
+    allow_outside : bool
+        Read files that lie outside the asset's folder.
+    max_bytes : int
+        The most that a file may hold or decode to.
+    progress : callable, optional
+        Gets the work done and its total.
+
+    Returns
+    -------
+    RebaseReport
+
+    Raises
+    ------
+    FileError
+        If a file cannot be read, no map can be rebased, the destination cannot hold the result,
+        or "auto" finds no one frame that the maps fit.
 
     Examples
     --------
@@ -97,6 +145,8 @@ def rebase_asset(
     >>> report.maps[0].image.green, report.maps[0].covered, report.passed
     ('down', 16, True)
     """
+    if is_auto := from_target == AUTO:
+        from_target = "blender"
     before = MapFrame(from_target, from_space, from_tangents, from_quads, from_axes, "from_")
     after = MapFrame(target or from_target, space, tangents, quads or from_quads, axes)
     change = Change(before, after, onto is not None, tile, padding, tolerance)
@@ -107,10 +157,10 @@ def rebase_asset(
     check_room(destination, space, storage)
     for path in filter(None, (source, onto)):
         refuse_image(path)
-    scenes = *for_input(source, SCENE_FORMATS).written_as, *EXPORTS
+    scenes = *for_input(onto or source, SCENE_FORMATS).written_as, *EXPORTS
     for_output(destination, dict.fromkeys((*WRITTEN_SUFFIXES, *scenes)))
     if is_asset := suffix_of(destination) in scenes:
-        unfit = {"onto": onto, "channels": channels, "signed": signed, "32 bits": bits == 32}
+        unfit = {"channels": channels, "signed": signed, "32 bits": bits == 32}
         unfit |= {"a UDIM tile": tile is not None, "green down": green == "down"}
         unfit |= {"object space": space == "object", "averaged tangents": tangents == "average"}
         _refuse_unfit(
@@ -119,10 +169,12 @@ def rebase_asset(
 
     with open_asset(source, limits) as asset, ExitStack() as stack, blaming(source):
         jobs = plan(asset, None if normal_map is None else Path(normal_map), material, change.tile)
+        rebaser, found = with_inferred_frame(rebaser, jobs) if is_auto else (rebaser, [])
+        before = rebaser.change.before
+        other = asset if onto is None else stack.enter_context(open_asset(onto, limits))
         if is_asset:
-            maps, notes = _save_asset(asset, rebaser, jobs, Path(destination), progress)
+            maps, notes = _save_asset(asset, other, rebaser, jobs, Path(destination), progress)
         else:
-            other = asset if onto is None else stack.enter_context(open_asset(onto, limits))
             keeps_green = not (green or target) and from_space == space == "tangent"
             maps, notes = write_images(
                 asset, other, rebaser, jobs, Path(destination), keeps_green, progress
@@ -136,7 +188,7 @@ def rebase_asset(
     if is_same and onto is None and greens == {each.image.green for each in maps if each.image}:
         text = "both frames are the same; choose a target (--to), a space or tangents"
         notes.append(Note("same-frames", text))
-    return RebaseReport(tuple(maps), texts(notes))
+    return RebaseReport(tuple(maps), texts(found + notes))
 
 
 def refuse_image(path: PathLike) -> None:
@@ -149,13 +201,19 @@ def refuse_image(path: PathLike) -> None:
 
 
 def _save_asset(
-    asset: Asset, rebaser: Rebaser, jobs: list[Job], path: Path, progress: Progress | None
+    source: Asset,
+    asset: Asset,
+    rebaser: Rebaser,
+    jobs: list[Job],
+    path: Path,
+    progress: Progress | None,
 ) -> tuple[list[RebasedMap], list[Note]]:
+    """Write `asset`, which may be `source`, with the maps of `source`."""
     after, is_new = rebaser.change.after, not asset.keeps_format(path)
-    users = [user for job in jobs for user in job.users]
-    has_quads = any(user.use.mesh.face_sizes is not None for user in users)
+    uses = [user.use for job in jobs for user in job.users] if asset is source else asset.uses
+    has_quads = any(use.mesh.face_sizes is not None for use in uses)
     unfit = {
-        "a UDIM set": is_new and any(job.tile for job in jobs),
+        "a UDIM set": (is_new or asset is not source) and any(job.tile for job in jobs),
         "another cut of quads": not is_new and has_quads and after.quads != "mikktspace",
         "one map for both greens": any(
             len({user.slot.green or "up" for user in job.users}) > 1 for job in jobs
@@ -163,9 +221,13 @@ def _save_asset(
     }
     _refuse_unfit(path, unfit)
     require_folder(path)
-    maps, notes = rebase_maps(asset, rebaser, jobs, progress)
+    if asset is source:
+        maps, notes = rebase_maps(asset, rebaser, jobs, progress)
+    else:
+        refuse_input(path, source.files)
+        maps, notes = rebase_onto(source, asset, rebaser, jobs, progress)
     refuse_idle(maps)
-    if is_new and rebaser.green_of(None) == "down":
+    if is_new and asset is source and rebaser.green_of(None) == "down":
         _turn_green_up(asset, rebaser, jobs)
     fixed = SCENE_FORMATS[suffix_of(path)].green
     if after.green == "down":

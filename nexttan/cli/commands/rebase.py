@@ -14,7 +14,7 @@ from nexttan._geometry._mesh_arrays import QuadRule
 from nexttan._maps._axes import SAME_AXES
 from nexttan._maps._conventions import MapSpace
 from nexttan.assets._rebase._report import RebasedMap, RebaseReport
-from nexttan.assets._rebase._workflow import rebase_asset, refuse_image
+from nexttan.assets._rebase._workflow import AUTO, rebase_asset, refuse_image
 from nexttan.cli._files import run_files
 from nexttan.cli._options import (
     Subparsers,
@@ -68,16 +68,23 @@ def register(subparsers: Subparsers) -> None:
 
 
 def _add_frame_options(group: Any) -> None:
-    engine = {"choices": TARGETS, "metavar": "NAME"}
     group.add_argument(
         "--from",
         "--from-target",
         dest="from_target",
         default="blender",
-        help="an engine or a basis: %(choices)s (default: blender)",
-        **engine,
+        choices=[*TARGETS, AUTO],
+        metavar="NAME",
+        help="an engine or a basis, or auto to infer it: %(choices)s (default: blender)",
     )
-    group.add_argument("--to", "--target", dest="target", help="(default: as --from)", **engine)
+    group.add_argument(
+        "--to",
+        "--target",
+        dest="target",
+        choices=TARGETS,
+        metavar="NAME",
+        help="(default: as --from)",
+    )
 
     def add_pair(name: str, choices: Any, old: str | None, new: str | None, meaning: str) -> None:
         group.add_argument(f"--from-{name}", choices=choices, default=old)
