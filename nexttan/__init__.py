@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from nexttan._base._runtime import info, set_threads
     from nexttan._frames._engines import TARGETS
     from nexttan._frames._engines import Target as Target
+    from nexttan._frames._heights import to_height
     from nexttan._frames._inference import FrameInference, infer_frame
     from nexttan._frames._readings import Reading as Reading
     from nexttan._frames._shading import to_tangent, to_world
@@ -97,6 +98,7 @@ __all__ = [
     "tangents",
     "testing",
     "texture",
+    "to_height",
     "to_tangent",
     "to_world",
     "triangulate",
@@ -111,6 +113,7 @@ _HOMES = {
     "_base._errors": "FileError InputError",
     "_base._runtime": "Info info set_threads",
     "_frames._engines": "TARGETS Target",
+    "_frames._heights": "to_height",
     "_frames._inference": "FrameInference infer_frame",
     "_frames._readings": "Reading",
     "_frames._shading": "to_tangent to_world",

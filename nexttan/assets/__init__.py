@@ -11,6 +11,7 @@ from nexttan.assets._maps._convert import convert_map
 from nexttan.assets._maps._error import EncodingCost, map_error
 from nexttan.assets._maps._files import MapReport
 from nexttan.assets._maps._from_height import map_from_height
+from nexttan.assets._maps._to_height import HeightReport, map_to_height
 from nexttan.assets._preview import preview_asset
 from nexttan.assets._rebase import rebase_asset
 from nexttan.assets._rebase._report import RebasedMap, RebaseReport
@@ -24,6 +25,7 @@ __all__ = [
     "CheckedMap",
     "EncodingCost",
     "Finding",
+    "HeightReport",
     "MapReport",
     "Outcome",
     "PrimitiveReport",
@@ -37,6 +39,7 @@ __all__ = [
     "convert_map",
     "map_error",
     "map_from_height",
+    "map_to_height",
     "preview_asset",
     "rebase_asset",
     "run_batch",
