@@ -23,6 +23,23 @@ def gltf(data, folder):
     _check_asset(folder / "a.glb")
 
 
+def fbx(data, folder):
+    path, written = folder / "a.fbx", folder / "out.fbx"
+    path.write_bytes(data)
+    _check_asset(path)
+    readable = _unless_refused(nt.read_scene, path) is not None
+    if _unless_refused(nt.assets.add_tangents, path, written, overwrite=True) and readable:
+        assert all(
+            p.mesh.uvs is None or p.mesh.tangents is not None for p in nt.read_scene(written)
+        )
+
+
+def scan(data, folder):
+    path = folder / ("a.ply" if data.startswith(b"ply") else "a.stl")
+    path.write_bytes(data)
+    _check_asset(path)
+
+
 def dds(data, folder):
     (folder / "a.dds").write_bytes(b"DDS " + data[4:])  # any other start goes to OpenImageIO
     normals = _unless_refused(nt.read_normal_map, folder / "a.dds")
@@ -48,4 +65,4 @@ def _unless_refused(function, path, *arguments, **options):
         return None
 
 
-TARGETS = {"obj": obj, "gltf": gltf, "dds": dds}
+TARGETS = {"obj": obj, "gltf": gltf, "fbx": fbx, "scan": scan, "dds": dds}

@@ -9,6 +9,7 @@ def main(name):
     import atheris
 
     with atheris.instrument_imports(include=["nexttan"]):
+        import nexttan.assets  # noqa: F401, since the package loads its parts on first use
         from tests.fuzz.gltf_mutator import mutate_gltf
         from tests.fuzz.readers import TARGETS
 

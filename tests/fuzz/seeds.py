@@ -5,7 +5,7 @@ import struct
 import numpy as np
 
 import nexttan as nt
-from tests import shapes
+from tests import fbx_files, scan_files, shapes
 from tests.compressed_files import DATA
 from tests.fuzz.gltf_mutator import split_glb
 from tests.gltf_files import INDICES, NORMALS, POSITIONS, TANGENTS, UVS, Builder
@@ -163,4 +163,41 @@ def meshopt(_folder):
     return seeds
 
 
-SEEDS = {"obj": obj, "obj_text": obj, "gltf": gltf, "dds": dds, "mesh": mesh, "meshopt": meshopt}
+def fbx(_folder):
+    element, uv_element = fbx_files.element, fbx_files.uv_element
+    scene, model = fbx_files.tile(UpAxis=2, FrontAxis=1, UnitScaleFactor=1.0)
+    scene.templates["Model"] = {"RotationActive": 1, "PreRotation": (0, 0, 90)}
+    scene.texture(scene.material(model), "NormalMap", "n.png", b"\x89PNG", UVSet="b", WrapModeU=1)
+    child = scene.model("child", model, InheritType=2, Lcl_Scaling=(1, 2, -1))
+    scene.mesh(
+        child,
+        fbx_files.node("Edges", np.array([0, 1, 2], np.int32)),
+        element("Smoothing", "Smoothing", [1, 0, 1], "ByEdge"),
+        element("Material", "Materials", [0, 1, 1], "ByPolygon"),
+        element("Color", "Colors", [[1, 0, 0, 1]], "AllSame"),
+        uv_element(mapping="ByVertice"),
+        uv_element(name="b", number=1, indices=[0, 1, 2, 0, 2, -1, 0, 1]),
+        element("Tangent", "Tangents", [[1, 0, 0]] * 3, "ByPolygon"),
+        faces=[[0, 1, 2], [0, 2, 3], [0, 1]],
+    )
+    scene.material(child, "plain", DiffuseColor=(1, 0, 0))
+    scene.texture(scene.material(child), "Bump", "maps\\b.png", UVSet="b", Scaling=(2, 2, 1))
+    return [scene.bytes(form) for form in fbx_files.FORMS]
+
+
+def scan(_folder):
+    plys = [scan_files.ply(form) for form in scan_files.FORMS]
+    mixed = scan_files.ply("ascii", [[0, 1, 4], [0, 1, 2, 3]])
+    return [*plys, mixed, scan_files.stl("binary"), scan_files.stl("ascii")]
+
+
+SEEDS = {
+    "fbx": fbx,
+    "scan": scan,
+    "obj": obj,
+    "obj_text": obj,
+    "gltf": gltf,
+    "dds": dds,
+    "mesh": mesh,
+    "meshopt": meshopt,
+}

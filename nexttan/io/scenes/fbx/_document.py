@@ -46,7 +46,8 @@ class Properties:
 
     def vector(self, name: bytes, default: float = 0) -> Triple:
         values = self.values(name) or [default] * 3
-        x, y, z = self._numbers(name, values[:3] if len(values) == 4 else values, 3)  # alpha
+        has_alpha = len(values) == 4 and name.endswith(b"Color")
+        x, y, z = self._numbers(name, values[:3] if has_alpha else values, 3)
         return x, y, z
 
     def _numbers(self, name: bytes, values: list[Any], count: int) -> list[float]:

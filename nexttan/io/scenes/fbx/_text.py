@@ -34,7 +34,7 @@ _TOKEN = re.compile(
       | (?P<name>[A-Za-z_][\w|-]*)[ \t]*:
       | (?P<integer>[-+]?\d{1,20})(?![^\s,;{}])
       | (?P<word>[^\s,;{}"*:\0]+)
-      | \*(?P<array>\d{1,18})\s*\{(?:\s*a:)?
+      | \*(?P<array>\d{1,18})\s*\{(?:\s*(?:;[^\r\n]*[\r\n]\s*)?a:)?
       | (?P<open>\{) | (?P<close>\}) | (?P<comment>;[^\r\n]*) | (?P<end>\0*\Z) | (?P<stray>.)
     )""",
     re.VERBOSE,
