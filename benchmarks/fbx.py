@@ -86,7 +86,7 @@ def write_scans(folder: Path) -> None:
 
 
 def peaks(path: Path) -> list[str]:
-    """The most memory that the process has had: once it has read the scan, and once it has baked."""
+    """The most memory that the process has had, after reading the scan and after a bake."""
 
     def peak() -> str:
         size = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

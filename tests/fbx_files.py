@@ -1,4 +1,4 @@
-"""Small FBX files, binary and ASCII, written without nexttan. A record is (name, values, children)."""
+"""Small FBX files, written without nexttan. A record is (name, values, children)."""
 
 import base64
 import struct

@@ -186,14 +186,14 @@ def test_a_tangent_that_is_no_number_is_read_as_it_is(path, word):
     assert np.isnan(nt.read_mesh(path).tangents[:, 0]).tolist() == [True, False, False, False]
 
 
-def corners(parts, scale=1):
+def corners(parts):
     """Each corner's place and UV, which an OBJ file numbers in its own way."""
     rows = []
     for part in parts:
         points = part.mesh.per_corner("positions") @ part.matrix[:3, :3].T + part.matrix[:3, 3]
         has_uvs = part.mesh.uvs is not None
         uvs = part.mesh.per_corner("uvs") if has_uvs else np.zeros((len(points), 2))
-        rows.append(np.hstack([points * scale, uvs]))
+        rows.append(np.hstack([points, uvs]))
     return np.concatenate(rows)
 
 
@@ -203,8 +203,7 @@ def test_every_public_file_agrees_with_its_obj(shared):
     pairs = {file: twin for file, twin in twins.items() if twin.exists()}
     assert len(pairs) >= 18
     for file, twin in pairs.items():
-        in_centimetres = file.name.startswith("blender_293")  # its OBJ in metres
-        ours = corners(nt.read_scene(file), 0.01 if in_centimetres else 1)
+        ours = corners(nt.read_scene(file))
         theirs = corners(nt.read_scene(twin))
         assert ours.shape == theirs.shape, file.name
         for a, b in (ours, theirs), (theirs, ours):
