@@ -13,14 +13,16 @@ NT_FUNCTION(mikktspace)
 {
     nt_mesh mesh;
     double split_cosine;
-    bool repair;
+    nt_mikk_options options;
     nt_frames out;
     nt_call call;
-    if (!nt_unpack(arguments, "mesh double bool >f32 >f32? >f32? >any?", &mesh, &split_cosine,
-                   &repair, &out.tangents, &out.bitangents, &out.magnitudes, &out.repaired))
+    if (!nt_unpack(arguments, "mesh u32? double bool bool >f32 >f32? >f32? >any?", &mesh,
+                   &mesh.parts, &split_cosine, &options.repair, &options.by_area, &out.tangents,
+                   &out.bitangents, &out.magnitudes, &out.repaired))
         return NULL;
+    options.split_cosine = (float)split_cosine;
     nt_enter(&call);
-    return nt_leave(&call, nt_mikktspace(&mesh, (float)split_cosine, repair, &out, &call.scratch));
+    return nt_leave(&call, nt_mikktspace(&mesh, options, &out, &call.scratch));
 }
 
 NT_FUNCTION(average_tangents)
@@ -32,6 +34,16 @@ NT_FUNCTION(average_tangents)
         return NULL;
     nt_enter(&call);
     return nt_leave(&call, nt_average_tangents(&mesh, out, &call.scratch));
+}
+
+NT_FUNCTION(has_unit_normals)
+{
+    nt_mesh mesh;
+    nt_call call;
+    if (!nt_unpack(arguments, "mesh", &mesh))
+        return NULL;
+    nt_enter(&call);
+    return nt_leave_with(&call, NT_OK, nt_has_unit_normals(&mesh));
 }
 
 NT_FUNCTION(mended_normals)
@@ -54,8 +66,8 @@ NT_FUNCTION(normals)
     const uint32_t *groups;
     float *out;
     nt_call call;
-    if (!nt_unpack(arguments, "mesh int int bool double u32? >f32", &mesh, &domain, &weights, &weld,
-                   &crease_cosine, &groups, &out))
+    if (!nt_unpack(arguments, "mesh u32? int int bool double u32? >f32", &mesh, &mesh.parts,
+                   &domain, &weights, &weld, &crease_cosine, &groups, &out))
         return NULL;
     nt_normal_options options = {domain, weights, weld, (float)crease_cosine, groups};
     nt_enter(&call);
@@ -97,19 +109,47 @@ NT_FUNCTION(triangulate)
     int rule;
     uint32_t *corners, *faces;
     nt_call call;
-    if (!nt_unpack(arguments, "mesh int >u32 >u32", &mesh, &rule, &corners, &faces))
+    if (!nt_unpack(arguments, "mesh int >u32 >u32?", &mesh, &rule, &corners, &faces))
         return NULL;
     nt_enter(&call);
     return nt_leave(&call, nt_triangulate(&mesh, rule, corners, faces, &call.scratch));
 }
 
+NT_FUNCTION(take_rows)
+{
+    const void *rows;
+    const uint32_t *indices;
+    size_t row_size, count;
+    void *out;
+    nt_call call;
+    if (!nt_unpack(arguments, "any size u32 size >any", &rows, &row_size, &indices, &count, &out))
+        return NULL;
+    nt_enter(&call);
+    nt_take_rows(rows, row_size, indices, count, out);
+    return nt_leave(&call, NT_OK);
+}
+
+static bool unpack_keys(PyObject *tuple, nt_split *split)
+{
+    split->key_count = nt_min_size((size_t)PyTuple_Size(tuple), NT_MAX_KEYS);
+    for (size_t k = 0; k < split->key_count; k++) {
+        nt_key *key = &split->keys[k];
+        PyObject *given = PyTuple_GetItem(tuple, (Py_ssize_t)k);
+        if (given == NULL || !nt_unpack(given, "any u32? size bool", &key->rows, &key->indices,
+                                        &key->row_size, &key->is_float32))
+            return false;
+    }
+    return true;
+}
+
 NT_FUNCTION(split_vertices)
 {
     nt_split split = {0};
+    PyObject *keys;
     nt_call call;
-    if (!nt_unpack(arguments, "u32 any size size size >u32 >u32", &split.indices, &split.rows,
-                   &split.corner_count, &split.vertex_count, &split.row_size, &split.new_indices,
-                   &split.holders))
+    if (!nt_unpack(arguments, "u32 size size object >u32 >u32", &split.indices, &split.corner_count,
+                   &split.vertex_count, &keys, &split.new_indices, &split.holders) ||
+        !unpack_keys(keys, &split))
         return NULL;
     nt_enter(&call);
     nt_status status = nt_split_vertices(&split, &call.scratch);
@@ -154,5 +194,5 @@ PyMethodDef nt_mesh_methods[] = {
     NT_METHOD(normals),     NT_METHOD(partial_derivatives), NT_METHOD(polyline_derivatives),
     NT_METHOD(triangulate), NT_METHOD(split_vertices),      NT_METHOD(first_equal_corners),
     NT_METHOD(islands),     NT_METHOD(pair_edges),          NT_METHOD(find_twins),
-    {NULL, NULL, 0, NULL},
+    NT_METHOD(take_rows),   NT_METHOD(has_unit_normals),    {NULL, NULL, 0, NULL},
 };

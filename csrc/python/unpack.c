@@ -66,6 +66,7 @@ static bool unpack_attribute(PyObject *tuple, nt_attribute *out)
 static bool unpack_mesh(PyObject *tuple, nt_mesh *out)
 {
     PyObject *positions, *normals, *uvs;
+    out->parts = NULL;
     return nt_unpack(tuple, "object object object u32? size size bool", &positions, &normals, &uvs,
                      &out->face_starts, &out->face_count, &out->corner_count, &out->v_down) &&
            unpack_attribute(positions, &out->positions) &&

@@ -1,10 +1,10 @@
 """From any mesh to the form that a GPU draws: triangles, and one index for all attributes."""
 
-import dataclasses
+from typing import NamedTuple, get_args
 
 import numpy as np
 
-from nexttan._base._checks import Floats
+from nexttan._base._checks import Floats, Indices, choice
 from nexttan._base._errors import InputError
 from nexttan._geometry._mesh_arrays import (
     CORNER_FIELDS,
@@ -12,24 +12,40 @@ from nexttan._geometry._mesh_arrays import (
     MeshArrays,
     QuadRule,
     TangentMethod,
+    as_mesh,
+    with_fields,
 )
-from nexttan._geometry._normals import with_normals, with_unit_normals
-from nexttan._geometry._split import split_attributes, split_vertices
-from nexttan._geometry._tangents import tangents
-from nexttan._geometry._triangulate import triangulate
+from nexttan._geometry._mesh_checks import indices_into
+from nexttan._geometry._normals import with_mended_normals
+from nexttan._geometry._split import (
+    NO_CORNER,
+    Split,
+    apply_split,
+    find_split,
+    mesh_split,
+    split_attributes,
+    take_rows,
+)
+from nexttan._geometry._tangents import complete_mesh, mesh_tangents
+from nexttan._geometry._triangulate import triangle_corners
+
+_UP = np.array([0, 0, 1], np.float32)
+
+
+class Provenance(NamedTuple):
+    """Where the triangles and vertices of a GPU mesh came from."""
+
+    corners: Indices | None
+    """The old corner of each new one, unless the faces were triangles already."""
+    split: Split
 
 
 def triangle_mesh(mesh: AnyMesh, quads: QuadRule = "mikktspace") -> AnyMesh:
     """The mesh cut into triangles, with every corner's attributes carried over."""
     if mesh.face_sizes is None:
         return mesh
-    corners = triangulate(mesh, quads=quads).corners.reshape(-1)
-    carried = {
-        name: values.take(corners, axis=0)
-        for name in CORNER_FIELDS
-        if (values := getattr(mesh, name)) is not None
-    }
-    return dataclasses.replace(mesh, face_sizes=None, **carried)
+    mesh = as_mesh(mesh)
+    return _on_corners(mesh, triangle_corners(mesh, quads))
 
 
 def indexed(mesh: AnyMesh) -> AnyMesh:
@@ -37,23 +53,45 @@ def indexed(mesh: AnyMesh) -> AnyMesh:
     return split_attributes(triangle_mesh(mesh))
 
 
-def with_tangents(mesh: AnyMesh, method: TangentMethod) -> AnyMesh:
+def with_tangents(
+    mesh: AnyMesh, method: TangentMethod, quads: QuadRule
+) -> tuple[AnyMesh, Provenance]:
     """See `Mesh.with_tangents`."""
-    mesh = with_normals(mesh)
-    found = tangents(mesh, method=method)
-    return indexed(dataclasses.replace(with_unit_normals(mesh), tangents=found))
+    choice("method", method, get_args(TangentMethod))
+    choice("quads", quads, get_args(QuadRule))
+    mesh = complete_mesh(as_mesh(mesh))
+    mesh = with_fields(with_mended_normals(mesh), tangents=mesh_tangents(mesh, method))
+    corners = None if mesh.face_sizes is None else triangle_corners(mesh, quads)
+    if corners is not None:
+        mesh = _on_corners(mesh, corners)
+    split = mesh_split(mesh)
+    mesh = apply_split(mesh, split)
+    if (unused := split.holders == NO_CORNER).any():  # their tangents will be along x
+        assert mesh.normals is not None
+        mesh = with_fields(mesh, normals=np.where(unused[:, None], _UP, mesh.normals))
+    return mesh, Provenance(corners, split)
 
 
 def vertex_tangents(mesh: MeshArrays) -> Floats:
     """See `Mesh.vertex_tangents`."""
     if mesh.tangents is None:
         raise InputError("the mesh has no tangents; mesh.with_tangents() gives one that has")
-    split = split_vertices(mesh, mesh.tangents)
-    if len(split.source) > mesh.vertex_count:
+    indices = indices_into("indices", mesh.indices, "positions", mesh.vertex_count)
+    split = find_split(indices, mesh.vertex_count, [(mesh.tangents, None)])
+    if len(split.added):
         raise InputError(
-            f"the corners of vertex {split.source[mesh.vertex_count]} have different tangents; "
+            f"the corners of vertex {split.added[0]} have different tangents; "
             "split it with nt.split_vertices, or use mesh.with_tangents()"
         )
-    unused = np.bincount(mesh.indices, minlength=mesh.vertex_count) == 0
-    split.values[unused] = (1, 0, 0, 1)
-    return split.values
+    tangents: Floats = take_rows(mesh.tangents, split.holders)
+    tangents[np.flatnonzero(split.holders == NO_CORNER)] = (1, 0, 0, 1)
+    return tangents
+
+
+def _on_corners(mesh: AnyMesh, corners: Indices) -> AnyMesh:
+    carried = {
+        name: take_rows(values, corners)
+        for name in CORNER_FIELDS
+        if (values := getattr(mesh, name)) is not None
+    }
+    return with_fields(mesh, face_sizes=None, **carried)

@@ -7,7 +7,7 @@ from nexttan._base._checks import Floats
 from nexttan._base._errors import InputError
 from nexttan._base._publishing import top_level
 from nexttan._geometry import _gpu_mesh
-from nexttan._geometry._mesh_arrays import MeshArrays, TangentMethod
+from nexttan._geometry._mesh_arrays import MeshArrays, QuadRule, TangentMethod
 
 
 @top_level
@@ -93,12 +93,30 @@ class Mesh(MeshArrays):
             normals=getattr(mesh, "vertex_normals", None),
         )
 
-    def with_tangents(self, *, method: TangentMethod = "mikktspace") -> "Mesh":
+    def with_tangents(
+        self, *, method: TangentMethod = "mikktspace", quads: QuadRule = "mikktspace"
+    ) -> "Mesh":
         """This mesh ready for a GPU: triangles, with one normal, UV and tangent a vertex.
 
-        Tangents are computed on the original faces, and quads are then cut as MikkTSpace cut them.
-        Vertices keep their numbers, and are split only where their corners differ.
-        `vertex_tangents` gives the buffer to upload.
+        Tangents are computed on the original faces, which are then cut. Vertices keep their
+        numbers, and are split only where their corners differ. Arrays that need no change are
+        shared with this mesh. `vertex_tangents` gives the buffer to upload.
+
+        Parameters
+        ----------
+        method : {"mikktspace", "average", "area"}
+            How tangents are computed, as in `nt.tangents`.
+        quads : {"mikktspace", "fixed", "shortest"}
+            Which diagonal cuts a quad, as in `nt.triangulate`. It does not change the tangents.
+
+        Raises
+        ------
+        InputError
+            If the mesh has no UVs.
+
+        See Also
+        --------
+        TangentPlan : The same for a mesh that deforms.
 
         Examples
         --------
@@ -109,10 +127,18 @@ class Mesh(MeshArrays):
         >>> gpu.vertex_tangents()[0]
         array([1., 0., 0., 1.], dtype=float32)
         """
-        return _gpu_mesh.with_tangents(self, method)
+        return _gpu_mesh.with_tangents(self, method, quads)[0]
 
     def vertex_tangents(self) -> Floats:
-        """`tangents` as (vertices, 4), for a mesh whose corners agree at every vertex."""
+        """`tangents` as (vertices, 4), for a mesh whose corners agree at every vertex.
+
+        A vertex that no face uses gets (1, 0, 0, 1).
+
+        Raises
+        ------
+        InputError
+            If the mesh has no tangents, or the corners of a vertex have different ones.
+        """
         return _gpu_mesh.vertex_tangents(self)
 
 

@@ -1,5 +1,6 @@
 """The validated arrays of a mesh. `Mesh` adds the methods that need algorithms built on these."""
 
+import copy
 import dataclasses
 from typing import Any, Literal, TypeVar, get_args, overload
 
@@ -11,7 +12,7 @@ from nexttan._base._errors import InputError
 from nexttan._geometry import _mesh_checks
 
 UVOrigin = Literal["bottom-left", "top-left"]
-TangentMethod = Literal["mikktspace", "average"]
+TangentMethod = Literal["mikktspace", "average", "area"]
 QuadRule = Literal["mikktspace", "fixed", "shortest"]
 AttributeIndices = ArrayLike | Literal["corner"] | None
 
@@ -99,7 +100,17 @@ class MeshArrays:
         return self.corner_count // 3 if self.face_sizes is None else len(self.face_sizes)
 
     def per_corner(self, attribute: Literal["positions", "uvs", "normals", "colors"]) -> Floats:
-        """One row of the attribute for each corner, however it is indexed."""
+        """One row of the attribute for each corner, however it is indexed.
+
+        Parameters
+        ----------
+        attribute : {"positions", "uvs", "normals", "colors"}
+
+        Raises
+        ------
+        InputError
+            If the mesh lacks it.
+        """
         own = {"positions": None} | {name: getattr(self, own) for name, own in OWN_INDICES.items()}
         choice("attribute", attribute, own)
         values: Floats | None = getattr(self, attribute)
@@ -134,6 +145,13 @@ def as_mesh(positions: ArrayLike | MeshArrays, **arguments: Any) -> MeshArrays:
     return dataclasses.replace(positions)
 
 
+def with_fields(mesh: AnyMesh, **fields: Any) -> AnyMesh:
+    """`dataclasses.replace` without the checks, for arrays that have a checked mesh's form."""
+    changed = copy.copy(mesh)
+    vars(changed).update(fields)
+    return changed
+
+
 def core_mesh(mesh: MeshArrays) -> tuple[object, ...]:
     """A freshly checked mesh as the tuple that the binding unpacks into an ``nt_mesh``."""
 
@@ -141,19 +159,21 @@ def core_mesh(mesh: MeshArrays) -> tuple[object, ...]:
         count = 0 if values is None else len(values)
         return values, mesh.indices if indices is None else indices, count
 
-    starts = None
-    if mesh.face_sizes is not None:
-        starts = np.zeros(mesh.face_count + 1, np.uint32)
-        np.cumsum(mesh.face_sizes, dtype=np.uint32, out=starts[1:])
     return (
         attribute(mesh.positions, None),
         attribute(mesh.normals, mesh.normal_indices),
         attribute(mesh.uvs, mesh.uv_indices),
-        starts,
+        None if mesh.face_sizes is None else _face_starts(mesh.face_sizes),
         mesh.face_count,
         mesh.corner_count,
         mesh.uv_origin == "top-left",
     )
+
+
+def _face_starts(sizes: Indices) -> Indices:
+    starts = np.zeros(len(sizes) + 1, np.uint32)
+    np.cumsum(sizes, dtype=np.uint32, out=starts[1:])
+    return starts
 
 
 def face_sizes(mesh: MeshArrays) -> Indices:

@@ -11,7 +11,7 @@ from nexttan import _core
 from nexttan._base._checks import Floats, Indices, choice, number
 from nexttan._base._errors import InputError
 from nexttan._base._rows import output
-from nexttan._geometry._mesh_arrays import AnyMesh, MeshArrays, as_mesh, core_mesh
+from nexttan._geometry._mesh_arrays import AnyMesh, MeshArrays, as_mesh, core_mesh, with_fields
 from nexttan._geometry._mesh_checks import integers
 
 Domain = Literal["vertex", "face", "corner"]
@@ -37,8 +37,12 @@ def normals(
 
     Parameters
     ----------
-    positions, indices, face_sizes
-        The mesh, as `Mesh` takes it, or a `Mesh` alone. Normals that it has are ignored.
+    positions : (vertices, 3) array_like, or Mesh
+        A `Mesh` stands for all the arrays. Normals that it has are ignored.
+    indices : array_like of int, optional
+        (faces, n); or flat with `face_sizes`; or flat triangles. Without it each row of
+        `positions` is one corner, in order.
+    face_sizes : (faces,) array_like of int, optional
     per : {"vertex", "face", "corner"}
         What the result has one row for. Hard edges need ``"corner"``.
     weights : {"angle", "area", "uniform"}
@@ -56,6 +60,12 @@ def normals(
     (vertices, 3), (faces, 3) or (corners, 3) float32
         Where faces cancel, as on a two-sided sheet, each keeps its own normal. Where no face with
         any area gives a direction, it is +Z.
+
+    Raises
+    ------
+    InputError
+        If an array has the wrong shape, an index is out of range, a position is not finite, or
+        hard edges are asked for without ``per="corner"``.
 
     Examples
     --------
@@ -78,13 +88,19 @@ def normals(
 
     rows = (mesh.vertex_count, mesh.face_count, mesh.corner_count)[domain]
     with output(out, (rows, 3), np.float32, (mesh.positions, mesh.indices, groups)) as result:
-        _core.normals(core_mesh(mesh), domain, weighting, weld, cosine, groups, result)
+        _core.normals(core_mesh(mesh), None, domain, weighting, weld, cosine, groups, result)
     return result if out is None else out
 
 
-def with_normals(mesh: AnyMesh) -> AnyMesh:
-    """The mesh itself, or if it has no normals a copy with smooth ones."""
-    return mesh if mesh.normals is not None else dataclasses.replace(mesh, normals=normals(mesh))
+def with_normals(mesh: AnyMesh, parts: Indices | None = None) -> AnyMesh:
+    """The mesh itself, or if it has no normals a copy with smooth ones. `Batch` has `parts`."""
+    if mesh.normals is not None:
+        return mesh
+    mesh = as_mesh(mesh)
+    smooth = np.empty((mesh.vertex_count, 3), np.float32)
+    per_vertex, by_angle = get_args(Domain).index("vertex"), get_args(Weights).index("angle")
+    _core.normals(core_mesh(mesh), parts, per_vertex, by_angle, True, -2.0, None, smooth)
+    return with_fields(mesh, normals=smooth)
 
 
 def with_unit_normals(mesh: AnyMesh) -> AnyMesh:
@@ -92,6 +108,11 @@ def with_unit_normals(mesh: AnyMesh) -> AnyMesh:
     mended = np.empty((mesh.corner_count, 3), np.float32)
     _core.mended_normals(core_mesh(with_normals(as_mesh(mesh))), mended)
     return dataclasses.replace(mesh, normals=mended, normal_indices="corner")  # type: ignore[arg-type]
+
+
+def with_mended_normals(mesh: AnyMesh) -> AnyMesh:
+    """`with_unit_normals` for a freshly checked mesh with normals, which most often stays as is."""
+    return mesh if _core.has_unit_normals(core_mesh(mesh)) else with_unit_normals(mesh)
 
 
 def _groups(value: ArrayLike, face_count: int) -> Indices:

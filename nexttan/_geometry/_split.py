@@ -1,20 +1,39 @@
 """From data per corner to data per vertex."""
 
-import dataclasses
+import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nexttan import _core
-from nexttan._base._checks import Floats, Indices, packed, real_array, whole_number
+from nexttan._base._checks import Indices, packed, real_array, whole_number
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_CORNERS
 from nexttan._base._publishing import top_level
-from nexttan._geometry._mesh_arrays import OWN_INDICES, AnyMesh, MeshArrays
+from nexttan._geometry._mesh_arrays import OWN_INDICES, AnyMesh, MeshArrays, as_mesh, with_fields
 from nexttan._geometry._mesh_checks import indices_into, integers
 
-_NO_CORNER = 2**32 - 1
+NO_CORNER = 2**32 - 1
+
+#: Packed rows, and each corner's row unless that is its own number.
+Key = tuple[NDArray[Any], Indices | None]
+
+
+class Split(NamedTuple):
+    """Which vertices a mesh needs so that the corners of each agree."""
+
+    indices: Indices
+    """The new vertex of each corner. If none was split, this is the old array itself."""
+    holders: Indices
+    """The first corner of each vertex, or `NO_CORNER`."""
+    added: Indices
+    """The old vertex that each added one copies."""
+
+    def source(self) -> Indices:
+        kept = np.arange(len(self.holders) - len(self.added), dtype=np.uint32)
+        return np.concatenate([kept, self.added])
 
 
 @top_level
@@ -46,6 +65,11 @@ def split_vertices(
     vertex_count : int, optional
         By default, one more than the largest index. Give it if the last vertices may be unused.
 
+    Raises
+    ------
+    InputError
+        If an index is out of range, or `values` does not have one row a corner.
+
     Examples
     --------
     >>> split = nt.split_vertices([0, 1, 2, 2, 1, 3], [5, 5, 5, 5, 7, 7])
@@ -60,49 +84,76 @@ def split_vertices(
         vertex_count = min(int(given.max(initial=0)) + 1, MAX_CORNERS) if given.size else 0
     vertex_count = whole_number("vertex_count", vertex_count, minimum=0, maximum=MAX_CORNERS)
     old = indices_into("indices", given, "the vertex array", vertex_count)
-    rows = _corner_rows(values, given.shape)
+    rows = packed(_corner_rows(values, given.shape))
 
-    with np.errstate(invalid="ignore"):
-        keys = packed(rows + rows.dtype.type(0) if rows.dtype.kind == "f" else rows)  # -0 is 0
-    new = np.empty_like(old)
-    holders = np.empty(vertex_count + len(old), np.uint32)
-    row_size = keys.nbytes // max(len(old), 1)
-    count = _core.split_vertices(
-        old, keys.reshape(-1).view(np.uint8), len(old), vertex_count, row_size, new, holders
+    keys = rows
+    if rows.dtype.kind == "f" and rows.dtype != np.float32:
+        with np.errstate(invalid="ignore"):
+            keys = rows + rows.dtype.type(0)  # -0 is 0, which the core knows only of float32
+    split = find_split(old, vertex_count, [(keys, None)])
+    new = split.indices.copy() if split.indices is old else split.indices
+    return SplitVertices(new.reshape(given.shape), take_rows(rows, split.holders), split.source())
+
+
+def find_split(indices: Indices, vertex_count: int, keys: Sequence[Key]) -> Split:
+    """The split by up to four keys. All indices must have been checked."""
+    described = tuple(
+        (_bytes(rows), own, _row_size(rows), rows.dtype == np.float32) for rows, own in keys
     )
-    holders = holders[:count]
+    new, holders = np.empty_like(indices), np.empty(vertex_count + len(indices), np.uint32)
+    count = _core.split_vertices(indices, len(indices), vertex_count, described, new, holders)
+    added = indices[holders[vertex_count:count]]
+    return Split(new if len(added) else indices, holders[:count], added)
 
-    if len(old):
-        gathered = rows.take(holders, axis=0, mode="clip")
-        gathered[holders == _NO_CORNER] = 0
-    else:
-        gathered = np.zeros((count, *rows.shape[1:]), rows.dtype)
-    source = np.concatenate([np.arange(vertex_count, dtype=np.uint32), old[holders[vertex_count:]]])
-    return SplitVertices(new.reshape(given.shape), gathered, source)
+
+def take_rows(rows: NDArray[Any], indices: Indices) -> NDArray[Any]:
+    """``rows[indices]`` on all threads, for packed rows and checked indices. `NO_CORNER` is 0."""
+    taken = np.empty((len(indices), *rows.shape[1:]), rows.dtype)
+    _core.take_rows(_bytes(rows), _row_size(rows), indices, len(indices), _bytes(taken))
+    return taken
 
 
 def split_attributes(mesh: AnyMesh) -> AnyMesh:
     """The same faces with one index array: attributes per vertex, and tangents that agree."""
-    loose: dict[str, Floats] = {
-        name: getattr(mesh, name).take(rows, axis=0)
-        for name, own in OWN_INDICES.items()
-        if (rows := getattr(mesh, own)) is not None
-    }
-    keys = [*loose.values(), *([] if mesh.tangents is None else [mesh.tangents])]
-    if not keys:
-        return mesh
-    split = split_vertices(mesh, np.hstack(keys))
+    mesh = as_mesh(mesh)
+    return apply_split(mesh, mesh_split(mesh))
 
-    columns = np.split(split.values, np.cumsum([key.shape[1] for key in keys]), axis=1)
-    changes: dict[str, Any] = dict(zip(loose, columns, strict=False))
-    if "normals" in changes:
-        unused = np.bincount(split.indices, minlength=len(split.source)) == 0
-        changes["normals"][unused, 2] = 1
-    for name in {"positions", *OWN_INDICES} - loose.keys():
-        if (values := getattr(mesh, name)) is not None:
-            changes[name] = values.take(split.source, axis=0)
-    changes |= dict.fromkeys(OWN_INDICES.values())
-    return dataclasses.replace(mesh, indices=split.indices, **changes)
+
+def mesh_split(mesh: MeshArrays) -> Split:
+    """The split that a freshly checked mesh needs for one index array."""
+    keys: list[Key] = [] if mesh.tangents is None else [(mesh.tangents, None)]
+    for name, own in OWN_INDICES.items():
+        if (indices := getattr(mesh, own)) is not None:
+            keys.append((getattr(mesh, name), indices))
+    return find_split(mesh.indices, mesh.vertex_count, keys)
+
+
+def apply_split(mesh: AnyMesh, split: Split) -> AnyMesh:
+    """The mesh on the split's vertices. Arrays that need no change are shared."""
+
+    def per_vertex(values: NDArray[Any] | None, own: Indices | None) -> NDArray[Any] | None:
+        if values is None or (own is None and not len(split.added)):
+            return values
+        if own is None:
+            return np.concatenate([values, values[split.added]])
+        rows = take_rows(own, split.holders)
+        rows[split.holders == NO_CORNER] = NO_CORNER
+        return take_rows(values, rows)
+
+    changes: dict[str, Any] = {"positions": per_vertex(mesh.positions, None)}
+    for name, own in OWN_INDICES.items():
+        changes |= {name: per_vertex(getattr(mesh, name), getattr(mesh, own)), own: None}
+    if mesh.normal_indices is not None:
+        changes["normals"][split.holders == NO_CORNER, 2] = 1
+    return with_fields(mesh, indices=split.indices, **changes)
+
+
+def _bytes(rows: NDArray[Any]) -> NDArray[np.uint8]:
+    return rows.reshape(-1).view(np.uint8)
+
+
+def _row_size(rows: NDArray[Any]) -> int:
+    return rows.itemsize * math.prod(rows.shape[1:])
 
 
 def _corner_rows(values: ArrayLike, index_shape: tuple[int, ...]) -> NDArray[Any]:

@@ -1,17 +1,18 @@
-"""Tangent frames for meshes: MikkTSpace, and the classic average."""
+"""Tangent frames for meshes: MikkTSpace, its variant weighted by area, and the classic average."""
 
-import dataclasses
 import math
-from typing import NamedTuple, get_args
+from collections.abc import Sequence
+from typing import NamedTuple, cast, get_args, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan import _core
-from nexttan._base._checks import Floats, Mask, choice, number
+from nexttan._base._checks import Floats, Indices, Mask, choice, number
 from nexttan._base._errors import InputError
 from nexttan._base._publishing import top_level
 from nexttan._base._rows import output
+from nexttan._geometry._batches import batches, is_mesh_list
 from nexttan._geometry._mesh_arrays import (
     AnyMesh,
     AttributeIndices,
@@ -20,6 +21,7 @@ from nexttan._geometry._mesh_arrays import (
     UVOrigin,
     as_mesh,
     core_mesh,
+    with_fields,
 )
 from nexttan._geometry._normals import with_normals
 from nexttan._geometry._split import split_attributes
@@ -39,8 +41,27 @@ class TangentFrames(NamedTuple):
     """(corners,): whose tangent was unusable and has been replaced."""
 
 
+@overload
+def tangents(
+    positions: Sequence[MeshArrays], *, method: TangentMethod = ..., repair: bool = ...
+) -> list[Floats]: ...
+@overload
 def tangents(
     positions: ArrayLike | MeshArrays,
+    uvs: ArrayLike | None = ...,
+    indices: ArrayLike | None = ...,
+    *,
+    normals: ArrayLike | None = ...,
+    face_sizes: ArrayLike | None = ...,
+    uv_indices: AttributeIndices = ...,
+    normal_indices: AttributeIndices = ...,
+    uv_origin: UVOrigin = ...,
+    method: TangentMethod = ...,
+    repair: bool = ...,
+    out: Floats | None = ...,
+) -> Floats: ...
+def tangents(
+    positions: ArrayLike | MeshArrays | Sequence[MeshArrays],
     uvs: ArrayLike | None = None,
     indices: ArrayLike | None = None,
     *,
@@ -52,16 +73,29 @@ def tangents(
     method: TangentMethod = "mikktspace",
     repair: bool = True,
     out: Floats | None = None,
-) -> Floats:
+) -> Floats | list[Floats]:
     """The tangent and its sign at every corner of a mesh.
 
     Parameters
     ----------
-    positions, uvs, indices, normals, face_sizes, uv_indices, normal_indices, uv_origin
-        The mesh, as `Mesh` takes it, or a `Mesh` alone. Without normals, smooth ones are computed
-        that do not break at UV seams.
-    method : {"mikktspace", "average"}
-        MikkTSpace to the bit, or the plain mean of the faces' dP/du at each vertex.
+    positions : (vertices, 3) array_like, or Mesh, or list of Mesh
+        A `Mesh` stands for all the arrays. A list of them gives a list of results, and is much
+        faster than a loop when the meshes are small.
+    uvs, normals : (n, 2) and (n, 3) array_like
+        One row a vertex, unless `uv_indices` or `normal_indices` says otherwise. Without normals,
+        smooth ones are computed that do not break at UV seams.
+    indices : array_like of int, optional
+        (faces, n); or flat with `face_sizes`; or flat triangles. Without it each row of
+        `positions` is one corner, in order.
+    face_sizes : (faces,) array_like of int, optional
+    uv_indices, normal_indices : array_like of int or "corner", optional
+        The attribute's own index for each corner, or ``"corner"`` for one row a corner.
+    uv_origin : {"bottom-left", "top-left"}
+        Where v is 0: at the bottom in OBJ, Blender, Maya and USD, at the top in glTF and Direct3D.
+    method : {"mikktspace", "average", "area"}
+        MikkTSpace to the bit; the plain mean of the faces' dP/du at each vertex; or MikkTSpace with
+        each corner also weighted by its two edges' lengths, so that thin bevels do not bend large
+        faces.
     repair : bool
         MikkTSpace can give tangents that are zero, not finite or not perpendicular to the normal.
         True replaces exactly those, and first normalises normals that are over 1% off unit length.
@@ -73,9 +107,16 @@ def tangents(
     (corners, 4) float32
         The bitangent is ``sign * cross(normal, tangent)``.
 
+    Raises
+    ------
+    InputError
+        If there are no UVs, an array has the wrong shape, an index is out of range, or a position,
+        UV or normal is not finite.
+
     See Also
     --------
     Mesh.with_tangents : The same, as an indexed mesh for a GPU.
+    TangentPlan : The same for a mesh that deforms.
 
     Examples
     --------
@@ -89,24 +130,26 @@ def tangents(
            [1., 0., 0., 1.]], dtype=float32)
     """
     choice("method", method, get_args(TangentMethod))
-    mesh = as_mesh(
-        positions,
-        indices=indices,
-        uvs=uvs,
-        normals=normals,
-        face_sizes=face_sizes,
-        uv_indices=uv_indices,
-        normal_indices=normal_indices,
-        uv_origin=uv_origin,
-    )
+    loose = {
+        "indices": indices,
+        "uvs": uvs,
+        "normals": normals,
+        "face_sizes": face_sizes,
+        "uv_indices": uv_indices,
+        "normal_indices": normal_indices,
+    }
+    if is_mesh_list(positions) and (len(positions) or uvs is None):
+        stated = {"out": out, "uv_origin": None if uv_origin == "bottom-left" else uv_origin}
+        for name, value in (loose | stated).items():
+            if value is not None:
+                raise InputError(f"{name} cannot be given with a list of meshes")
+        return _many_tangents(positions, method, repair)
+
+    mesh = as_mesh(cast("ArrayLike | MeshArrays", positions), **loose, uv_origin=uv_origin)
     arrays = [value for value in vars(mesh).values() if isinstance(value, np.ndarray)]
-    mesh = _complete(mesh)
+    mesh = complete_mesh(mesh)
     with output(out, (mesh.corner_count, 4), np.float32, arrays) as result:
-        if method == "average":
-            per_vertex = split_attributes(dataclasses.replace(mesh, tangents=None))
-            _core.average_tangents(core_mesh(per_vertex), result)
-        else:
-            _core.mikktspace(core_mesh(mesh), -1.0, repair, result, None, None, None)
+        mesh_tangents(mesh, method, repair=repair, out=result)
     return result if out is None else out
 
 
@@ -123,16 +166,35 @@ def tangent_frames(
     split_angle: float = 180,
     repair: bool = True,
 ) -> TangentFrames:
-    """MikkTSpace's whole frame at every corner. The other arguments are those of `tangents`.
+    """MikkTSpace's whole frame at every corner.
 
     Parameters
     ----------
+    positions : (vertices, 3) array_like, or Mesh
+        A `Mesh` stands for all the arrays.
+    uvs, normals : (n, 2) and (n, 3) array_like
+        One row a vertex, unless `uv_indices` or `normal_indices` says otherwise. Without normals,
+        smooth ones are computed that do not break at UV seams.
+    indices : array_like of int, optional
+        (faces, n); or flat with `face_sizes`; or flat triangles. Without it each row of
+        `positions` is one corner, in order.
+    face_sizes : (faces,) array_like of int, optional
+    uv_indices, normal_indices : array_like of int or "corner", optional
+        The attribute's own index for each corner, or ``"corner"`` for one row a corner.
+    uv_origin : {"bottom-left", "top-left"}
+        Where v is 0: at the bottom in OBJ, Blender, Maya and USD, at the top in glTF and Direct3D.
     split_angle : float
         Faces whose tangents or bitangents differ by this many degrees or more are not averaged.
         Bakers and engines use 180.
     repair : bool
         A replaced tangent gets a bitangent to match. A bitangent that is not finite is rebuilt
         in the same way, and such a magnitude becomes 1.
+
+    Raises
+    ------
+    InputError
+        If there are no UVs, an array has the wrong shape, an index is out of range, or a position,
+        UV or normal is not finite.
 
     Examples
     --------
@@ -159,7 +221,7 @@ def tangent_frames(
         np.empty((count, 2), np.float32),
         np.zeros(count, bool),
     )
-    _core.mikktspace(core_mesh(_complete(mesh)), cosine, repair, *frames)
+    _core.mikktspace(core_mesh(complete_mesh(mesh)), None, cosine, repair, False, *frames)
     return frames
 
 
@@ -167,16 +229,47 @@ def tangents_and_repairs(
     mesh: MeshArrays, method: TangentMethod = "mikktspace"
 ) -> tuple[Floats, Mask]:
     """`tangents`, and which of MikkTSpace's were repaired, without the cost of whole frames."""
-    if method != "mikktspace":
-        return tangents(mesh, method=method), np.zeros(mesh.corner_count, bool)
-    mesh = _complete(as_mesh(mesh))
-    result = np.empty((mesh.corner_count, 4), np.float32)
+    choice("method", method, get_args(TangentMethod))
+    mesh = complete_mesh(as_mesh(mesh))
     repaired = np.zeros(mesh.corner_count, bool)
-    _core.mikktspace(core_mesh(mesh), -1.0, True, result, None, None, repaired)
-    return result, repaired
+    return mesh_tangents(mesh, method, repaired=repaired), repaired
 
 
-def _complete(mesh: AnyMesh) -> AnyMesh:
+def mesh_tangents(
+    mesh: MeshArrays,
+    method: TangentMethod,
+    *,
+    repair: bool = True,
+    parts: Indices | None = None,
+    out: Floats | None = None,
+    repaired: Mask | None = None,
+) -> Floats:
+    """`tangents` of a mesh that is freshly checked and complete. `Batch` explains `parts`."""
+    out = np.empty((mesh.corner_count, 4), np.float32) if out is None else out
+    if method == "average":
+        bare = with_fields(mesh, tangents=None, colors=None, color_indices=None)
+        _core.average_tangents(core_mesh(split_attributes(bare)), out)
+    else:
+        by_area = method == "area"
+        _core.mikktspace(core_mesh(mesh), parts, -1.0, repair, by_area, out, None, None, repaired)
+    return out
+
+
+def _many_tangents(
+    meshes: Sequence[MeshArrays], method: TangentMethod, repair: bool
+) -> list[Floats]:
+    found: dict[int, Floats] = {}
+    for batch in batches(meshes):
+        if batch.mesh.uvs is None:
+            raise InputError(f"meshes[{batch.members[0]}] has no UVs, which tangents follow")
+        mesh = with_normals(batch.mesh, batch.parts)
+        whole = mesh_tangents(mesh, method, repair=repair, parts=batch.parts)
+        found.update(zip(batch.members, batch.shares(whole), strict=True))
+    return [found[number] for number in range(len(meshes))]
+
+
+def complete_mesh(mesh: AnyMesh) -> AnyMesh:
+    """The mesh with all that tangents need."""
     if mesh.uvs is None:
         raise InputError("uvs is missing, but tangents follow the texture and so need UVs")
     return with_normals(mesh)

@@ -15,6 +15,7 @@ from nexttan._geometry._mesh_arrays import (
     as_mesh,
     core_mesh,
 )
+from nexttan._geometry._split import take_rows
 
 
 @top_level
@@ -44,11 +45,24 @@ def triangulate(
 
     Parameters
     ----------
-    positions, indices, uvs, face_sizes, uv_indices
-        The mesh, as `Mesh` takes it, or a `Mesh` alone.
+    positions : (vertices, 3) array_like, or Mesh
+        A `Mesh` stands for all the arrays.
+    indices : array_like of int, optional
+        (faces, n); or flat with `face_sizes`; or flat triangles. Without it each row of
+        `positions` is one corner, in order.
+    uvs : (n, 2) array_like, optional
+        One row a vertex, unless `uv_indices` says otherwise. They only choose diagonals.
+    face_sizes : (faces,) array_like of int, optional
+    uv_indices : array_like of int or "corner", optional
+        The UV of each corner, or ``"corner"`` for one row a corner.
     quads : {"mikktspace", "fixed", "shortest"}
         Which diagonal cuts a quad, concave or not: the one that is shorter in UV (or on a tie or
         without UVs, in space); always corners 0-2; or the one that is shorter in space.
+
+    Raises
+    ------
+    InputError
+        If an array has the wrong shape, an index is out of range, or a value is not finite.
 
     Examples
     --------
@@ -56,11 +70,17 @@ def triangulate(
     >>> nt.triangulate(kite, [[0, 1, 2, 3]], quads="shortest").indices.tolist()
     [[0, 1, 3], [1, 2, 3]]
     """
-    rule = choice("quads", quads, get_args(QuadRule))
+    choice("quads", quads, get_args(QuadRule))
     mesh = as_mesh(
         positions, indices=indices, uvs=uvs, face_sizes=face_sizes, uv_indices=uv_indices
     )
-    count = mesh.corner_count - 2 * mesh.face_count
-    corners, faces = np.empty((count, 3), np.uint32), np.empty(count, np.uint32)
-    _core.triangulate(core_mesh(mesh), rule, corners, faces)
-    return Triangles(mesh.indices.take(corners), corners, faces)
+    faces = np.empty(mesh.corner_count - 2 * mesh.face_count, np.uint32)
+    corners = triangle_corners(mesh, quads, faces)
+    return Triangles(take_rows(mesh.indices, corners).reshape(-1, 3), corners.reshape(-1, 3), faces)
+
+
+def triangle_corners(mesh: MeshArrays, quads: QuadRule, faces: Indices | None = None) -> Indices:
+    """`Triangles.corners` of a freshly checked mesh, flat. `faces` is filled too, if given."""
+    corners = np.empty(3 * (mesh.corner_count - 2 * mesh.face_count), np.uint32)
+    _core.triangulate(core_mesh(mesh), choice("quads", quads, get_args(QuadRule)), corners, faces)
+    return corners

@@ -7,7 +7,7 @@
 #include "mapping/bump.h"
 #include "mapping/seams.h"
 #include "mesh/derivatives.h"
-#include "mesh/mikktspace/mikktspace.h"
+#include "mesh/mikktspace/plan.h"
 #include "mesh/normals.h"
 #include "mesh/split.h"
 #include "mesh/triangulate.h"
@@ -106,14 +106,14 @@ static void assert_finite(const float *values, size_t count)
 static void check_split(const nt_mesh *mesh, const float *tangents)
 {
     size_t corners = mesh->corner_count, vertices = mesh->positions.count;
-    nt_split split = {mesh->positions.indices,
-                      (const char *)tangents,
-                      corners,
-                      vertices,
-                      16,
-                      NEW(uint32_t, corners),
-                      NEW(uint32_t, vertices + corners),
-                      0};
+    nt_split split = {.indices = mesh->positions.indices,
+                      .corner_count = corners,
+                      .vertex_count = vertices,
+                      .keys = {{(const char *)tangents, NULL, 16, false}},
+                      .key_count = 1,
+                      .new_indices =
+                          memcpy(NEW(uint32_t, corners), mesh->positions.indices, 4 * corners),
+                      .holders = NEW(uint32_t, vertices + corners)};
     assert(nt_split_vertices(&split, &scratch) == NT_OK);
     for (size_t corner = 0; corner < corners; corner++) {
         assert(split.new_indices[corner] < split.new_count);
@@ -123,17 +123,37 @@ static void check_split(const nt_mesh *mesh, const float *tangents)
     }
 }
 
+/* In the rest pose, a plan has the tangents of the mesh. */
+static void check_plan(const nt_mesh *mesh, const float *tangents)
+{
+    size_t count = mesh->corner_count;
+    uint32_t *corners = NEW(uint32_t, count);
+    for (uint32_t corner = 0; corner < count; corner++)
+        corners[corner] = corner;
+    nt_plan plan;
+    nt_pose pose = {mesh->positions.values, mesh->normals.values, NEW(float, 4 * count), NULL};
+    assert(nt_make_plan(mesh, false, corners, count, &plan, &scratch, &scratch) == NT_OK);
+    assert(nt_pose_tangents(&plan, &pose, &scratch) == NT_OK);
+    for (size_t i = 0; i < 4 * count; i++)
+        assert(pose.vertex_tangents[i] == tangents[i]);
+    pose.normals = NULL;
+    assert(nt_pose_tangents(&plan, &pose, &scratch) == NT_OK);
+    assert_unit(pose.vertex_tangents, count, 4);
+}
+
 static void check_tangents(const nt_mesh *mesh, float cosine, bool repair, bool whole_frames)
 {
     size_t corners = mesh->corner_count;
     nt_frames out = {NEW(float, 4 * corners), NULL, NULL, memset(NEW(bool, corners), 0, corners)};
     if (whole_frames)
         out.bitangents = NEW(float, 3 * corners), out.magnitudes = NEW(float, 2 * corners);
-    assert(nt_mikktspace(mesh, cosine, repair, &out, &scratch) == NT_OK);
+    assert(nt_mikktspace(mesh, (nt_mikk_options){cosine, repair, false}, &out, &scratch) == NT_OK);
     check_split(mesh, out.tangents);
     if (!repair)
         return;
 
+    if (cosine == -1 && !whole_frames)
+        check_plan(mesh, out.tangents);
     float *normals = NEW(float, 3 * corners);
     assert(nt_write_mended_normals(mesh, normals, &scratch) == NT_OK);
     assert_unit(out.tangents, corners, 4);

@@ -131,7 +131,7 @@ def test_bad_meshes_are_refused_with_the_cause(changes, message):
         nt.Mesh(**{"positions": SQUARE, "indices": HALVES} | changes)
 
 
-@pytest.mark.parametrize("method", ["mikktspace", "average"])
+@pytest.mark.parametrize("method", ["mikktspace", "average", "area"])
 @pytest.mark.parametrize("quads", [False, True])
 def test_a_gpu_mesh_draws_what_the_corners_held(quads, method):
     sphere = shapes.sphere(8, 6, quads=quads)

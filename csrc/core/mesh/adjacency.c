@@ -9,7 +9,7 @@ static nt_status match_keys(nt_vertices major, uint32_t *minor, size_t minor_lim
 {
     nt_corner_lists lists;
     uint32_t *firsts;
-    NT_TRY(nt_list_corners(major, count, NULL, 0, &lists, scratch));
+    NT_TRY(nt_list_corners(major, count, &lists, scratch));
     NT_ALLOCATE(firsts, minor_limit, scratch);
     memset(firsts, 0xff, minor_limit * sizeof *firsts);
     for (size_t i = 0; i < count; i++) {

@@ -6,6 +6,7 @@ enum { GRAIN = 1 << 15, MAX_STRETCHES = 8 };
 
 typedef struct sort_job {
     nt_vertices vertices;
+    nt_cut cut;
     const uint8_t *triangle_flags;
     uint8_t skipped;
     size_t stretch;
@@ -13,16 +14,28 @@ typedef struct sort_job {
     uint32_t *corners;
 } sort_job;
 
+NT_INLINE bool is_listed(const sort_job *job, bool filtered, size_t corner)
+{
+    return !filtered || !(job->triangle_flags[corner / 3] & job->skipped);
+}
+
+/* Places are found in one loop and filled in another. In a single loop, a processor that does not
+ * let loads pass earlier stores would wait for each cursor before it read the next. */
 NT_INLINE void visit(const sort_job *job, nt_range range, bool filtered, bool placing)
 {
-    const uint32_t *vertices = job->vertices.of_corner;
     uint32_t *cursors = job->cursors[range.begin / job->stretch], *corners = job->corners;
-    for (uint32_t corner = (uint32_t)range.begin; corner < range.end; corner++) {
-        if (filtered && job->triangle_flags[corner / 3] & job->skipped)
-            continue;
-        uint32_t place = cursors[vertices[corner]]++;
-        if (placing)
-            corners[place] = corner;
+    uint32_t room[NT_CUT_SPAN], places[NT_CUT_SPAN];
+    for (size_t first = range.begin; first < range.end; first += NT_CUT_SPAN) {
+        size_t count = nt_min_size(NT_CUT_SPAN, range.end - first);
+        const uint32_t *vertices =
+            nt_span_values(&job->cut, job->vertices.of_corner, first, count, room);
+        for (size_t i = 0; i < count; i++) {
+            places[i] = cursors[vertices[i]];
+            cursors[vertices[i]] = places[i] + is_listed(job, filtered, first + i);
+        }
+        for (size_t i = 0; placing && i < count; i++)
+            if (is_listed(job, filtered, first + i))
+                corners[places[i]] = (uint32_t)(first + i);
     }
 }
 
@@ -64,21 +77,23 @@ static size_t count_stretches(size_t vertex_count, size_t corner_count)
     return nt_max_size(1, nt_min_size(affordable, nt_worker_count(corner_count, GRAIN)));
 }
 
-static bool is_own_and_rising(const nt_corner_lists *lists, nt_vertices vertices, size_t vertex)
+static bool is_own_and_rising(const sort_job *job, const nt_corner_lists *lists, size_t vertex)
 {
     const uint32_t *corners = nt_corners_of(lists, vertex);
     for (size_t i = 0; i < nt_valence(lists, vertex); i++)
-        if (vertices.of_corner[corners[i]] != vertex || (i > 0 && corners[i - 1] >= corners[i]))
+        if (job->vertices.of_corner[nt_source(&job->cut, corners[i])] != vertex ||
+            (i > 0 && corners[i - 1] >= corners[i]))
             return false;
     return true;
 }
 
-nt_status nt_list_corners(nt_vertices vertices, size_t corner_count, const uint8_t *triangle_flags,
-                          uint8_t skipped, nt_corner_lists *out, nt_arena *scratch)
+static nt_status sort_corners(sort_job job, size_t corner_count, nt_corner_lists *out,
+                              nt_arena *scratch)
 {
-    NT_ASSERT_EACH(corner, corner_count, vertices.of_corner[corner] < vertices.count);
-    size_t stretches = count_stretches(vertices.count, corner_count);
-    sort_job job = {vertices, triangle_flags, skipped, corner_count / stretches + 1, {0}, NULL};
+    nt_vertices vertices = job.vertices;
+    size_t wanted = count_stretches(vertices.count, corner_count);
+    job.stretch = (corner_count / wanted / NT_CUT_SPAN + 1) * NT_CUT_SPAN;
+    size_t stretches = nt_max_size(1, (corner_count + job.stretch - 1) / job.stretch);
     NT_ALLOCATE(out->starts, vertices.count + 1, scratch);
     NT_ALLOCATE(out->corners, corner_count + 1, scratch);
     for (size_t s = 0; s + 1 < stretches; s++)
@@ -95,10 +110,25 @@ nt_status nt_list_corners(nt_vertices vertices, size_t corner_count, const uint8
                                       : counts_to_offsets(&job, stretches);
     nt_run_workers(place_corners, &job, corner_count, job.stretch, stretches);
     out->corners[total] = 0;
-    NT_ASSERT(out->starts[vertices.count] == total && (triangle_flags || total == corner_count));
-    NT_ASSERT_EACH(vertex, vertices.count, is_own_and_rising(out, vertices, vertex));
+    NT_ASSERT(out->starts[vertices.count] == total &&
+              (job.triangle_flags || total == corner_count));
+    NT_ASSERT_EACH(vertex, vertices.count, is_own_and_rising(&job, out, vertex));
 
     for (size_t s = 0; s + 1 < stretches; s++)
         nt_free(scratch, job.cursors[s]);
     return NT_OK;
+}
+
+nt_status nt_list_corners(nt_vertices vertices, size_t corner_count, nt_corner_lists *out,
+                          nt_arena *scratch)
+{
+    NT_ASSERT_EACH(corner, corner_count, vertices.of_corner[corner] < vertices.count);
+    return sort_corners((sort_job){.vertices = vertices}, corner_count, out, scratch);
+}
+
+nt_status nt_list_cut_corners(nt_vertices vertices, const nt_cut *cut, const uint8_t *flags,
+                              uint8_t skipped, nt_corner_lists *out, nt_arena *scratch)
+{
+    sort_job job = {.vertices = vertices, .cut = *cut, .triangle_flags = flags, .skipped = skipped};
+    return sort_corners(job, 3 * cut->triangle_count, out, scratch);
 }

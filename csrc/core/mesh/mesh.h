@@ -9,6 +9,8 @@
 /* No corner, vertex or neighbour. */
 #define NT_NONE UINT32_MAX
 
+enum { NT_MAX_FACE_SIZE = 10000 };
+
 typedef struct nt_attribute {
     const float *values;     /* [3 * count], or [2 * count] for UVs; NULL when the mesh lacks it */
     const uint32_t *indices; /* [corner_count] */
@@ -20,6 +22,7 @@ typedef struct nt_mesh {
     const uint32_t *face_starts; /* [face_count + 1] corner numbers, or NULL for triangles */
     size_t face_count, corner_count;
     bool v_down;
+    const uint32_t *parts; /* NULL or [positions.count]: rows of different parts never weld */
 } nt_mesh;
 
 typedef struct nt_uv {
@@ -68,6 +71,7 @@ static inline void nt_assert_mesh(const nt_mesh *mesh)
     NT_ASSERT(nt_face_start(mesh, 0) == 0);
     NT_ASSERT(nt_face_start(mesh, mesh->face_count) == mesh->corner_count);
     NT_ASSERT_EACH(f, mesh->face_count, nt_face_start(mesh, f) + 3 <= nt_face_start(mesh, f + 1));
+    NT_ASSERT_EACH(f, mesh->face_count, nt_face_size(mesh, f) <= NT_MAX_FACE_SIZE);
 }
 
 NT_INLINE nt_vec3 nt_position(const nt_mesh *mesh, size_t corner)

@@ -1,6 +1,5 @@
 #include "mesh/normals.h"
 
-#include "mesh/corner_lists.h"
 #include "mesh/repair.h"
 #include "mesh/ring.h"
 
@@ -16,7 +15,8 @@ typedef struct smooth_job {
     const nt_normal_options *options;
     nt_vertices vertices;
     nt_corner_lists lists;
-    nt_ring *rings; /* one a worker, when there can be hard edges */
+    nt_ring *rings;       /* one a worker, when there can be hard edges */
+    const uint32_t *rows; /* [corner_count]: where in `out` each normal goes; NULL for in order */
     float *out;
 } smooth_job;
 
@@ -55,8 +55,7 @@ NT_INLINE void write_normal(const smooth_job *job, uint32_t corner, nt_vec3 norm
 {
     if (nt_equal(normal, ZERO) && nt_equal(normal = face_normal(job, corner), ZERO))
         normal = UP;
-    bool per_vertex = job->options->domain == NT_PER_VERTEX;
-    size_t row = per_vertex ? job->measured.mesh->positions.indices[corner] : corner;
+    size_t row = job->rows ? job->rows[corner] : corner;
     NT_ASSERT(nt_is_nearly_unit(normal));
     nt_store(job->out + 3 * row, normal);
 }
@@ -173,6 +172,28 @@ static void write_face_normals(const nt_mesh *mesh, float *out)
             job.normals[face] = UP;
 }
 
+/* For the rows that no face uses. */
+static void point_up(void *out, nt_range range)
+{
+    for (size_t row = range.begin; row < range.end; row++)
+        nt_store((float *)out + 3 * row, UP);
+}
+
+nt_status nt_smooth_normals(nt_mesh *mesh, const nt_smoothing *smoothing, nt_arena *scratch)
+{
+    smooth_job job = {
+        .measured = {.mesh = mesh}, .lists = smoothing->lists, .rows = smoothing->rows.indices};
+    NT_ALLOCATE(job.out, 3 * smoothing->rows.count, scratch);
+    nt_parallel_for(point_up, job.out, smoothing->rows.count, 16 * GRAIN);
+    NT_TRY(measure_faces(&job.measured, NT_BY_ANGLE, scratch));
+    nt_parallel_for(smooth_vertices, &job, smoothing->count, GRAIN);
+    nt_free(scratch, job.measured.normals);
+    nt_free(scratch, job.measured.angles);
+    nt_free(scratch, job.measured.faces);
+    mesh->normals = (nt_attribute){job.out, job.rows, smoothing->rows.count};
+    return NT_OK;
+}
+
 nt_status nt_normals(const nt_mesh *mesh, const nt_normal_options *options, float *out,
                      nt_arena *scratch)
 {
@@ -186,13 +207,15 @@ nt_status nt_normals(const nt_mesh *mesh, const nt_normal_options *options, floa
     smooth_job job = {.measured = {.mesh = &shape}, .options = options, .out = out};
     job.vertices = (nt_vertices){shape.positions.indices, shape.positions.count};
 
-    for (size_t row = 0; options->domain == NT_PER_VERTEX && row < shape.positions.count; row++)
-        nt_store(out + 3 * row, UP); /* for those that no face uses */
+    if (options->domain == NT_PER_VERTEX) {
+        job.rows = shape.positions.indices;
+        nt_parallel_for(point_up, out, shape.positions.count, 16 * GRAIN);
+    }
     if (shape.face_count == 0)
         return NT_OK;
     if (options->weld)
         NT_TRY(nt_weld(&shape, &job.vertices, scratch));
-    NT_TRY(nt_list_corners(job.vertices, shape.corner_count, NULL, 0, &job.lists, scratch));
+    NT_TRY(nt_list_corners(job.vertices, shape.corner_count, &job.lists, scratch));
     NT_TRY(measure_faces(&job.measured, options->weights, scratch));
 
     size_t workers = nt_worker_count(job.vertices.count, GRAIN);

@@ -3,7 +3,7 @@
 #ifndef NT_NORMALS_H
 #define NT_NORMALS_H
 
-#include "mesh/mesh.h"
+#include "mesh/corner_lists.h"
 
 typedef enum nt_domain { NT_PER_VERTEX, NT_PER_FACE, NT_PER_CORNER } nt_domain;
 typedef enum nt_weights { NT_BY_ANGLE, NT_BY_AREA, NT_UNIFORM } nt_weights;
@@ -20,6 +20,16 @@ typedef struct nt_normal_options {
  * [3 * positions.count], [3 * face_count] or [3 * corner_count]. */
 nt_status nt_normals(const nt_mesh *mesh, const nt_normal_options *options, float *out,
                      nt_arena *scratch);
+
+/* Which corners share a normal, for a mesh whose normals are computed again and again. */
+typedef struct nt_smoothing {
+    nt_corner_lists lists; /* of `count` groups */
+    size_t count;
+    nt_attribute rows; /* how the normals are indexed; the corners of a row are in one group */
+} nt_smoothing;
+
+/* Points the mesh at normals in the arena, weighted by angle. */
+nt_status nt_smooth_normals(nt_mesh *mesh, const nt_smoothing *smoothing, nt_arena *scratch);
 
 typedef struct nt_face_job {
     const nt_mesh *mesh;

@@ -34,12 +34,17 @@ static bool has_zero_normal(const nt_mesh *mesh)
     return false;
 }
 
-nt_status nt_mend_normals(nt_mesh *mesh, nt_arena *scratch)
+bool nt_has_unit_normals(const nt_mesh *mesh)
 {
     nt_repair_job job = {.mesh = mesh};
+    nt_parallel_for(NT_DISPATCH(nt_check_normals), &job, mesh->normals.count, GRAIN);
+    return !job.normals_off;
+}
+
+nt_status nt_mend_normals(nt_mesh *mesh, nt_arena *scratch)
+{
     nt_attribute normals = mesh->normals;
-    nt_parallel_for(NT_DISPATCH(nt_check_normals), &job, normals.count, GRAIN);
-    if (!job.normals_off)
+    if (nt_has_unit_normals(mesh))
         return NT_OK;
 
     float *values;

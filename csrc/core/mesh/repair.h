@@ -26,6 +26,15 @@ NT_INLINE bool nt_is_nearly_unit(nt_vec3 normal)
     return (square >= 0.99f * 0.99f) & (square <= 1.01f * 1.01f);
 }
 
+/* What replaces a tangent that is not usable. */
+NT_INLINE nt_vec3 nt_spare_tangent(nt_vec3 normal)
+{
+    return nt_perpendicular(nt_unit_or(normal, (nt_vec3){0, 0, 1}));
+}
+
+/* Whether nt_mend_normals would leave the mesh as it is. */
+bool nt_has_unit_normals(const nt_mesh *mesh);
+
 /* If any normal's length is off by more than 0.01, points the mesh at a copy in which those are
  * normalised. A zero normal becomes its face's, or +Z. */
 nt_status nt_mend_normals(nt_mesh *mesh, nt_arena *scratch);

@@ -21,8 +21,7 @@ NT_INLINE bool is_finite(float value)
 
 static void replace_tangent(const nt_repair_job *job, size_t corner)
 {
-    nt_vec3 normal = nt_unit_or(nt_normal(job->mesh, corner), (nt_vec3){0, 0, 1});
-    nt_store(job->frames->tangents + 4 * corner, nt_perpendicular(normal));
+    nt_store(job->frames->tangents + 4 * corner, nt_spare_tangent(nt_normal(job->mesh, corner)));
     if (job->frames->repaired)
         job->frames->repaired[corner] = true;
 }

@@ -8,6 +8,7 @@
 #if defined(_MSC_VER) && !defined(__clang__)
 
 #define NT_ATOMIC_LOAD(type, place) (*(const volatile type *)(place))
+#define NT_ATOMIC_STORE(type, place, value) (*(volatile type *)(place) = (value))
 
 NT_INLINE uint32_t nt_atomic_replace(uint32_t *place, uint32_t expected, uint32_t value)
 {
@@ -24,6 +25,8 @@ NT_INLINE size_t nt_atomic_replace_size(size_t *place, size_t expected, size_t v
 #else
 
 #define NT_ATOMIC_LOAD(type, place) __atomic_load_n((const type *)(place), __ATOMIC_RELAXED)
+#define NT_ATOMIC_STORE(type, place, value)                                                        \
+    __atomic_store_n((type *)(place), value, __ATOMIC_RELAXED)
 
 /* Stores `value` if the place holds `expected`. Returns what it held. */
 NT_INLINE uint32_t nt_atomic_replace(uint32_t *place, uint32_t expected, uint32_t value)
@@ -66,9 +69,7 @@ NT_INLINE void nt_atomic_max(size_t *place, size_t value)
 
 NT_INLINE void nt_atomic_store(size_t *place, size_t value)
 {
-    size_t seen = NT_ATOMIC_LOAD(size_t, place), held;
-    while ((held = nt_atomic_replace_size(place, seen, value)) != seen)
-        seen = held;
+    NT_ATOMIC_STORE(size_t, place, value);
 }
 
 #endif

@@ -16,7 +16,7 @@ MESHES = {
     "smooth cube": shapes.cube(smooth=True),
 }
 each_mesh = pytest.mark.parametrize("mesh", MESHES.values(), ids=MESHES)
-each_method = pytest.mark.parametrize("method", ["mikktspace", "average"])
+each_method = pytest.mark.parametrize("method", ["mikktspace", "average", "area"])
 each_seed = pytest.mark.parametrize("seed", range(3))
 
 

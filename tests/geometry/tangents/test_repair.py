@@ -34,7 +34,7 @@ def test_exactly_the_unusable_tangents_are_replaced(case):
     assert usable(found.tangents, normals).all()
 
 
-@pytest.mark.parametrize("method", ["mikktspace", "average"])
+@pytest.mark.parametrize("method", ["mikktspace", "average", "area"])
 def test_tangles_come_out_usable(method):
     for seed in range(300):
         mesh = tangle(seed, sizes=[3, 4, 5, 9])
@@ -103,7 +103,7 @@ def test_every_face_collapsed():
     assert usable(found, normals[[0] * 6]).all()
 
 
-@pytest.mark.parametrize("method", ["mikktspace", "average"])
+@pytest.mark.parametrize("method", ["mikktspace", "average", "area"])
 @pytest.mark.parametrize("mesh", [([], []), (TRIANGLE, CORNER_UVS, [])], ids=["empty", "faceless"])
 def test_no_faces(mesh, method):
     found = nt.tangents(*mesh, method=method)

@@ -2,7 +2,7 @@
 #include "mesh/adjacency.h"
 #include "mesh/derivatives.h"
 #include "mesh/islands.h"
-#include "mesh/mikktspace/mikktspace.h"
+#include "mesh/mikktspace/plan.h"
 #include "mesh/normals.h"
 #include "mesh/split.h"
 #include "mesh/triangulate.h"
@@ -63,11 +63,31 @@ static void tangents(void)
         nt_frames out = {NEW(float, 4 * corners), NULL, NULL, NEW(bool, corners)};
         if (variant & 2)
             out.bitangents = NEW(float, 3 * corners), out.magnitudes = NEW(float, 2 * corners);
-        require(nt_mikktspace(&mesh, variant & 4 ? 0.9f : -1, !(variant & 8), &out, &scratch));
+        require(nt_mikktspace(&mesh,
+                              (nt_mikk_options){variant & 4 ? 0.9f : -1, !(variant & 8), false},
+                              &out, &scratch));
         hash_floats(out.tangents, 4 * corners);
         hash_bytes(out.repaired, corners);
         if (out.bitangents)
             hash_floats(out.bitangents, 3 * corners), hash_floats(out.magnitudes, 2 * corners);
+    }
+}
+
+static void plans(void)
+{
+    for (int variant = 0; variant < 4; variant++) {
+        nt_mesh mesh = awkward_mesh(LARGE, variant & 1);
+        size_t count = mesh.corner_count / 2;
+        uint32_t *corners = NEW(uint32_t, count);
+        for (uint32_t i = 0; i < count; i++)
+            corners[i] = 2 * i;
+        nt_plan plan;
+        nt_pose pose = {mesh.positions.values, variant & 2 ? mesh.normals.values : NULL,
+                        NEW(float, 4 * count), NEW(float, 3 * count)};
+        require(nt_make_plan(&mesh, variant & 2, corners, count, &plan, &scratch, &scratch));
+        require(nt_pose_tangents(&plan, &pose, &scratch));
+        hash_floats(pose.vertex_tangents, 4 * count);
+        hash_floats(pose.vertex_normals, 3 * count);
     }
 }
 
@@ -118,17 +138,19 @@ static void topology(void)
         require(nt_triangulate(&mesh, rule, out, out + 3 * triangles, &scratch));
         hash_bytes(out, 4 * triangles * sizeof *out);
     }
-    nt_split split = {mesh.positions.indices,
-                      (char *)random_bytes(corners),
-                      corners,
-                      mesh.positions.count,
-                      1,
-                      out,
-                      NEW(uint32_t, 2 * corners),
-                      0};
+    nt_split split = {.indices = mesh.positions.indices,
+                      .corner_count = corners,
+                      .vertex_count = mesh.positions.count,
+                      .keys = {{(char *)random_bytes(corners), NULL, 1, false}},
+                      .key_count = 1,
+                      .new_indices = out,
+                      .holders = NEW(uint32_t, 2 * corners)};
     require(nt_split_vertices(&split, &scratch));
     hash_bytes(out, corners * sizeof *out);
     hash_bytes(split.holders, split.new_count * sizeof *out);
+    nt_take_rows(mesh.positions.indices, sizeof *out, split.holders, split.new_count, out);
+    hash_bytes(out, split.new_count * sizeof *out);
+    hash_bytes(&(bool){nt_has_unit_normals(&mesh)}, sizeof(bool));
 }
 
 /* The weld's own numbers vary with the threads, and none of these may show it. */
@@ -152,5 +174,6 @@ static void welding(void)
 
 const subject mesh_subjects[] = {
     {"tangents", tangents}, {"normals", normals}, {"derivatives", derivatives},
-    {"topology", topology}, {"welding", welding}, {NULL, NULL},
+    {"topology", topology}, {"welding", welding}, {"plans", plans},
+    {NULL, NULL},
 };

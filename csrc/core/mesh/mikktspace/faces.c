@@ -12,8 +12,8 @@ typedef struct write_job {
 static void flip_sign(nt_mikk *mikk, size_t triangle)
 {
     mikk->kinds[triangle] ^= KIND_POSITIVE;
-    for (size_t k = 0; k < 3; k++) {
-        float *tag = &mikk->records[TANGENT][3 * triangle + k].tag;
+    for (uint32_t k = 0; k < 3; k++) {
+        float *tag = &record_of(mikk, TANGENT, (uint32_t)(3 * triangle) + k)->tag;
         *tag = nt_bits_float(nt_float_bits(*tag) ^ (TAG_POSITIVE | TAG_NEGATIVE));
     }
 }
@@ -48,8 +48,8 @@ static void fill_collapsed(void *context, nt_range range)
     for (size_t triangle = range.begin; triangle < range.end; triangle++) {
         if (!(mikk->kinds[triangle] & KIND_COLLAPSED))
             continue;
-        for (size_t corner = 3 * triangle; corner < 3 * triangle + 3; corner++) {
-            uint32_t vertex = mikk->vertices.of_corner[corner];
+        for (uint32_t corner = (uint32_t)(3 * triangle); corner < 3 * triangle + 3; corner++) {
+            uint32_t vertex = vertex_of(mikk, corner);
             if (nt_valence(&mikk->lists, vertex) > 0) {
                 copy_frame(mikk, corner, *nt_corners_of(&mikk->lists, vertex));
             } else {
@@ -63,13 +63,14 @@ static void fill_collapsed(void *context, nt_range range)
 
 void nt_fill_collapsed_triangles(nt_mikk *mikk)
 {
-    nt_parallel_for(fill_collapsed, mikk, mikk->triangle_count, 4 * GRAIN);
+    nt_parallel_for(fill_collapsed, mikk, mikk->cut.triangle_count, 4 * GRAIN);
 }
 
 NT_INLINE void write_frame(const write_job *job, size_t source, size_t corner)
 {
     record *const *records = job->mikk->records;
-    memmove(job->out->tangents + 4 * source, &records[TANGENT][corner], sizeof(record));
+    memmove(job->out->tangents + 4 * source, record_of(job->mikk, TANGENT, (uint32_t)corner),
+            sizeof(record));
     if (job->out->bitangents) {
         nt_store(job->out->bitangents + 3 * source, records[BITANGENT][corner].value);
         memcpy(job->out->magnitudes + 2 * source, &records[MAGNITUDES][corner], 2 * sizeof(float));
@@ -90,9 +91,9 @@ static void write_half_collapsed_quad(const write_job *job, size_t face, size_t 
     for (size_t source = first; source < first + 4; source++)
         for (size_t corner = 3 * real_half; corner < 3 * real_half + 3; corner++)
             if (nt_equal(nt_position(mikk->mesh, source),
-                         nt_position(mikk->mesh, mikk->sources[corner]))) {
+                         nt_position(mikk->mesh, source_of(mikk, corner)))) {
                 write_frame(job, source, corner);
-                nt_vec3 tangent = mikk->records[TANGENT][corner].value;
+                nt_vec3 tangent = record_of(mikk, TANGENT, (uint32_t)corner)->value;
                 nt_atomic_max(&mikk->found.unusable,
                               !nt_is_usable(tangent, nt_normal(mikk->mesh, source)));
             }
@@ -104,31 +105,29 @@ static float merit(const nt_mikk *mikk, uint32_t corner)
     if (mikk->kinds[corner / 3] & (KIND_LOOSE | KIND_COLLAPSED))
         return -2;
     const nt_mesh *mesh = mikk->mesh;
-    uint32_t source = mikk->sources[corner];
+    uint32_t source = source_of(mikk, corner);
     float cosine = corner_cosine(
-        nt_position(mesh, mikk->sources[previous_corner(corner)]), nt_position(mesh, source),
-        nt_position(mesh, mikk->sources[next_corner(corner)]), nt_normal(mesh, source));
+        nt_position(mesh, source_of(mikk, previous_corner(corner))), nt_position(mesh, source),
+        nt_position(mesh, source_of(mikk, next_corner(corner))), nt_normal(mesh, source));
     return cosine == cosine ? -cosine : -1;
 }
 
-/* Until the last loop, each source's output holds the best merit so far and where it was found. */
+/* A source's own record is that of its first corner, so it is read before it is replaced. */
 static void write_polygon(const write_job *job, size_t face)
 {
     const nt_mikk *mikk = job->mikk;
-    size_t begin = nt_face_start(mikk->mesh, face), end = nt_face_start(mikk->mesh, face + 1);
-    size_t first_corner = 3 * nt_first_triangle(mikk->mesh, face);
-    float (*best)[4] = (float (*)[4])job->out->tangents;
-
-    for (size_t source = begin; source < end; source++)
-        best[source][0] = -3;
-    for (size_t offset = 0; offset < 3 * (end - begin - 2); offset++) {
-        uint32_t corner = (uint32_t)(first_corner + offset);
-        float *slot = best[mikk->sources[corner]], found = merit(mikk, corner);
-        if (found > slot[0])
-            slot[0] = found, slot[1] = (float)offset;
+    size_t first = nt_face_start(mikk->mesh, face);
+    size_t end = 3 * nt_first_triangle(mikk->mesh, face + 1);
+    float best[NT_MAX_FACE_SIZE];
+    for (uint32_t corner = (uint32_t)(3 * nt_first_triangle(mikk->mesh, face)); corner < end;
+         corner++) {
+        size_t source = source_of(mikk, corner);
+        float found = merit(mikk, corner);
+        if (!(mikk->cut.offsets[corner] & NT_CUT_REPEAT) || found > best[source - first]) {
+            best[source - first] = found;
+            write_frame(job, source, corner);
+        }
     }
-    for (size_t source = begin; source < end; source++)
-        write_frame(job, source, first_corner + (size_t)best[source][1]);
 }
 
 static void write_faces(void *context, nt_range range)
@@ -142,7 +141,7 @@ static void write_faces(void *context, nt_range range)
             write_polygon(job, face);
         } else if (size == 4 && (kinds[0] ^ kinds[1]) & KIND_COLLAPSED) {
             write_half_collapsed_quad(job, face, triangle + (kinds[0] & KIND_COLLAPSED ? 1 : 0));
-        } else {
+        } else if (job->out->bitangents) { /* the tangents are in place */
             write_triangle(job, triangle);
             if (size == 4)
                 write_triangle(job, triangle + 1);

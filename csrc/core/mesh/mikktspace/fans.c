@@ -5,8 +5,8 @@ nt_fans nt_link_vertex(const nt_mikk *mikk, size_t vertex, const nt_ring *ring, 
     nt_fans fans = {nt_corners_of(&mikk->lists, vertex), nt_valence(&mikk->lists, vertex),
                     ring->after, ring->before, starter};
     for (size_t i = 0; i < fans.count; i++) {
-        ring->next[i] = mikk->vertices.of_corner[next_corner(fans.corners[i])];
-        ring->previous[i] = mikk->vertices.of_corner[previous_corner(fans.corners[i])];
+        ring->next[i] = vertex_of(mikk, next_corner(fans.corners[i]));
+        ring->previous[i] = vertex_of(mikk, previous_corner(fans.corners[i]));
     }
     nt_link_ring(ring, fans.count);
     memset(starter, 0xff, fans.count * sizeof *starter);
@@ -81,8 +81,8 @@ nt_status nt_adopt_loose_triangles(nt_mikk *mikk, nt_arena *scratch)
     loose_links links;
     NT_TRY(link_loose_vertices(mikk, &links, scratch));
 
-    for (uint32_t corner = 0; corner < 3 * mikk->triangle_count; corner++) {
-        uint32_t vertex = mikk->vertices.of_corner[corner];
+    for (uint32_t corner = 0; corner < 3 * mikk->cut.triangle_count; corner++) {
+        uint32_t vertex = vertex_of(mikk, corner);
         if (mikk->pending[vertex] != VERTEX_LOOSE || mikk->kinds[corner / 3] & KIND_COLLAPSED)
             continue;
         uint32_t at = links.offsets[vertex];

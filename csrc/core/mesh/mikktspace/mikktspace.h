@@ -5,9 +5,14 @@
 
 #include "mesh/repair.h"
 
-/* Triangles whose directions have a dot product of `split_cosine` or less are kept apart; the
- * usual value is -1. The mesh has normals and UVs, and nt_frames gives the size of each output. */
-nt_status nt_mikktspace(const nt_mesh *mesh, float split_cosine, bool repair, const nt_frames *out,
+typedef struct nt_mikk_options {
+    float split_cosine; /* directions with this dot product or less are kept apart; usually -1 */
+    bool repair;
+    bool by_area; /* not MikkTSpace: each angle is multiplied by the lengths of its two edges */
+} nt_mikk_options;
+
+/* The mesh has normals and UVs, and nt_frames gives the size of each output. */
+nt_status nt_mikktspace(const nt_mesh *mesh, nt_mikk_options options, const nt_frames *out,
                         nt_arena *scratch);
 
 #endif

@@ -17,7 +17,7 @@ static void describe(nt_fan_member *member, const nt_mikk *mikk)
     member->face = face_of(mikk, corner);
     member->loose = mikk->kinds[corner / 3] & KIND_LOOSE;
     for (int channel = 0; channel < mikk->channels; channel++)
-        member->terms[channel] = mikk->records[channel][corner].value;
+        member->terms[channel] = record_of(mikk, channel, corner)->value;
 }
 
 static void load_receivers(receivers *block, const nt_fan_member *members, size_t count)
@@ -66,10 +66,11 @@ void NT_KERNEL(nt_average_parted_fan)(void *context, nt_range range)
         load_receivers(&block, fan->members + first, count);
         for (size_t i = 0; i < range.end; i++)
             if (!fan->members[i].loose)
-                fan->parted |= offer(&block, fan->members[i], mikk->channels, mikk->split_cosine);
+                fan->parted |=
+                    offer(&block, fan->members[i], mikk->channels, mikk->options.split_cosine);
         for (int channel = 0; channel < mikk->channels; channel++)
             for (size_t lane = 0; lane < count; lane++)
-                mikk->records[channel][fan->members[first + lane].corner] = (record){
+                *record_of(mikk, channel, fan->members[first + lane].corner) = (record){
                     finish_sum(channel, nt_get_lane(block.sums[channel], lane)), fan->sign};
     }
 }

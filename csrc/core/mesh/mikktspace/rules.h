@@ -18,10 +18,15 @@ NT_INLINE nt_vec3 kept_if(bool kept, nt_vec3 a)
     return (nt_vec3){nt_pick(kept, a.x, 0), nt_pick(kept, a.y, 0), nt_pick(kept, a.z, 0)};
 }
 
-NT_INLINE nt_vec3 unit(nt_vec3 a)
+NT_INLINE float unit_factor(nt_vec3 a)
 {
     bool live = (int)is_live(a.x) | is_live(a.y) | is_live(a.z);
-    return nt_scale(nt_pick(live, 1 / nt_length(a), 1), a);
+    return nt_pick(live, 1 / nt_length(a), 1);
+}
+
+NT_INLINE nt_vec3 unit(nt_vec3 a)
+{
+    return nt_scale(unit_factor(a), a);
 }
 
 /* The direction of `a` in the plane of the normal. */

@@ -10,24 +10,21 @@ typedef uint32_t words[LANES];
  * every loop runs to the same `depth` and no branch depends on the mesh. */
 typedef struct vertex_block {
     words corners[MAX_VALENCE], next[MAX_VALENCE], previous[MAX_VALENCE];
-    words valence;                    /* 0 for those that have too many */
-    words reached[MAX_VALENCE], goal; /* the goal is every corner, or 0, which none can meet */
+    record *records[MAX_VALENCE][LANES]; /* in the channel being summed */
+    words valence;                       /* 0 for those that have too many */
+    words reached[MAX_VALENCE], goal;    /* the goal is every corner, or 0, which none can meet */
     words tags, simple;
     float sums[LANES][4];
     uint32_t depth;
 } vertex_block;
 
 /* Volatile, because plain loads beat what a compiler makes of a vector gather. */
-NT_INLINE void look_up(words *restrict rows, uint32_t depth, const volatile uint32_t *table,
-                       const record *wanted_soon)
+NT_INLINE void look_up(words *restrict rows, uint32_t depth, const volatile uint32_t *table)
 {
     for (uint32_t k = 0; k < depth; k++)
         for (size_t lane = 0; lane < LANES; lane += 4)
-            for (size_t i = lane; i < lane + 4; i++) {
-                if (wanted_soon)
-                    NT_PREFETCH(wanted_soon + rows[k][i]);
+            for (size_t i = lane; i < lane + 4; i++)
                 rows[k][i] = table[rows[k][i]];
-            }
 }
 
 static void load_corners(vertex_block *restrict block, const nt_mikk *mikk, size_t first,
@@ -45,14 +42,41 @@ static void load_corners(vertex_block *restrict block, const nt_mikk *mikk, size
     for (uint32_t k = 0; k < depth; k++)
         for (size_t lane = 0; lane < LANES; lane++)
             block->corners[k][lane] = starts[lane] + nt_bits_if(k < block->valence[lane], k);
-    look_up(block->corners, depth, mikk->lists.corners, NULL);
+    look_up(block->corners, depth, mikk->lists.corners);
     for (uint32_t k = 0; k < depth; k++)
         for (size_t lane = 0; lane < LANES; lane++) {
             block->next[k][lane] = next_corner(block->corners[k][lane]);
             block->previous[k][lane] = previous_corner(block->corners[k][lane]);
         }
-    look_up(block->next, depth, mikk->vertices.of_corner, mikk->records[TANGENT]);
-    look_up(block->previous, depth, mikk->vertices.of_corner, NULL);
+}
+
+static void find_records(vertex_block *restrict block, const nt_mikk *restrict mikk, int channel)
+{
+    record *records = mikk->records[channel];
+    if (channel != TANGENT || mikk->cut.offsets == NULL)
+        for (uint32_t k = 0; k < block->depth; k++)
+            for (size_t lane = 0; lane < LANES; lane++)
+                block->records[k][lane] = records + block->corners[k][lane];
+    else
+        for (uint32_t k = 0; k < block->depth; k++)
+            for (size_t lane = 0; lane < LANES; lane++)
+                block->records[k][lane] = record_of(mikk, TANGENT, block->corners[k][lane]);
+}
+
+/* Turns the next and previous corners into their vertices. */
+static void find_neighbours(vertex_block *restrict block, const nt_mikk *restrict mikk)
+{
+    if (mikk->cut.offsets)
+        for (uint32_t k = 0; k < block->depth; k++)
+            for (size_t lane = 0; lane < LANES; lane++) {
+                block->next[k][lane] = source_of(mikk, block->next[k][lane]);
+                block->previous[k][lane] = source_of(mikk, block->previous[k][lane]);
+            }
+    look_up(block->next, block->depth, mikk->vertices.of_corner);
+    for (uint32_t k = 0; k < block->depth; k++)
+        for (size_t lane = 0; lane < LANES; lane++)
+            NT_PREFETCH(block->records[k][lane]);
+    look_up(block->previous, block->depth, mikk->vertices.of_corner);
 }
 
 /* Sets of a vertex's corners are bit masks. Each corner gets the set across its outgoing edge, and
@@ -96,7 +120,7 @@ static void check_chains(vertex_block *restrict block)
             block->simple[lane] |= (block->reached[i][lane] | bit) == block->goal[lane];
 }
 
-static void sum_terms(vertex_block *restrict block, const record *restrict records)
+static void sum_terms(vertex_block *restrict block)
 {
     float sums[LANES * 4] = {0};
     uint32_t tags[LANES * 4] = {0}, valence[LANES * 4];
@@ -106,7 +130,7 @@ static void sum_terms(vertex_block *restrict block, const record *restrict recor
     for (uint32_t k = 0; k < block->depth; k++) {
         float terms[LANES * 4];
         for (size_t lane = 0; lane < LANES; lane++)
-            memcpy(&terms[4 * lane], &records[block->corners[k][lane]], sizeof *records);
+            memcpy(&terms[4 * lane], block->records[k][lane], sizeof(record));
         for (size_t i = 0; i < LANES * 4; i++) {
             sums[i] += nt_pick(k < valence[i], terms[i], 0);
             tags[i] |= nt_float_bits(terms[i]);
@@ -131,23 +155,25 @@ static void check_tangents(vertex_block *restrict block, const nt_mikk *mikk)
     float normals[LANES][3];
     for (size_t lane = 0; lane < LANES; lane++)
         nt_store(normals[lane], nt_normal(mikk->mesh, source_of(mikk, block->corners[0][lane])));
-    bool only_opposites_part = mikk->split_cosine == -1;
+    bool only_opposites_part = mikk->options.split_cosine == -1;
     for (size_t lane = 0; lane < LANES; lane++) {
         const float *sum = block->sums[lane];
         uint32_t tags = block->tags[lane];
-        block->simple[lane] &= (int)only_opposites_part & !may_part(tags) & !(tags & TAG_LOOSE) &
+        bool one_sign = (tags & (TAG_POSITIVE | TAG_NEGATIVE)) != (TAG_POSITIVE | TAG_NEGATIVE);
+        block->simple[lane] &= (int)only_opposites_part & one_sign & !may_part(tags) &
+                               !(tags & TAG_LOOSE) &
                                nt_is_usable(nt_load(sum), nt_load(normals[lane]));
     }
 }
 
-static void store_frames(const vertex_block *restrict block, record *restrict records)
+static void store_frames(const vertex_block *restrict block)
 {
     for (size_t lane = 0; lane < LANES; lane++)
         if (block->simple[lane]) {
             record frame;
             memcpy(&frame, block->sums[lane], sizeof frame);
             for (size_t k = 0, depth = block->depth; k < depth; k++)
-                records[block->corners[k][lane]] = frame;
+                *block->records[k][lane] = frame;
         }
 }
 
@@ -173,16 +199,19 @@ void NT_KERNEL(nt_average_simple_fans)(void *context, nt_range range)
     for (size_t first = range.begin; first < range.end; first += LANES) {
         size_t count = nt_min_size(LANES, range.end - first);
         load_corners(&block, mikk, first, count);
+        find_records(&block, mikk, TANGENT);
+        find_neighbours(&block, mikk);
         find_successors(&block);
         check_chains(&block);
-        sum_terms(&block, mikk->records[TANGENT]);
+        sum_terms(&block);
         finish_sums(&block, TANGENT);
         check_tangents(&block, mikk);
-        store_frames(&block, mikk->records[TANGENT]);
+        store_frames(&block);
         for (int channel = BITANGENT; channel < mikk->channels; channel++) {
-            sum_terms(&block, mikk->records[channel]);
+            find_records(&block, mikk, channel);
+            sum_terms(&block);
             finish_sums(&block, channel);
-            store_frames(&block, mikk->records[channel]);
+            store_frames(&block);
         }
         for (size_t lane = 0; lane < count; lane++)
             if (!block.simple[lane])

@@ -4,12 +4,12 @@
 #define NT_MIKKTSPACE_STATE_H
 
 #include "mesh/corner_lists.h"
+#include "mesh/mikktspace/mikktspace.h"
 #include "mesh/mikktspace/rules.h"
-#include "mesh/repair.h"
 #include "runtime/atomic.h"
 
 /* A corner's record holds its term of a sum until its vertex is averaged, and then the result. Most
- * calls want only the tangent channel, which for a mesh of triangles is the output array itself. */
+ * calls want only the tangent channel, which lives in the output array itself. */
 enum { TANGENT, BITANGENT, MAGNITUDES, ALL_CHANNELS };
 
 typedef struct record {
@@ -17,23 +17,28 @@ typedef struct record {
     float tag; /* in the tangent channel: first TAG_ bits, then the sign */
 } record;
 
-/* The low bits come in pairs, "clearly positive" and "clearly negative": for the sign, and for each
- * axis of the corner's two directions. One of two opposite unit vectors is above 1/2 where the
- * other is below -1/2, so corners whose tags together fill no pair cannot be parted at 180 degrees.
- */
+/* A direction has a bit for each of the six ways along the axes, set unless it clearly points that
+ * way. If a bit stays clear in all of a fan's tags together, then all its directions lie on one
+ * side of a plane, so no two are opposite and 180 degrees cannot part them. */
 enum {
     TAG_POSITIVE = 1 << 0,
     TAG_NEGATIVE = 1 << 1,
-    TAG_FIRST_AXIS = 1 << 2,
-    TAG_PAIRS = 0x1555,
+    TAG_FIRST_WAY = 1 << 2,
+    TAG_S_WAYS = 0x3f * TAG_FIRST_WAY,
+    TAG_T_WAYS = TAG_S_WAYS << 6,
     TAG_LOOSE = 1 << 14,
-    TAG_WILD = 1 << 15, /* something overflowed or vanished, so the axis bits prove nothing */
+    TAG_WILD = 1 << 15, /* a magnitude overflowed or the normal is long, so nothing is proved */
     TAG_FLOAT = 1 << 30 /* keeps the tag from being a slow subnormal when it is added along */
 };
 
+/* Of a projected direction, which is at most 2 long. Two unit vectors whose dot product rounds to
+ * -1 cancel to within 0.002, far less than two such components add up to. */
+#define CLEAR_COMPONENT 0.03125f
+
 NT_INLINE bool may_part(uint32_t tags)
 {
-    return ((tags & tags >> 1 & TAG_PAIRS) | (tags & TAG_WILD)) != 0;
+    return (int)((tags & TAG_S_WAYS) == TAG_S_WAYS) | ((tags & TAG_T_WAYS) == TAG_T_WAYS) |
+           ((tags & TAG_WILD) != 0);
 }
 
 enum { KIND_POSITIVE = 1, KIND_LOOSE = 2, KIND_COLLAPSED = 4, KIND_ADOPTED = 8 };
@@ -46,15 +51,17 @@ enum { MAX_PARTED_FAN = 4096 };
 
 typedef struct nt_mikk {
     const nt_mesh *mesh;
-    float split_cosine;
-    size_t triangle_count;
-    uint32_t *sources, *faces; /* [corners] and [triangle_count]; NULL for a mesh of triangles */
+    nt_mikk_options options;
+    nt_cut cut;
     int channels;
-    record *records[ALL_CHANNELS]; /* the first `channels` are each [corners] */
-    uint8_t *kinds;                /* [triangle_count] */
-    nt_vertices vertices;
+    record *records[ALL_CHANNELS]; /* tangents are [sources]; the others, if in use, [corners] */
+    record *repeats;       /* tangents of corners marked NT_CUT_REPEAT: [triangles], with polygons
+                              [corners] */
+    uint8_t *kinds;        /* [triangles] */
+    nt_vertices vertices;  /* of the sources */
     nt_corner_lists lists; /* without collapsed triangles */
     uint8_t *pending;      /* [vertices.count] */
+    uint32_t *fans;        /* NULL, or [corners] for a plan: see note_fans */
 
     struct {
         size_t collapsed, loose; /* whether any triangle is; whether any vertex is VERTEX_LOOSE */
@@ -64,14 +71,34 @@ typedef struct nt_mikk {
     } found; /* written by workers, atomically */
 } nt_mikk;
 
-NT_INLINE size_t source_of(const nt_mikk *mikk, size_t corner)
+NT_INLINE uint32_t source_of(const nt_mikk *mikk, size_t corner)
 {
-    return mikk->sources ? mikk->sources[corner] : corner;
+    return nt_source(&mikk->cut, (uint32_t)corner);
 }
 
+NT_INLINE uint32_t vertex_of(const nt_mikk *mikk, size_t corner)
+{
+    return mikk->vertices.of_corner[source_of(mikk, corner)];
+}
+
+NT_INLINE record *record_of(const nt_mikk *mikk, int channel, uint32_t corner)
+{
+    if (channel != TANGENT || mikk->cut.offsets == NULL)
+        return &mikk->records[channel][corner];
+    record *own = &mikk->records[TANGENT][source_of(mikk, corner)];
+    record *spare = &mikk->repeats[mikk->cut.has_polygons ? corner : corner / 3];
+    return mikk->cut.offsets[corner] & NT_CUT_REPEAT ? spare : own;
+}
+
+/* By bisection, since only the general routine asks. */
 NT_INLINE uint32_t face_of(const nt_mikk *mikk, uint32_t corner)
 {
-    return mikk->faces ? mikk->faces[corner / 3] : corner / 3;
+    if (mikk->cut.offsets == NULL)
+        return corner / 3;
+    size_t face = 0;
+    for (size_t span = mikk->mesh->face_count; span > 1; span -= span / 2)
+        face += nt_first_triangle(mikk->mesh, face + span / 2) <= corner / 3 ? span / 2 : 0;
+    return (uint32_t)face;
 }
 
 NT_INLINE uint32_t next_corner(uint32_t corner)
@@ -98,19 +125,23 @@ NT_INLINE nt_vec3 finish_sum(int channel, nt_vec3 sum)
     return channel == MAGNITUDES ? mean_magnitudes(sum) : unit(sum);
 }
 
-NT_INLINE void copy_frame(const nt_mikk *mikk, size_t to, size_t from)
+NT_INLINE void copy_frame(const nt_mikk *mikk, uint32_t to, uint32_t from)
 {
     for (int channel = 0; channel < mikk->channels; channel++)
-        mikk->records[channel][to] = mikk->records[channel][from];
+        *record_of(mikk, channel, to) = *record_of(mikk, channel, from);
 }
 
 /* Rule 7: the frame of a corner that no fan reached. */
-NT_INLINE void set_default_frame(const nt_mikk *mikk, size_t corner)
+NT_INLINE void set_default_frame(const nt_mikk *mikk, uint32_t corner)
 {
     static const record defaults[] = {{{1, 0, 0}, -1}, {{0, 1, 0}, 0}, {{1, 1, 0}, 0}};
     for (int channel = 0; channel < mikk->channels; channel++)
-        mikk->records[channel][corner] = defaults[channel];
+        *record_of(mikk, channel, corner) = defaults[channel];
 }
+
+/* All of nt_mikktspace, on a mesh that is mended if need be. The caller sets `mesh`, `options` and
+ * perhaps `fans`, and may read the rest afterwards. */
+nt_status nt_run_phases(nt_mikk *mikk, const nt_frames *out, nt_arena *scratch);
 
 /* The phases, in order. */
 NT_DECLARE_KERNEL(nt_weigh_corners);

@@ -27,13 +27,12 @@ typedef struct fan_list {
 static void average_whole(const nt_mikk *mikk, const nt_fans *fans, fan_list fan)
 {
     for (int channel = 0; channel < mikk->channels; channel++) {
-        record *records = mikk->records[channel];
         nt_vec3 sum = {0, 0, 0};
         for (uint32_t i = fan.first; i != NT_NONE; i = fan.later[i])
-            sum = nt_add(sum, records[fans->corners[i]].value);
+            sum = nt_add(sum, record_of(mikk, channel, fans->corners[i])->value);
         record mean = {finish_sum(channel, sum), fan.sign};
         for (uint32_t i = fan.first; i != NT_NONE; i = fan.later[i])
-            records[fans->corners[i]] = mean;
+            *record_of(mikk, channel, fans->corners[i]) = mean;
     }
 }
 
@@ -44,14 +43,15 @@ static bool average_fan(const nt_mikk *mikk, const nt_fans *fans, fan_list fan,
     size_t size = 0;
     uint32_t tags = 0;
     for (uint32_t i = fan.first; i != NT_NONE; i = fan.later[i], size++) {
-        uint32_t tag = nt_float_bits(mikk->records[TANGENT][fans->corners[i]].tag);
-        tags |= tag & TAG_LOOSE ? 0 : tag;
+        uint32_t tag = nt_float_bits(record_of(mikk, TANGENT, fans->corners[i])->tag);
+        if (!(tag & TAG_LOOSE)) /* a direction that points no way at all may be NaN */
+            tags |= tag | (may_part(tag) ? TAG_WILD : 0);
         if (size < MAX_PARTED_FAN)
             members[size].corner = fans->corners[i];
     }
 
     nt_parted_fan job = {mikk, members, fan.sign, false};
-    if (size == 1 || size > MAX_PARTED_FAN || (mikk->split_cosine == -1 && !may_part(tags)))
+    if (size == 1 || size > MAX_PARTED_FAN || (mikk->options.split_cosine == -1 && !may_part(tags)))
         average_whole(mikk, fans, fan);
     else
         NT_DISPATCH(nt_average_parted_fan)(&job, (nt_range){0, size, 0});
@@ -62,7 +62,7 @@ static bool have_equal_frames(const nt_mikk *mikk, uint32_t a, uint32_t b)
 {
     bool equal = true;
     for (int channel = 0; channel < mikk->channels; channel++)
-        equal &= nt_equal(mikk->records[channel][a].value, mikk->records[channel][b].value);
+        equal &= nt_equal(record_of(mikk, channel, a)->value, record_of(mikk, channel, b)->value);
     return equal;
 }
 
@@ -71,15 +71,15 @@ static bool have_equal_frames(const nt_mikk *mikk, uint32_t a, uint32_t b)
 static void merge_frames(nt_mikk *mikk, uint32_t kept, uint32_t other, bool surely_equal)
 {
     if (have_equal_frames(mikk, kept, other)) {
-        nt_vec3 tangent = mikk->records[TANGENT][kept].value;
+        nt_vec3 tangent = record_of(mikk, TANGENT, kept)->value;
         if (mikk->channels == 1 && !surely_equal &&
             !nt_equal(tangent, unit(nt_add(tangent, tangent))))
             nt_atomic_store(&mikk->found.needs_all_channels, true);
         return;
     }
     for (int channel = 0; channel < mikk->channels; channel++) {
-        nt_vec3 *value = &mikk->records[channel][kept].value;
-        nt_vec3 sum = nt_add(*value, mikk->records[channel][other].value);
+        nt_vec3 *value = &record_of(mikk, channel, kept)->value;
+        nt_vec3 sum = nt_add(*value, record_of(mikk, channel, other)->value);
         *value = channel == MAGNITUDES ? nt_scale(0.5f, sum) : unit(sum);
     }
 }
@@ -89,7 +89,8 @@ static void merge_diagonals(nt_mikk *mikk, const nt_fans *fans, bool even)
 {
     for (size_t i = 1; i < fans->count; i++) {
         uint32_t a = fans->corners[i - 1], b = fans->corners[i];
-        if (mikk->sources[a] != mikk->sources[b] || nt_face_size(mikk->mesh, face_of(mikk, a)) != 4)
+        if (source_of(mikk, a) != source_of(mikk, b) ||
+            (mikk->cut.has_polygons && nt_face_size(mikk->mesh, face_of(mikk, a)) != 4))
             continue;
         uint32_t a_fan = fans->starter[i - 1], b_fan = fans->starter[i];
         bool b_wins = a_fan == NT_NONE || (b_fan != NT_NONE && b_fan > a_fan);
@@ -105,8 +106,17 @@ static void note_unusable(nt_mikk *mikk, const nt_fans *fans)
     nt_vec3 normal = nt_normal(mikk->mesh, source_of(mikk, fans->corners[0]));
     bool usable = true;
     for (size_t i = 0; i < fans->count; i++)
-        usable &= nt_is_usable(mikk->records[TANGENT][fans->corners[i]].value, normal);
+        usable &= nt_is_usable(record_of(mikk, TANGENT, fans->corners[i])->value, normal);
     nt_atomic_max(&mikk->found.unusable, !usable);
+}
+
+/* Gives each corner the one that started its fan, or NT_NONE unless its frame is that fan's plain
+ * sum. The corners of simple vertices are not written. */
+static void note_fans(const nt_mikk *mikk, const nt_fans *fans, bool even)
+{
+    for (size_t i = 0; i < fans->count; i++)
+        mikk->fans[fans->corners[i]] =
+            even && fans->starter[i] != NT_NONE ? fans->corners[fans->starter[i]] : NT_NONE;
 }
 
 static void average_vertex(nt_mikk *mikk, size_t vertex, const workspace *room)
@@ -133,9 +143,11 @@ static void average_vertex(nt_mikk *mikk, size_t vertex, const workspace *room)
             float sign = mikk->kinds[fans.corners[i] / 3] & KIND_POSITIVE ? 1.0f : -1.0f;
             even &= average_fan(mikk, &fans, (fan_list){first[i], later, sign}, room->members);
         }
-    if (mikk->sources)
+    if (mikk->cut.offsets)
         merge_diagonals(mikk, &fans, even);
     note_unusable(mikk, &fans);
+    if (mikk->fans)
+        note_fans(mikk, &fans, even);
     mikk->pending[vertex] = VERTEX_DONE;
 }
 

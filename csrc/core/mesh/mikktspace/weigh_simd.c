@@ -1,163 +1,210 @@
-/* Rules 2 and 5, as far as one triangle can take them alone: each corner's terms of its sums. */
+/* Rules 2 and 5, as far as one triangle can take them alone: each corner's terms of its sums. The
+ * loops are short so that the processor overlaps their square roots and divisions. */
+#include "math/transpose.h"
+#include "mesh/mikktspace/plan.h"
 #include "mesh/mikktspace/state.h"
 
-enum { POSITION = 0, NORMAL = 3, UV = 6, ATTRIBUTES = 8 };
-
-typedef float corner_rows[NT_BLOCK][ATTRIBUTES];
-
 typedef struct triangle_block {
-    nt_lanes corners[3][ATTRIBUTES];
+    nt_lanes positions[3][3], normals[3][3], uvs[3][2]; /* by corner, then by axis */
     nt_lanes s[3], t[3], s_magnitude, t_magnitude;
     uint32_t kinds[NT_BLOCK], tags[NT_BLOCK];
 } triangle_block;
 
 /* One corner of each triangle. */
 typedef struct corner_block {
-    nt_lanes s[3], t[3], angle;
+    nt_lanes s[3]; /* in the plane of the normal, but not yet of unit length */
+    nt_lanes weight;
+    nt_lanes terms[4];
 } corner_block;
 
-/* One wide move where there is a row behind to read into. The next attribute overwrites the extra.
- */
-NT_INLINE void copy_xyz(float *to, const nt_attribute *attribute, size_t row)
+/* The attribute's row for each corner of a block. Lanes past the last triangle get row 0. */
+NT_INLINE const uint32_t *rows_of(const nt_attribute *attribute, const nt_cut *cut, size_t first,
+                                  size_t count, uint32_t *room)
 {
-    if (row + 1 < attribute->count)
-        memcpy(to, attribute->values + 3 * row, 4 * sizeof *to);
-    else
-        memcpy(to, attribute->values + 3 * row, 3 * sizeof *to);
+    const uint32_t *rows = nt_span_values(cut, attribute->indices, 3 * first, 3 * count, room);
+    if (count == NT_BLOCK)
+        return rows;
+    memmove(room, rows, 3 * count * sizeof *room);
+    memset(room + 3 * count, 0, 3 * (NT_BLOCK - count) * sizeof *room);
+    return room;
 }
 
-NT_INLINE void copy_corners(corner_rows *restrict rows, const nt_mesh *mesh,
-                            const uint32_t *sources, size_t first, size_t count)
+static void load_triangles(triangle_block *restrict block, const nt_mesh *mesh, const nt_cut *cut,
+                           size_t first, size_t count)
 {
-    for (size_t lane = 0, corner = 3 * first; lane < count; lane++)
-        for (size_t k = 0; k < 3; k++, corner++) {
-            size_t source = sources ? sources[corner] : corner;
-            size_t position = mesh->positions.indices[source],
-                   normal = mesh->normals.indices[source];
-            const float *uv = mesh->uvs.values + 2 * (size_t)mesh->uvs.indices[source];
-            copy_xyz(&rows[k][lane][POSITION], &mesh->positions, position);
-            copy_xyz(&rows[k][lane][NORMAL], &mesh->normals, normal);
-            memcpy(&rows[k][lane][UV], uv, 2 * sizeof *uv);
-        }
+    uint32_t room[NT_CUT_SPAN];
+    const uint32_t *rows = rows_of(&mesh->positions, cut, first, count, room);
+    for (size_t k = 0; k < 3; k++)
+        nt_rows_to_lanes(block->positions[k], 3, mesh->positions.values, rows + k, 3);
+    if (mesh->normals.indices != mesh->positions.indices)
+        rows = rows_of(&mesh->normals, cut, first, count, room);
+    for (size_t k = 0; k < 3; k++)
+        nt_rows_to_lanes(block->normals[k], 3, mesh->normals.values, rows + k, 3);
+    if (mesh->uvs.indices != mesh->normals.indices)
+        rows = rows_of(&mesh->uvs, cut, first, count, room);
+    for (size_t k = 0; k < 3; k++)
+        nt_rows_to_lanes(block->uvs[k], 2, mesh->uvs.values, rows + k, 3);
 }
 
-static void load_triangles(triangle_block *restrict block, const nt_mikk *mikk, size_t first,
-                           size_t count)
+NT_INLINE nt_uv uv_of(nt_lanes *uvs, size_t lane, float v_sign)
 {
-    nt_mesh mesh = *mikk->mesh;
-    NT_ALIGNED corner_rows rows[3];
-    if (count < NT_BLOCK)
-        memset(rows, 0, sizeof rows);
-    if (mikk->sources == NULL && nt_has_one_index(&mesh)) {
-        mesh.normals.indices = mesh.uvs.indices = mesh.positions.indices; /* tells the compiler */
-        mesh.normals.count = mesh.positions.count;
-        copy_corners(rows, &mesh, NULL, first, count);
-    } else {
-        copy_corners(rows, &mesh, mikk->sources, first, count);
-    }
-    for (int k = 0; k < 3; k++)
-        nt_load_block(block->corners[k], ATTRIBUTES,
-                      (nt_rows){(const char *)rows[k], sizeof rows[k][0]}, 0, NT_BLOCK);
+    return (nt_uv){uvs[0][lane], v_sign * uvs[1][lane]};
 }
 
-NT_INLINE nt_uv uv_of(nt_lanes *corner, size_t lane, float v_sign)
+static void classify_triangles(triangle_block *restrict block, bool v_down)
 {
-    return (nt_uv){corner[UV][lane], v_sign * corner[UV + 1][lane]};
-}
-
-static void classify_triangles(triangle_block *restrict block, float v_sign)
-{
-    nt_lanes *a = block->corners[0], *b = block->corners[1], *c = block->corners[2];
+    float v_sign = v_down ? -1.0f : 1.0f;
     for (size_t lane = 0; lane < NT_BLOCK; lane++) {
-        nt_vec3 p0 = nt_get_lane(a, lane), p1 = nt_get_lane(b, lane), p2 = nt_get_lane(c, lane);
-        triangle_basis basis = basis_of(p0, p1, p2, uv_of(a, lane, v_sign), uv_of(b, lane, v_sign),
-                                        uv_of(c, lane, v_sign));
+        nt_vec3 p0 = nt_get_lane(block->positions[0], lane),
+                p1 = nt_get_lane(block->positions[1], lane),
+                p2 = nt_get_lane(block->positions[2], lane);
+        triangle_basis basis =
+            basis_of(p0, p1, p2, uv_of(block->uvs[0], lane, v_sign),
+                     uv_of(block->uvs[1], lane, v_sign), uv_of(block->uvs[2], lane, v_sign));
         nt_set_lane(block->s, lane, basis.s);
         nt_set_lane(block->t, lane, basis.t);
         block->s_magnitude[lane] = basis.s_magnitude;
         block->t_magnitude[lane] = basis.t_magnitude;
-
-        bool positive = basis.uv_area > 0;
-        bool sound = (int)is_live(basis.s_magnitude) & is_live(basis.t_magnitude);
-        bool tame = basis.s_magnitude + basis.t_magnitude <= FLT_MAX;
         bool collapsed = (int)nt_equal(p0, p1) | nt_equal(p1, p2) | nt_equal(p2, p0);
-        block->kinds[lane] = nt_bits_if(positive, KIND_POSITIVE) | nt_bits_if(!sound, KIND_LOOSE) |
-                             nt_bits_if(collapsed, KIND_COLLAPSED);
+        block->kinds[lane] =
+            nt_bits_if(basis.uv_area > 0, KIND_POSITIVE) | nt_bits_if(collapsed, KIND_COLLAPSED);
+    }
+    for (size_t lane = 0; lane < NT_BLOCK; lane++) {
+        float s_magnitude = block->s_magnitude[lane], t_magnitude = block->t_magnitude[lane];
+        bool positive = block->kinds[lane] & KIND_POSITIVE;
+        bool sound = (int)is_live(s_magnitude) & is_live(t_magnitude);
+        bool tame = s_magnitude + t_magnitude <= FLT_MAX;
+        block->kinds[lane] |= nt_bits_if(!sound, KIND_LOOSE);
         block->tags[lane] = TAG_FLOAT | nt_bits_if(positive, TAG_POSITIVE) |
                             nt_bits_if(!positive, TAG_NEGATIVE) | nt_bits_if(!sound, TAG_LOOSE) |
                             nt_bits_if(!tame, TAG_WILD);
     }
 }
 
-static void measure_corners(corner_block *restrict out, triangle_block *restrict block, int k)
+NT_INLINE void project(nt_lanes *restrict out, nt_lanes *restrict a, nt_lanes *restrict normals)
 {
-    nt_lanes *here = block->corners[k];
-    nt_lanes *next = block->corners[(k + 1) % 3], *previous = block->corners[(k + 2) % 3];
     for (size_t lane = 0; lane < NT_BLOCK; lane++)
-        out->angle[lane] = corner_cosine(nt_get_lane(previous, lane), nt_get_lane(here, lane),
-                                         nt_get_lane(next, lane), nt_get_lane(here + NORMAL, lane));
+        nt_set_lane(out, lane, nt_reject(nt_get_lane(a, lane), nt_get_lane(normals, lane)));
+}
+
+NT_INLINE void project_edges(nt_lanes *restrict out, triangle_block *restrict block, int from,
+                             int to)
+{
     for (size_t lane = 0; lane < NT_BLOCK; lane++) {
-        nt_vec3 normal = nt_get_lane(here + NORMAL, lane);
-        nt_set_lane(out->s, lane, flat(nt_get_lane(block->s, lane), normal));
-        nt_set_lane(out->t, lane, flat(nt_get_lane(block->t, lane), normal));
+        nt_vec3 edge = nt_sub(nt_get_lane(block->positions[to], lane),
+                              nt_get_lane(block->positions[from], lane));
+        nt_set_lane(out, lane, nt_reject(edge, nt_get_lane(block->normals[from], lane)));
     }
+}
+
+/* What `unit` multiplies each vector by. Only one whose square is zero can fail to be live. */
+NT_INLINE void find_unit_factors(float *restrict factors, nt_lanes *restrict a)
+{
+    uint32_t any_zero = 0;
+    for (size_t lane = 0; lane < NT_BLOCK; lane++) {
+        float square = nt_dot(nt_get_lane(a, lane), nt_get_lane(a, lane));
+        factors[lane] = 1 / sqrtf(square);
+        any_zero |= 0u - (square == 0);
+    }
+    if (any_zero)
+        for (size_t lane = 0; lane < NT_BLOCK; lane++)
+            factors[lane] = unit_factor(nt_get_lane(a, lane));
+}
+
+/* The angle at corner k in the plane of its normal, by area also times the two edges' lengths. */
+static void find_weights(float *restrict weights, triangle_block *restrict block, int k,
+                         bool by_area)
+{
+    NT_ALIGNED nt_lanes back[3], ahead[3], back_factors, ahead_factors;
+    project_edges(back, block, k, (k + 2) % 3);
+    project_edges(ahead, block, k, (k + 1) % 3);
+    find_unit_factors(back_factors, back);
+    find_unit_factors(ahead_factors, ahead);
     for (size_t lane = 0; lane < NT_BLOCK; lane++)
-        out->angle[lane] = nt_acos(out->angle[lane]);
-}
-
-NT_INLINE uint32_t axis_tag(float component, uint32_t bit)
-{
-    return nt_bits_if(component > 0.5f, bit) | nt_bits_if(component < -0.5f, bit << 1);
-}
-
-NT_INLINE uint32_t direction_tag(nt_vec3 direction, uint32_t bit)
-{
-    bool is_unit = fabsf(nt_dot(direction, direction) - 1) < 1e-3f;
-    return axis_tag(direction.x, bit) | axis_tag(direction.y, bit << 2) |
-           axis_tag(direction.z, bit << 4) | nt_bits_if(!is_unit, TAG_WILD);
+        weights[lane] = nt_clamp(nt_dot(nt_scale(back_factors[lane], nt_get_lane(back, lane)),
+                                        nt_scale(ahead_factors[lane], nt_get_lane(ahead, lane))),
+                                 -1, 1);
+    for (size_t lane = 0; lane < NT_BLOCK; lane++)
+        weights[lane] = nt_acos(weights[lane]);
+    if (by_area)
+        for (size_t lane = 0; lane < NT_BLOCK; lane++)
+            weights[lane] *=
+                nt_length(nt_get_lane(back, lane)) * nt_length(nt_get_lane(ahead, lane));
 }
 
 /* A loose triangle adds nothing, even where its angle or direction is NaN. */
-NT_INLINE void set_term(nt_lanes *terms, size_t lane, uint32_t tag, float angle, nt_vec3 value)
+NT_INLINE void set_term(corner_block *corners, const triangle_block *block, size_t lane,
+                        nt_vec3 value)
 {
-    nt_set_lane(terms, lane, kept_if(!(tag & TAG_LOOSE), nt_scale(angle, value)));
-    terms[3][lane] = nt_bits_float(tag);
+    bool sound = !(block->tags[lane] & TAG_LOOSE);
+    nt_set_lane(corners->terms, lane, kept_if(sound, nt_scale(corners->weight[lane], value)));
 }
 
-static void weigh_tangents(float *restrict out, corner_block *restrict corners,
-                           const triangle_block *restrict block)
+static void weigh_tangents(corner_block *restrict corners, triangle_block *restrict block, int k,
+                           bool by_area)
 {
-    NT_ALIGNED nt_lanes terms[4];
+    NT_ALIGNED nt_lanes factors;
+    project(corners->s, block->s, block->normals[k]);
+    find_unit_factors(factors, corners->s);
+    find_weights(corners->weight, block, k, by_area);
+    for (size_t lane = 0; lane < NT_BLOCK; lane++)
+        set_term(corners, block, lane, nt_scale(factors[lane], nt_get_lane(corners->s, lane)));
+}
+
+NT_INLINE uint32_t ways_along(float component, uint32_t bit)
+{
+    return nt_bits_if(component > CLEAR_COMPONENT, bit) |
+           nt_bits_if(component < -CLEAR_COMPONENT, bit << 1);
+}
+
+NT_INLINE uint32_t ways_of(nt_vec3 direction, uint32_t bit)
+{
+    return ways_along(direction.x, bit) | ways_along(direction.y, bit << 2) |
+           ways_along(direction.z, bit << 4);
+}
+
+static void tag_terms(corner_block *restrict corners, triangle_block *restrict block, int k)
+{
     for (size_t lane = 0; lane < NT_BLOCK; lane++) {
-        nt_vec3 s = nt_get_lane(corners->s, lane), t = nt_get_lane(corners->t, lane);
-        float angle = corners->angle[lane];
-        uint32_t tag = block->tags[lane] | direction_tag(s, TAG_FIRST_AXIS) |
-                       direction_tag(t, TAG_FIRST_AXIS << 6) | nt_bits_if(angle != angle, TAG_WILD);
-        set_term(terms, lane, tag, angle, s);
+        nt_vec3 normal = nt_get_lane(block->normals[k], lane);
+        nt_vec3 s = nt_get_lane(corners->s, lane);
+        nt_vec3 t = nt_reject(nt_get_lane(block->t, lane), normal);
+        uint32_t ways = ways_of(s, TAG_FIRST_WAY) | ways_of(t, TAG_FIRST_WAY << 6);
+        corners->terms[3][lane] =
+            nt_bits_float(block->tags[lane] | (ways ^ (TAG_S_WAYS | TAG_T_WAYS)) |
+                          nt_bits_if(nt_dot(normal, normal) > 2, TAG_WILD));
     }
-    nt_store_block(out, 4, terms, 0, NT_BLOCK);
 }
 
-static void weigh_the_rest(float *restrict bitangents, float *restrict magnitudes,
-                           corner_block *restrict corners, const triangle_block *restrict block)
+static void weigh_bitangents(corner_block *restrict corners, triangle_block *restrict block, int k)
 {
-    NT_ALIGNED nt_lanes directions[4], stretches[4];
-    for (size_t lane = 0; lane < NT_BLOCK; lane++) {
-        nt_vec3 stretch = {block->s_magnitude[lane], block->t_magnitude[lane], 1};
-        float angle = corners->angle[lane];
-        set_term(directions, lane, block->tags[lane], angle, nt_get_lane(corners->t, lane));
-        set_term(stretches, lane, block->tags[lane], angle, stretch);
-    }
-    nt_store_block(bitangents, 4, directions, 0, NT_BLOCK);
-    nt_store_block(magnitudes, 4, stretches, 0, NT_BLOCK);
+    for (size_t lane = 0; lane < NT_BLOCK; lane++)
+        set_term(corners, block, lane,
+                 flat(nt_get_lane(block->t, lane), nt_get_lane(block->normals[k], lane)));
 }
 
-static void store_terms(record *restrict records, float (*restrict terms)[4 * NT_BLOCK],
-                        size_t count)
+static void weigh_magnitudes(corner_block *restrict corners, triangle_block *restrict block)
 {
-    for (size_t lane = 0; lane < count; lane++)
-        for (size_t k = 0; k < 3; k++)
-            memcpy(&records[3 * lane + k], &terms[k][4 * lane], sizeof *records);
+    for (size_t lane = 0; lane < NT_BLOCK; lane++)
+        set_term(corners, block, lane,
+                 (nt_vec3){block->s_magnitude[lane], block->t_magnitude[lane], 1});
+}
+
+static void transpose_terms(record *restrict terms, corner_block *restrict corners, int k)
+{
+    nt_lanes_to_rows((float *)(terms + k), 3, corners->terms);
+}
+
+static void store_terms(const nt_mikk *shared, int channel, const record *restrict terms,
+                        size_t first, size_t count)
+{
+    const nt_mikk mikk = {
+        .cut = shared->cut, .repeats = shared->repeats, .records = {shared->records[TANGENT]}};
+    if (channel != TANGENT || mikk.cut.offsets == NULL)
+        memcpy(shared->records[channel] + 3 * first, terms, 3 * count * sizeof *terms);
+    else
+        for (uint32_t i = 0; i < 3 * count; i++)
+            *record_of(&mikk, TANGENT, (uint32_t)(3 * first) + i) = terms[i];
 }
 
 static uint32_t store_kinds(uint8_t *restrict kinds, const triangle_block *block, size_t count)
@@ -175,25 +222,64 @@ void NT_KERNEL(nt_weigh_corners)(void *context, nt_range range)
     nt_mikk *mikk = context;
     NT_ALIGNED triangle_block block;
     NT_ALIGNED corner_block corners;
-    NT_ALIGNED float terms[ALL_CHANNELS][3][4 * NT_BLOCK];
+    NT_ALIGNED record terms[ALL_CHANNELS][3 * NT_BLOCK];
     uint32_t seen = 0;
 
     for (size_t first = range.begin; first < range.end; first += NT_BLOCK) {
         size_t count = nt_min_size(NT_BLOCK, range.end - first);
-        load_triangles(&block, mikk, first, count);
-        classify_triangles(&block, mikk->mesh->v_down ? -1.0f : 1.0f);
+        load_triangles(&block, mikk->mesh, &mikk->cut, first, count);
+        classify_triangles(&block, mikk->mesh->v_down);
         for (int k = 0; k < 3; k++) {
             for (size_t i = (size_t)k * count; i < (size_t)(k + 1) * count; i += 4)
-                NT_PREFETCH(mikk->records[TANGENT] + 3 * first + i); /* arrives during the sums */
-            measure_corners(&corners, &block, k);
-            weigh_tangents(terms[TANGENT][k], &corners, &block);
-            if (mikk->channels == ALL_CHANNELS)
-                weigh_the_rest(terms[BITANGENT][k], terms[MAGNITUDES][k], &corners, &block);
+                NT_PREFETCH(record_of(mikk, TANGENT, (uint32_t)(3 * first + i)));
+            weigh_tangents(&corners, &block, k, mikk->options.by_area);
+            tag_terms(&corners, &block, k);
+            transpose_terms(terms[TANGENT], &corners, k);
+            if (mikk->channels == 1)
+                continue;
+            weigh_bitangents(&corners, &block, k);
+            transpose_terms(terms[BITANGENT], &corners, k);
+            weigh_magnitudes(&corners, &block);
+            transpose_terms(terms[MAGNITUDES], &corners, k);
         }
         for (int channel = 0; channel < mikk->channels; channel++)
-            store_terms(mikk->records[channel] + 3 * first, terms[channel], count);
+            store_terms(mikk, channel, terms[channel], first, count);
         seen |= store_kinds(mikk->kinds + first, &block, count);
     }
     if (seen & KIND_COLLAPSED)
         nt_atomic_store(&mikk->found.collapsed, true);
+}
+
+static void add_terms(record *restrict sums, const uint32_t *slots, const record *restrict terms,
+                      size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        float sum[4], term[4];
+        memcpy(sum, &sums[slots[i]], sizeof sum);
+        memcpy(term, &terms[i], sizeof term);
+        for (size_t k = 0; k < 4; k++)
+            sum[k] += term[k];
+        memcpy(&sums[slots[i]], sum, sizeof sum);
+    }
+}
+
+void NT_KERNEL(nt_sum_corners)(void *context, nt_range range)
+{
+    const nt_pose_job *job = context;
+    const nt_plan *plan = job->plan;
+    NT_ALIGNED triangle_block block;
+    NT_ALIGNED corner_block corners;
+    NT_ALIGNED record terms[3 * NT_BLOCK];
+    memset(corners.terms[3], 0, sizeof corners.terms[3]); /* the fans are known, so no tags */
+
+    for (size_t first = range.begin; first < range.end; first += NT_BLOCK) {
+        size_t count = nt_min_size(NT_BLOCK, range.end - first);
+        load_triangles(&block, &job->mesh, &plan->cut, first, count);
+        classify_triangles(&block, job->mesh.v_down);
+        for (int k = 0; k < 3; k++) {
+            weigh_tangents(&corners, &block, k, plan->options.by_area);
+            transpose_terms(terms, &corners, k);
+        }
+        add_terms(job->sums, plan->slots + 3 * first, terms, 3 * count);
+    }
 }

@@ -1,0 +1,53 @@
+"""A list of meshes gives what a loop over it gives."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import nexttan as nt
+from nexttan._geometry import _batches
+from tests import shapes
+from tests.geometry.tangents.reference import tangle
+
+
+def varied_meshes():
+    """They share one small lattice, so they would weld to each other if they were let."""
+    for seed in range(60):
+        mesh = tangle(seed, sizes=[[3], [4], [3, 4, 6]][seed % 3])
+        yield mesh
+        yield dataclasses.replace(mesh, normals=None)
+        yield dataclasses.replace(mesh, uv_origin="top-left")
+        yield dataclasses.replace(mesh, uvs=mesh.per_corner("uvs"), uv_indices="corner")
+        yield dataclasses.replace(mesh, normal_indices=mesh.indices[::-1])
+        yield dataclasses.replace(mesh, indices=[], face_sizes=None)
+
+
+@pytest.mark.parametrize("batch_corners", [40, 1 << 19])
+@pytest.mark.parametrize("method", ["mikktspace", "average", "area"])
+def test_each_mesh_gets_its_own_tangents(method, batch_corners, monkeypatch):
+    monkeypatch.setattr(_batches, "_BATCH_CORNERS", batch_corners)
+    meshes = list(varied_meshes())
+    for mesh, found in zip(meshes, nt.tangents(meshes, method=method), strict=True):
+        assert_array_equal(found, nt.tangents(mesh, method=method))
+
+
+def test_no_meshes_and_no_faces():
+    assert nt.tangents([]) == []
+    empty = nt.Mesh([], uvs=[])
+    assert [found.shape for found in nt.tangents([empty, empty])] == [(0, 4)] * 2
+
+
+def test_the_faulty_mesh_is_named():
+    good, spoiled = shapes.wave(2, 2), shapes.wave(2, 2)
+    spoiled.indices[4] = 9  # which the next mesh has
+    for meshes, message in [
+        ([good, spoiled, good], r"meshes\[1\]: indices\[4\] is 9"),
+        ([good, dataclasses.replace(good, uvs=None)], r"meshes\[1\] has no UVs"),
+        ([good, np.eye(3)], r"meshes\[1\] is a ndarray"),
+    ]:
+        with pytest.raises(nt.InputError, match=message):
+            nt.tangents(meshes)
+    with pytest.raises(nt.InputError, match="uvs cannot be given with a list"):
+        nt.tangents([good], good.uvs)
