@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     )
     from nexttan._geometry._mesh import Mesh
     from nexttan._geometry._normals import normals
+    from nexttan._geometry._plan import TangentPlan
     from nexttan._geometry._skin import Skinned as Skinned
     from nexttan._geometry._skin import skin
     from nexttan._geometry._split import SplitVertices, split_vertices
@@ -65,6 +66,7 @@ __all__ = [
     "Rebased",
     "SplitVertices",
     "TangentFrames",
+    "TangentPlan",
     "Texture",
     "Transform",
     "Triangles",
@@ -120,6 +122,7 @@ _HOMES = {
     "_geometry._derivatives": "PartialDerivatives partial_derivatives polyline_derivatives",
     "_geometry._mesh": "Mesh",
     "_geometry._normals": "normals",
+    "_geometry._plan": "TangentPlan",
     "_geometry._skin": "Skinned skin",
     "_geometry._split": "SplitVertices split_vertices",
     "_geometry._tangents": "TangentFrames tangent_frames tangents",
