@@ -27,6 +27,7 @@ TargetName = Literal[
 Scaling = Literal[
     "standard",  # T by M and N by K, both normalised at the vertices
     "tangent-as-normal",  # T and N by K, both normalised at the vertices
+    "unnormalized",  # T and N by K, whose longest column has length 1
     "frame-as-normals",  # T, B and N by K, each normalised at the vertices
     "result-as-normal",  # the map is applied in the mesh's own space, and K to the result
     "result-as-direction",  # the same with M
@@ -89,7 +90,9 @@ ENGINES: Mapping[str, Engine] = {
     "unreal": Engine("mikktspace", "down"),
     "godot": Engine("vertex"),
     "bevy": Engine("mikktspace"),
-    "filament": Engine("mikktspace"),
+    "filament": Engine(
+        "mikktspace", computes="average", mirror_inverts_green=True, scaling="unnormalized"
+    ),
     "threejs": Engine("normalized", without_tangents=_DERIVATIVE, mirror_inverts_green=True),
     "babylon": Engine("vertex", without_tangents=_DERIVATIVE, scaling="result-as-direction"),
     "playcanvas": Engine(

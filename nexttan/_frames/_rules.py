@@ -6,7 +6,7 @@ import numpy as np
 
 from nexttan._base._checks import Doubles, Floats
 from nexttan._frames._engines import Engine
-from nexttan._frames._triangle_frames import ShadingFrames
+from nexttan._frames._triangle_frames import ShadingFrames, TriangleFrames
 from nexttan._geometry._derivatives import partial_derivatives
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._mesh_arrays import UVOrigin
@@ -23,13 +23,28 @@ def is_even(transform: Transform) -> bool:
     return bool(np.abs(products / products[0, 0] - np.eye(3)).max() < _EVEN)
 
 
-def result_matrix(engine: Engine, transform: Transform) -> Floats | None:
-    """What carries a mapped normal to the world, if the map is applied in the mesh's own space."""
-    if engine.scaling not in ("result-as-normal", "result-as-direction") or is_even(transform):
-        return None
-    as_normal = engine.scaling == "result-as-normal"
-    matrix = transform.inverse.matrix.T if as_normal else transform.matrix
-    return _scaled_to_one(matrix[:3, :3]).astype(np.float32, order="C")
+def shades_apart(engine: Engine, transform: Transform) -> bool:
+    """Whether it shades with frames whose normals are not the unit normals of the world."""
+    apart = ("unnormalized", "result-as-normal", "result-as-direction")
+    return engine.scaling in apart and not is_even(transform)
+
+
+def frames_apart(engine: Engine, transform: Transform, own: TriangleFrames) -> TriangleFrames:
+    """Those frames, from the ones in the mesh's own space, which are used up."""
+    as_direction = engine.scaling == "result-as-direction"
+    matrix = _scaled_to_one(
+        (transform.matrix if as_direction else transform.inverse.matrix.T)[:3, :3]
+    )
+    if engine.scaling != "unnormalized":
+        tiled = np.tile(matrix.astype(np.float32, order="C"), (len(own.packed), 1, 1))
+        return own._replace(matrices=tiled)
+    t, b, n, signs = ShadingFrames.of(own.packed)
+    carry = Transform(matrix / np.linalg.norm(matrix, axis=0).max()).directions
+    t[:], n[:] = carry(t), carry(n)
+    if transform.mirrors and not engine.mirror_inverts_green:
+        signs *= -1
+    b[:] = signs[..., None] * np.cross(n, t)
+    return own
 
 
 def write_own_frames(normals: Floats, tangents: Floats, frames: ShadingFrames) -> None:

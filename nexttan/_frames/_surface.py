@@ -56,8 +56,8 @@ class Surface:
     """(triangles, 3, 2), as stored: their origin is `uv_origin`."""
     packed_frames: Floats
     """(triangles, 3, 10): T, B, N and the sign. B follows v up, whatever the UVs' origin."""
-    unscaled: TriangleFrames | None = None
-    """The frames that the engine shades with instead, if it scales only after the map."""
+    apart: TriangleFrames | None = None
+    """The frames that the engine shades with instead, if an uneven scale sets them apart."""
 
     @classmethod
     def joined(cls, members: Sequence["Surface"]) -> "Surface":
@@ -66,11 +66,11 @@ class Surface:
             np.concatenate([getattr(member, name) for member in members])
             for name in ("faces", "corners", "positions", "uvs", "packed_frames")
         )
-        unscaled = None
-        if any(member.unscaled for member in members):
-            unscaled = TriangleFrames.joined([member.shading for member in members])
+        apart = None
+        if any(member.apart for member in members):
+            apart = TriangleFrames.joined([member.shading for member in members])
         first = members[0]
-        return cls(first.source, first.basis, faces, corners, positions, uvs, frames, unscaled)
+        return cls(first.source, first.basis, faces, corners, positions, uvs, frames, apart)
 
     @property
     def uv_origin(self) -> UVOrigin:
@@ -89,8 +89,8 @@ class Surface:
     @property
     def shading(self) -> TriangleFrames:
         """What `to_world` and `to_tangent` go by. Nothing else should apply a map."""
-        if self.unscaled:
-            return self.unscaled._replace(basis=self.basis)
+        if self.apart:
+            return self.apart._replace(basis=self.basis)
         return TriangleFrames(self.packed_frames, self.basis)
 
     def positions_at(self, triangles: ArrayLike, weights: ArrayLike) -> Floats:
@@ -159,7 +159,7 @@ class IndexedSurface:
         positions, uvs = self.positions_of(triangles), self.uvs_of(triangles)
         corners, frames = self.corners_of(triangles), self.frames_of(triangles)
         return Surface(
-            self, self.basis, faces, corners, positions, uvs, frames, self._unscaled(triangles)
+            self, self.basis, faces, corners, positions, uvs, frames, self._apart(triangles)
         )
 
     def corners_of(self, triangles: Selection = _ALL) -> Indices:
@@ -186,7 +186,7 @@ class IndexedSurface:
 
     def shading_of(self, triangles: Selection = _ALL) -> TriangleFrames:
         """As `Surface.shading`."""
-        return self._unscaled(triangles) or TriangleFrames(self.frames_of(triangles), self.basis)
+        return self._apart(triangles) or TriangleFrames(self.frames_of(triangles), self.basis)
 
     def world_mesh(self) -> Mesh:
         """The triangles, facing out, with unit normals and the tangents in use."""
@@ -225,12 +225,11 @@ class IndexedSurface:
         if engine.ignores_mirrored_uvs:
             _rules.forget_mirrored_uvs(frames)
 
-    def _unscaled(self, triangles: Selection) -> TriangleFrames | None:
-        matrix = _rules.result_matrix(self.engine, self.transform)
-        if matrix is None or not self._reads_tangents:
+    def _apart(self, triangles: Selection) -> TriangleFrames | None:
+        if not (self._reads_tangents and _rules.shades_apart(self.engine, self.transform)):
             return None
-        own = self._packed_frames(triangles, placed=False)
-        return TriangleFrames(own, self.basis, np.tile(matrix, (len(own), 1, 1)))
+        own = TriangleFrames(self._packed_frames(triangles, placed=False), self.basis)
+        return _rules.frames_apart(self.engine, self.transform, own)
 
     @property
     def _reads_tangents(self) -> bool:

@@ -1,4 +1,4 @@
-"""Run inside Blender: draws each shot of job.json with Cycles, as positions and shading normals."""
+"""Run inside Blender: draws each shot of job.json with Cycles, as shading normals and positions."""
 
 import json
 import sys
@@ -17,7 +17,7 @@ def main(folder):
             bpy.ops.wm.read_factory_settings(use_empty=True)
             bpy.ops.import_scene.gltf(filepath=str(folder / shot["file"]))
             set_up(bpy.context.scene, job["size"], shot["eye"], shot["reach"])
-            for output in ("Position", "Normal"):
+            for output in ("Normal", "Position"):
                 for material in bpy.data.materials:
                     emit(material.node_tree, output)
                 pixels.write(render(folder / "render.exr").tobytes())

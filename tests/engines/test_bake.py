@@ -9,12 +9,13 @@ import pytest
 import nexttan as nt
 from nexttan.cli import main
 from tests import shapes
-from tests.engines.renderers import ENGINES, Shot
+from tests.engines.renderers import RENDERERS, Shot
 from tests.normal_models import degrees_between, unit
 
 pytestmark = pytest.mark.heavy
 
 EYES = (6, 4, 8), (-8, -4, -6)  # between them, every side of the cube and both poles
+ENGINES = {"blender": RENDERERS["Blender 5"].draw, "threejs": RENDERERS["three.js"].draw}
 OTHER = {"blender": "threejs", "threejs": "blender"}
 BUMP, WAVES = 0.04, 7
 

@@ -3,21 +3,19 @@
 import numpy as np
 import pytest
 
-import nexttan as nt
-from nexttan.io.scenes.gltf import write_parts
 from nexttan.testing import assert_within_angle
 from tests import shapes
-from tests.engines.renderers import ENGINES, SIZE, Shot
+from tests.engines.renderers import RENDERERS, SIZE, Shot
+from tests.engines.scenes import write_scene
 from tests.normal_models import unit
 
 pytestmark = pytest.mark.heavy
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-def test_a_plain_sphere_has_its_closed_form(engine, tmp_path):
-    path = tmp_path / "sphere.glb"
-    write_parts(path, [nt.Part("sphere", shapes.sphere(128, 64), material=nt.Material("plain"))])
-    (render,) = ENGINES[engine]([Shot(path, (3, 2, 4), 1.1)])
+@pytest.mark.parametrize("name", RENDERERS)
+def test_a_plain_sphere_has_its_closed_form(name, tmp_path):
+    _, draw, suffix = RENDERERS[name]
+    (render,) = draw([Shot(write_scene(tmp_path, suffix, shapes.sphere(128, 64)), (3, 2, 4), 1.1)])
 
     back = unit((3, 2, 4))
     right = unit(np.cross((0, 1, 0), back))
@@ -26,5 +24,5 @@ def test_a_plain_sphere_has_its_closed_form(engine, tmp_path):
     exact = across * right - down * np.cross(back, right) + np.sqrt(1 - rim.clip(0, 1) ** 2) * back
     inside, outside = rim[..., 0] < 0.9, rim[..., 0] > 1.01
     assert render.covered[inside].all() and not render.covered[outside].any()
-    assert np.abs(render.positions - exact)[inside].max() < 0.002
+    assert render.positions is None or np.abs(render.positions - exact)[inside].max() < 0.002
     assert_within_angle(render.normals[inside], exact[inside], 0.1)
