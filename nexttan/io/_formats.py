@@ -32,6 +32,8 @@ class SceneFormat(NamedTuple):
     """Whether the textures that were set go into the file itself."""
     can_crash: bool = False
     """Whether a damaged file can end the process that reads it."""
+    states_green: bool = False
+    """Whether its materials say which way a normal map's green points."""
 
 
 def _write_gltf(path: PathLike, mesh: Mesh) -> None:
@@ -44,9 +46,12 @@ _GLTF = SceneFormat(
     green="up",
     demands_tangents=True,
     demands_blue=True,
+    states_green=True,
     stores_images=True,
 )
-_USD = SceneFormat(usd.open_file, usd.LAYER_SUFFIXES, stores_images=True, can_crash=True)
+_USD = SceneFormat(
+    usd.open_file, usd.LAYER_SUFFIXES, stores_images=True, can_crash=True, states_green=True
+)
 
 SCENE_FORMATS = {
     **dict.fromkeys(gltf.SUFFIXES, _GLTF),

@@ -37,6 +37,14 @@ def test_faces_of_several_sizes_are_read_or_refused(read):
             read(ply("binary_little_endian", faces))
 
 
+@pytest.mark.parametrize("line_break", [b"\r\n", b"\r"])
+def test_text_as_people_save_it(read, line_break):
+    commented = ply("ascii").replace(b"\n", b"\ncomment Gr\xfc\xdfe, no end_header\n\n", 1)
+    for data in commented, stl("ascii"):
+        mesh = read(data.replace(b"\n", line_break))
+        assert_array_equal(mesh.per_corner("positions"), POINTS[np.ravel(TRIANGLES)])
+
+
 def test_uvs_of_corners(read):
     text = ply("ascii").replace(b"end_header", b"property list uchar float texcoord\nend_header")
     text = text.replace(b"3 0 1 2", b"3 0 1 2 6 0 0 1 0 1 1").replace(
@@ -85,9 +93,10 @@ def test_far_coordinates_keep_their_digits(read, form):
         (ply("ascii", [[0, 1, 5]]), r"indices\[2\] is 5"),
         (ply("ascii").replace(b"1.0 1.0", b"1,0 1,0"), "cannot be read"),
         (ply("ascii").replace(b"1.0 1.0", b"nan 1.0"), r"positions\[2"),
+        (ply("ascii").replace(b"vertex 5", b"vertex five"), "line 3: b'element vertex five'"),
         (stl("binary", POINTS[:0]), "has no triangles"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_bad_files(read, data, message):
     with pytest.raises(nt.FileError, match=message):

@@ -15,7 +15,9 @@ from nexttan.io.scenes.scans._loading import about_origin, loaded
 
 #: What trimesh keeps for each line of a text file.
 _LINE_BYTES = 256
-_ELEMENT = re.compile(rb"^\s*element\s+(\S+)\s+(\d{1,18})\s*$", re.MULTILINE)
+_HEADER_END = re.compile(rb"(?<=[\r\n])end_header[ \t]*(?:\r\n|\r|\n)")
+_ELEMENT = re.compile(rb"element (\S+) (\d{1,18})")
+_STATEMENT = re.compile(rb"format \w+ \S+|property (?:list \w+ )?\w+ \S+|" + _ELEMENT.pattern)
 _UV_NAMES = ("s", "t"), ("u", "v"), ("texture_u", "texture_v")
 _RGB, _DIFFUSE = ("red", "green", "blue"), ("diffuse_red", "diffuse_green", "diffuse_blue")
 _COLOR_NAMES = (*_RGB, "alpha"), _RGB, _DIFFUSE
@@ -25,7 +27,10 @@ _MIXED = "its faces differ in size, which is read only in an ASCII PLY"
 def read_ply(data: bytes, limits: ReadLimits) -> tuple[Mesh, Doubles]:
     """The mesh, and the origin that its positions are measured from."""
     load = import_extra("trimesh.exchange.ply", "scans").load_ply
-    is_text = _check_header(data, limits)
+    header, body = _plain(data)
+    _check_counts(header, body, limits)
+    is_text, data = _is_text(header), header + body
+    del body
     advice = "is it damaged or cut short?" if is_text else f"it is cut short, or {_MIXED}"
     result = loaded(load, data, advice, fix_texture=False, skip_materials=True)
     vertex, face = (result["metadata"]["_ply_raw"].get(name) for name in ("vertex", "face"))
@@ -57,26 +62,39 @@ def read_ply(data: bytes, limits: ReadLimits) -> tuple[Mesh, Doubles]:
     return mesh, origin
 
 
-def _check_header(data: bytes, limits: ReadLimits) -> bool:
-    """Gives whether the file is text."""
-    end = data.find(b"end_header", 0, 1 << 20)
-    if b"ply" not in data[:8].lower() or end < 0:
+def _plain(data: bytes) -> tuple[bytes, bytes]:
+    """The header and the rest, without the comments and line breaks that trimesh trips on."""
+    end = _HEADER_END.search(data, 0, 1 << 20)
+    if b"ply" not in data[:8].lower() or end is None:
         raise InputError("has no PLY header, or is cut short inside it")
-    counts = {name: int(count) for name, count in _ELEMENT.findall(data[:end])}
+    lines = [b"ply"]
+    for number, line in enumerate(data[: end.start()].splitlines()[1:], 2):
+        if _STATEMENT.fullmatch(plain := b" ".join(line.split())):
+            lines.append(plain)
+        elif plain and not plain.lower().startswith((b"comment", b"obj_info")):
+            raise InputError(f"line {number}: {line[:60]!r} is not a line of a PLY header")
+    header, body = b"\n".join([*lines, b"end_header\n"]), data[end.end() :]
+    return header, body.replace(b"\r", b"\n") if _is_text(header) and b"\n" not in body else body
+
+
+def _is_text(header: bytes) -> bool:
+    return b"\nformat ascii" in header
+
+
+def _check_counts(header: bytes, body: bytes, limits: ReadLimits) -> None:
+    counts = {name: int(count) for name, count in _ELEMENT.findall(header)}
+    if counts.get(b"tristrips"):
+        raise InputError("has triangle strips, which are not read; save it with faces")
     if not counts.get(b"face") or not counts.get(b"vertex"):
-        if counts.get(b"tristrips"):
-            raise InputError("has triangle strips, which are not read; save it with faces")
         raise InputError(
             f"is a point cloud: it has {counts.get(b'vertex', 0):,} points and no faces; "
             "reconstruct a surface from it first"
         )
-    is_text = re.search(rb"\n\s*format\s+ascii", data[:end], re.IGNORECASE) is not None
-    if is_text:
-        lines, stated = data.count(b"\n", end) - data.endswith(b"\n"), sum(counts.values())
+    if _is_text(header):
+        lines, stated = body.count(b"\n") + (not body.endswith(b"\n")), sum(counts.values())
         if lines < stated:
             raise InputError(f"has {lines:,} of its {stated:,} rows; is it cut short?")
-        limits.check_size(_LINE_BYTES * lines + 4 * len(data))
-    return is_text
+        limits.check_size(_LINE_BYTES * lines + 4 * len(body))
 
 
 def _check_last_face(data: bytes, face: dict[str, Any]) -> None:

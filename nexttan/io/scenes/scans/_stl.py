@@ -23,7 +23,8 @@ def read_stl(data: bytes, limits: ReadLimits) -> tuple[Mesh, Doubles]:
     The file repeats a vertex for each of its triangles. Here equal ones are one.
     """
     load = import_extra("trimesh.exchange.stl", "scans").load_stl
-    _check_length(data, limits)
+    if _is_text(data, limits) and b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
     result = loaded(load, data, "is it damaged?")
     solids = [each["vertices"] for each in result.get("geometry", {"": result}).values()]
     del result  # its faces only count the corners, and take more memory than the mesh will
@@ -39,15 +40,17 @@ def read_stl(data: bytes, limits: ReadLimits) -> tuple[Mesh, Doubles]:
     return Mesh(corners[is_first], numbers[firsts]), origin
 
 
-def _check_length(data: bytes, limits: ReadLimits) -> None:
+def _is_text(data: bytes, limits: ReadLimits) -> bool:
+    """Refuses a file that is whole neither as binary nor as text."""
     count = int.from_bytes(data[_HEADER_BYTES - 4 : _HEADER_BYTES], "little")
     if len(data) == (needed := _HEADER_BYTES + _TRIANGLE_BYTES * count):
-        return
+        return False
     if not _FIRST_WORD.match(data) or b"\0" in data[:1024]:  # a binary header may say "solid" too
         raise InputError(
             f"has {len(data):,} bytes, but a binary STL of {count:,} triangles has {needed:,}; "
             "is it cut short?"
         )
-    if b"endsolid" not in data[-1024:].rstrip(b"\0\x1a \t\r\n").rpartition(b"\n")[2].lower():
+    if b"endsolid" not in re.split(rb"[\r\n]", data[-1024:].rstrip(b"\0\x1a \t\r\n"))[-1].lower():
         raise InputError("does not end in endsolid; is it cut short?")
     limits.check_size(_TEXT_COPIES * len(data))
+    return True
