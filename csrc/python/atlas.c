@@ -1,10 +1,9 @@
-/* Rasterising UV layouts, reading values at places in them, baking and padding. */
+/* Rasterising UV layouts, reading values at places in them, and padding. */
 #include "binding.h"
 
-#include "atlas/bake.h"
 #include "atlas/pad.h"
 #include "atlas/places.h"
-#include "atlas/raster.h"
+#include "atlas/touch.h"
 
 static bool unpack_band(PyObject *tuple, nt_band *band)
 {
@@ -68,59 +67,22 @@ NT_FUNCTION(pad)
     return nt_leave(&call, nt_pad(atlas, reach, unit, &call.scratch));
 }
 
-NT_FUNCTION(aim_rays)
-{
-    nt_aim_job job;
-    double front;
-    size_t count;
-    nt_call call;
-    if (!nt_unpack(arguments, "f32 u32 f32 double >f32 >f32 >f32 size", &job.corners,
-                   &job.triangles, &job.weights, &front, &job.origins, &job.directions, &job.fronts,
-                   &count))
-        return NULL;
-    job.front = (float)front;
-    nt_enter(&call);
-    nt_aim_rays(job, count);
-    return nt_leave(&call, NT_OK);
-}
-
-static bool unpack_canvas(PyObject *tuple, nt_canvas *canvas)
-{
-    return nt_unpack(tuple, ">f32 >f32 >u16 size", &canvas->normals, &canvas->heights,
-                     &canvas->counts, &canvas->texel_count);
-}
-
-NT_FUNCTION(add_samples)
+NT_FUNCTION(touch_texels)
 {
     PyObject *tuple;
-    nt_canvas canvas;
-    const int64_t *texels;
-    const float *normals, *heights;
-    size_t count;
+    nt_band band;
+    uint8_t *taken;
+    nt_fragments out;
     nt_call call;
-    if (!nt_unpack(arguments, "object i64 f32 f32 size", &tuple, &texels, &normals, &heights,
-                   &count) ||
-        !unpack_canvas(tuple, &canvas))
+    if (!nt_unpack(arguments, "object >u8 >i64? >u32? >f32?", &tuple, &taken, &out.texels,
+                   &out.triangles, &out.weights) ||
+        !unpack_band(tuple, &band))
         return NULL;
     nt_enter(&call);
-    nt_add_samples(canvas, texels, normals, heights, count);
-    return nt_leave(&call, NT_OK);
-}
-
-NT_FUNCTION(average_samples)
-{
-    nt_canvas canvas;
-    nt_call call;
-    if (!unpack_canvas(arguments, &canvas))
-        return NULL;
-    nt_enter(&call);
-    nt_average_samples(canvas);
-    return nt_leave(&call, NT_OK);
+    return nt_leave_with(&call, NT_OK, nt_touch_texels(band, taken, out));
 }
 
 PyMethodDef nt_atlas_methods[] = {
-    NT_METHOD(count_layers),       NT_METHOD(list_fragments),
-    NT_METHOD(interpolate_places), NT_METHOD(pad),
-    NT_METHOD(aim_rays),           NT_METHOD(add_samples),
-    NT_METHOD(average_samples),    {NULL, NULL, 0, NULL},
+    NT_METHOD(count_layers), NT_METHOD(list_fragments), NT_METHOD(interpolate_places),
+    NT_METHOD(pad),          NT_METHOD(touch_texels),   {NULL, NULL, 0, NULL},
 };

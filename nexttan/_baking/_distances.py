@@ -4,6 +4,7 @@ import numpy as np
 
 from nexttan._baking._high import HighSurface
 from nexttan._baking._low import LowSurface
+from nexttan._baking._parts import triangle_areas
 from nexttan._base._checks import Floats, Indices
 from nexttan._geometry._rays import RayCaster
 
@@ -24,8 +25,8 @@ def choose_distances(low: LowSurface, high: HighSurface) -> tuple[float, float]:
     """
     positions = low.surface.positions.reshape(-1, 3)
     least = LEAST * low.diagonal
-    wanted = PROBES_PER_TRIANGLE * (len(low.surface.faces) + high.triangle_count)
-    probes = _probes(low.surface.positions, min(max(wanted, FEWEST_PROBES), MOST_PROBES))
+    wanted = PROBES_PER_TRIANGLE * (len(low.surface.faces) + len(high.indices))
+    probes = spread_probes(low.surface.positions, min(max(wanted, FEWEST_PROBES), MOST_PROBES))
     starts, inward, fronts = low.rays(*probes, 0)
     points = starts + fronts[:, None] * inward
     itself = RayCaster(positions, np.arange(len(positions), dtype=np.uint32))
@@ -34,12 +35,11 @@ def choose_distances(low: LowSurface, high: HighSurface) -> tuple[float, float]:
 
     top = np.minimum(room_above / 2, FLOATING * low.diagonal)
     lifted = points - top[:, None] * inward
-    heights = (
-        top - high.caster.cast(lifted, inward, top + room_below, skip_back_faces=True).distances
-    )
+    heights = top - high.cast(lifted, inward, top + room_below).distances
     # Higher up, only the surface that a probe starts under can be its own, if that is the nearer.
     rising = high.caster.cast(points, -inward, room_above)
-    heights = np.where(rising.back & (rising.distances < -heights), rising.distances, heights)
+    is_own = (rising.back | high.two_sided) & (rising.distances < -heights)
+    heights = np.where(is_own, rising.distances, heights)
     # A probe that was lifted into a tall detail has yet to reach its top.
     climbing = high.caster.cast(lifted, -inward, np.minimum(room_above / 2, low.diagonal) - top)
     heights = np.where(climbing.back & (heights > -top), top + climbing.distances, heights)
@@ -72,10 +72,9 @@ def _best_front(needed: Floats, obstacles: Floats) -> float:
     return float(fronts[gains.argmax()]) if len(fronts) else 0.0
 
 
-def _probes(corners: Floats, count: int) -> tuple[Indices, Floats]:
+def spread_probes(corners: Floats, count: int) -> tuple[Indices, Floats]:
     """Places spread evenly: half by area, and half by triangle, so that small parts get some."""
-    a, b, c = np.moveaxis(corners.astype(np.float64), 1, 0)
-    areas = np.cumsum(np.linalg.norm(np.cross(b - a, c - a), axis=1))
+    areas = np.cumsum(triangle_areas(corners))
     shares = (np.arange(count // 2) + 0.5) / (count // 2)
     triangles = np.concatenate([np.searchsorted(areas, shares * areas[-1]), shares * len(areas)])
     # Roberts's R2 sequence, with the square folded into a triangle.

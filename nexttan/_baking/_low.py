@@ -1,14 +1,16 @@
 """The mesh that receives a map, and the rays that pass through it."""
 
 import dataclasses
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from nexttan import _core
-from nexttan._base._checks import Floats, Indices, packed
+from nexttan._baking._parts import triangle_areas
+from nexttan._base._checks import Doubles, Floats, Indices, Mask, packed
 from nexttan._base._errors import InputError
-from nexttan._frames._surface import Surface
+from nexttan._frames._surface import Surface, uv_areas
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._mesh_arrays import face_sizes
 from nexttan._geometry._normals import normals
@@ -18,6 +20,8 @@ from nexttan._geometry._welding import weld_points
 
 #: Normals at one position that are nearer than this, a tenth of a degree, are one normal.
 _SAME_NORMAL = 2e-3
+#: Faces that meet at less than this many degrees are one curved surface.
+_CREASE_ANGLE = 35
 
 
 class CagedSurface(NamedTuple):
@@ -42,11 +46,16 @@ class AimedRays(NamedTuple):
     """How far along each ray the low surface is."""
 
 
+def usable_tangents(tangents: Floats) -> Mask:
+    finite = np.isfinite(tangents).all(axis=1)
+    return np.asarray(finite & tangents[:, :3].any(axis=1) & (tangents[:, 3] != 0))
+
+
 def with_usable_tangents(mesh: Mesh) -> Mesh:
     """Exporters leave zeros and NaN on degenerate faces; those corners get MikkTSpace's."""
     if (shipped := mesh.tangents) is None:
         return mesh
-    usable = np.isfinite(shipped).all(axis=1) & shipped[:, :3].any(axis=1) & (shipped[:, 3] != 0)
+    usable = usable_tangents(shipped)
     if usable.all():
         return mesh
     return dataclasses.replace(mesh, tangents=np.where(usable[:, None], shipped, mikktspace(mesh)))
@@ -68,11 +77,7 @@ class LowSurface:
 
     def __init__(self, members: list[CagedSurface]) -> None:
         surfaces = [member.surface for member in members]
-        joined = {
-            name: np.concatenate([getattr(surface, name) for surface in surfaces])
-            for name in ("faces", "corners", "positions", "uvs", "packed_frames")
-        }
-        self.surface = dataclasses.replace(surfaces[0], **joined)  # type: ignore[arg-type]
+        self.surface = Surface.joined(surfaces)
         ends = np.cumsum([len(surface.faces) for surface in surfaces])
         #: The numbers of each member's triangles.
         self.triangles = np.split(np.arange(ends[-1], dtype=np.uint32), ends[:-1])
@@ -81,17 +86,44 @@ class LowSurface:
         to_cage = np.concatenate(cages) - positions if cages else np.zeros_like(positions)
         outward = _averaged_normals(positions, self.surface.frames.normals)
         self.has_cage = bool(cages)
-        extents = np.ptp(positions.astype(np.float64), axis=(0, 1))
-        self.diagonal = float(np.linalg.norm(extents))
+        #: How far the cage is from the surface at most.
+        self.cage_gap = float(np.linalg.norm(to_cage, axis=2).max())
+        #: (2, 3): the least and the greatest point.
+        self.bounds = np.array([positions.min(axis=(0, 1)), positions.max(axis=(0, 1))], np.float64)
+        self.diagonal = diagonal(self.bounds)
         self._corners = packed(np.concatenate([positions, outward, to_cage], axis=2))
 
-    def rays(self, triangles: Indices, weights: Floats, front: float) -> AimedRays:
-        """Unit rays inward through these places, from `front` outside the surface or its cage."""
+    @cached_property
+    def upright(self) -> Floats:
+        """(triangles, 3, 3): normals that are a flat face's own, and smooth on a curved one."""
+        points = self.surface.positions.reshape(-1, 3)
+        own = normals(points, per="corner", weights="area", crease_angle=_CREASE_ANGLE)
+        return own.reshape(-1, 3, 3)
+
+    @cached_property
+    def stretch(self) -> Floats:
+        """(triangles,): the area in space of a unit of area in UV."""
+        with np.errstate(all="ignore"):
+            ratios = triangle_areas(self.surface.positions) / np.abs(uv_areas(self.surface.uvs))
+            return np.nan_to_num(ratios.astype(np.float32))
+
+    def rays(
+        self, triangles: Indices, weights: Floats, front: float, shares: Floats | None = None
+    ) -> AimedRays:
+        """Unit rays inward through these places, from `front` outside the surface or its cage.
+
+        Each is turned toward `upright` by its share.
+        """
         count = len(triangles)
         origins, directions = np.empty((2, count, 3), np.float32)
         rays = AimedRays(origins, directions, np.empty(count, np.float32))
-        _core.aim_rays(self._corners, triangles, weights, front, *rays, count)
+        upright = None if shares is None else self.upright
+        _core.aim_rays(self._corners, triangles, weights, upright, shares, front, *rays, count)
         return rays
+
+
+def diagonal(bounds: Doubles) -> float:
+    return float(np.linalg.norm(bounds[1] - bounds[0]))
 
 
 def _averaged_normals(positions: Floats, shading: Floats) -> Floats:

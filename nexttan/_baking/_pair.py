@@ -1,14 +1,18 @@
 """A low mesh and its high mesh: what a ray finds at any place on the low one."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
+from nexttan._baking._deskew import Creases
 from nexttan._baking._distances import choose_distances
 from nexttan._baking._high import HighSurface
-from nexttan._baking._low import LowSurface
+from nexttan._baking._low import AimedRays, LowSurface
 from nexttan._baking._settings import BakeSettings
-from nexttan._base._checks import Floats, Indices, Mask
+from nexttan._base._checks import Doubles, Floats, Indices
+from nexttan._geometry._rays import RayHits
+from nexttan._maps._sampling import sample
 
 #: Rays are longer at both ends by this share of the largest coordinate, a few roundings, so that
 #: a distance of 0 finds a surface that coincides.
@@ -17,17 +21,19 @@ _SLACK = 2.0**-20
 _FAR = 2
 
 
-class RaySamples(NamedTuple):
-    normals: Floats
-    """In the map's space, and not yet of unit length."""
-    heights: Floats
-    missed: Mask
-
-
 class BakePair:
-    def __init__(self, low: LowSurface, high: HighSurface, settings: BakeSettings) -> None:
-        self.low, self._high, self._settings = low, high, settings
-        self._slack = _SLACK * float(np.abs(low.surface.positions).max())
+    """`occluders` gives all that hides the sky, if that is more than `high`."""
+
+    def __init__(
+        self,
+        low: LowSurface,
+        high: HighSurface,
+        settings: BakeSettings,
+        occluders: Callable[[], HighSurface] | None = None,
+    ) -> None:
+        self.low, self.high, self.settings = low, high, settings
+        self.occluders = occluders or (lambda: high)
+        self._slack = _SLACK * float(np.abs(low.bounds).max())
         front, back = 0.0 if low.has_cage else settings.front, settings.back
         if front is None or back is None:
             chosen = choose_distances(low, high)
@@ -36,18 +42,34 @@ class BakePair:
         found = (front if settings.front is None else 0, back if settings.back is None else 0)
         self.is_far_apart = max(found) > _FAR * low.diagonal
 
-    def sample(self, triangles: Indices, weights: Floats) -> RaySamples:
-        surface = self.low.surface
-        origins, directions, fronts = self.low.rays(triangles, weights, self.front + self._slack)
-        lengths = fronts + (self.back + self._slack)
-        hits = self._high.caster.cast(origins, directions, lengths, skip_back_faces=True)
-        missed = ~hits.found
-        normals, heights = self._high.normals_at(hits), fronts - hits.distances
-        heights[missed] = 0
-        if self._settings.frame.space == "tangent":
-            surface.to_tangent(normals, triangles, weights, out=normals)
-            normals[missed] = 0, 0, 1
-        else:
-            normals[missed] = surface.frames_at(triangles[missed], weights[missed]).normals
-            normals = normals @ self._settings.frame.to_axes.T
-        return RaySamples(normals, heights, missed)
+    @property
+    def reach(self) -> float:
+        """The farthest from the low surface that a ray can find the high one."""
+        return max(self.front + self.low.cage_gap, self.back) + self._slack
+
+    def region(self, margin: float = 0) -> Doubles:
+        """(2, 3): the bounds of what rays can find of the high mesh, and of `margin` about it."""
+        reached = self.low.bounds + np.array([[-1], [1]]) * (self.reach + margin)
+        return np.asarray(reached.clip(*self.high.bounds))
+
+    def trace(self, triangles: Indices, weights: Floats) -> tuple[AimedRays, RayHits]:
+        """The rays through these places on the low mesh, and what they meet."""
+        shares = self.creases.shares(triangles, weights) if self.settings.deskew else None
+        if self.settings.mask is not None:
+            surface = self.low.surface
+            uvs = surface.uvs_at(triangles, weights) % 1
+            painted = sample(self.settings.mask, uvs, wrap="edge", uv_origin=surface.uv_origin)
+            shares = painted if shares is None else np.minimum(shares, painted)
+        return self.cast(triangles, weights, shares)
+
+    @cached_property
+    def creases(self) -> Creases:
+        return Creases(self.low, self.cast)
+
+    def cast(
+        self, triangles: Indices, weights: Floats, shares: Floats | None = None
+    ) -> tuple[AimedRays, RayHits]:
+        """`trace`, with rays that are turned upright by `shares` whatever the settings."""
+        rays = self.low.rays(triangles, weights, self.front + self._slack, shares)
+        lengths = rays.fronts + (self.back + self._slack)
+        return rays, self.high.cast(rays.origins, rays.directions, lengths)

@@ -1,21 +1,30 @@
-"""What a bake gives."""
+"""What a bake gives, and how each of its maps is stored."""
 
 from dataclasses import dataclass, field
 
-from nexttan._base._checks import Floats, Mask
+import numpy as np
+
+from nexttan._baking._error import Deviation
+from nexttan._baking._settings import MapName
+from nexttan._baking.passes import PASSES
+from nexttan._baking.passes._pass import ValueRange
+from nexttan._base._checks import Floats, Mask, choice
 from nexttan._base._errors import FileError
 from nexttan._base._publishing import top_level
 from nexttan._frames._engines import find_target
 from nexttan._maps._conventions import Green, MapSpace
+from nexttan._maps._miscoding import undo_miscoding
 from nexttan._maps._texels import Channels
-from nexttan.io._files import PathLike, write_bytes
-from nexttan.io.images._normal_maps import Storage
+from nexttan.io._files import PathLike, blaming, write_bytes
+from nexttan.io.images._formats import written_format
+from nexttan.io.images._normal_maps import Storage, bands
+from nexttan.io.images.oiio import Texels, image_bytes, rescaled
 
 
 @top_level
 @dataclass(frozen=True, eq=False)
 class Bake:
-    """A baked map. Every array is (height, width), with row 0 at the top."""
+    """Baked maps. Every array is (height, width), with row 0 at the top."""
 
     normals: Floats = field(repr=False)
     """(height, width, 3) unit vectors. In tangent space y is up, whatever the target."""
@@ -33,11 +42,22 @@ class Bake:
     """As given or chosen; 0 with a cage."""
     back: float
     warnings: tuple[str, ...] = ()
+    other_maps: tuple[tuple[MapName, Floats], ...] = field(default=(), repr=False)
+    """Each with its name. `maps` has them too."""
+    ranges: tuple[tuple[MapName, ValueRange], ...] = ()
+    """For a map with units, what black and white stand for in an image of integers."""
+    error: Deviation | None = None
+    """How far the mapped low mesh is from the high one, unless no ray found that."""
 
     @property
     def green(self) -> Green:
         """The direction that `save` writes: the target's, in tangent space."""
         return find_target(self.target).green if self.space == "tangent" else "up"
+
+    @property
+    def maps(self) -> dict[MapName, Floats]:
+        """Every map by its name. "normal" and "height" are always among them."""
+        return {"normal": self.normals, "height": self.height, **dict(self.other_maps)}
 
     def save(
         self,
@@ -49,11 +69,34 @@ class Bake:
         dither: bool = False,
         max_tilt: float | None = None,
         mips: bool = True,
+        map: MapName = "normal",
     ) -> None:
-        """Write the normals as the target expects them. The options are `write_normal_map`'s."""
+        """Write one map as an image. Normals get the target's green.
+
+        Parameters
+        ----------
+        path : path
+            Its suffix gives the format.
+        bits : {8, 16, 32}, optional
+            For each channel. Floats hold a map's own values, and integers hold its `ranges`.
+        channels, max_tilt, mips
+            For the normal map: its channel layout, the steepest normal in degrees, and whether
+            a compressed file has mip levels.
+        signed, dither : bool
+            For directions: whether floats run from -1 to 1, and whether integers are dithered.
+        map : str
+            One of `maps`.
+
+        Raises
+        ------
+        InputError
+            If that map was not baked.
+        FileError
+            If the format cannot hold the map, or the file cannot be written.
+        """
+        choice("map", map, self.maps)
         storage = Storage(bits, channels, self.green, signed, dither, max_tilt, mips)
-        check_room(path, self.space, storage)
-        write_bytes(path, storage.file_bytes(self.normals, path))
+        write_bytes(path, map_bytes(self, map, storage, path))
 
 
 def check_room(path: PathLike, space: MapSpace, storage: Storage) -> None:
@@ -62,3 +105,41 @@ def check_room(path: PathLike, space: MapSpace, storage: Storage) -> None:
             f"{path}: an object-space map points every way, so it needs three channels "
             "(BC5 in .dds has two) and no max_tilt"
         )
+
+
+def map_bytes(result: Bake, name: MapName, storage: Storage, path: PathLike) -> bytes:
+    """The image file. The layout of `storage` is for the normal map alone."""
+    if name == "normal":
+        check_room(path, result.space, storage)
+        return storage.file_bytes(result.normals, path)
+    green = "up" if name == "object" else storage.green
+    plain = Storage(storage.bits, green=green, signed=storage.signed, dither=storage.dither)
+    with blaming(path):
+        if written_format(path).blocks:
+            raise FileError(f"{path}: is compressed for normals, so it cannot hold the {name} map")
+        dtype = plain.type(path)
+    if PASSES[name].kind == "direction":
+        return plain.file_bytes(result.maps[name], path)
+    texels = stored_texels(result, name, dtype)
+    if texels.shape[2] == 4 and (
+        result.maps[name][..., 3].min() > 0.999 or not plain.keeps_alpha(path)
+    ):
+        texels = texels[..., :3]
+    return image_bytes(texels, path)
+
+
+def stored_texels(result: Bake, name: MapName, dtype: str) -> Texels:
+    """(height, width, channels). Floats are the map itself."""
+    image = np.atleast_3d(result.maps[name])
+    if np.dtype(dtype).kind == "f":
+        return image.astype(dtype, copy=False)
+    kind = PASSES[name].kind
+    least, most = np.array(dict(result.ranges).get(name, (-1 if kind == "direction" else 0, 1)))
+    middle, span = (least + most) / 2, np.where(most > least, most - least, 1)
+    texels = np.empty(image.shape, dtype)
+    for rows in bands(*image.shape[:2]):
+        fractions = ((image[rows] - middle) / span + 0.5).astype(np.float32)
+        if kind == "color":
+            fractions[..., :3] = undo_miscoding("linearized", fractions[..., :3])  # the sRGB curve
+        texels[rows] = rescaled(fractions, dtype)
+    return texels

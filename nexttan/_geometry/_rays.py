@@ -1,12 +1,16 @@
 """The one ray caster: Embree, through embreex."""
 
+import platform
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from nexttan import _core
 from nexttan._base._checks import Floats, Indices, Mask, packed
 from nexttan._base._errors import InputError, import_extra
 from nexttan._base._limits import MAX_DISTANCE
@@ -52,11 +56,10 @@ class RayCaster:
     """
 
     def __init__(self, positions: Floats, triangles: Indices) -> None:
-        self._scene = import_extra("embreex.rtcore_scene", "rays").EmbreeScene(robust=True)
+        self._scene = _embree("rtcore_scene").EmbreeScene(robust=True)
         self._positions, self._triangles = positions, triangles.reshape(-1, 3)
         if len(triangles):
-            construction = import_extra("embreex.mesh_construction", "rays")
-            construction.TriangleMesh(self._scene, positions, self._triangles)
+            _embree("mesh_construction").TriangleMesh(self._scene, positions, self._triangles)
         # The first cast builds the tree, which threads must not race to do.
         self._scene.run(np.zeros((1, 3), np.float32), np.ones((1, 3), np.float32))
 
@@ -88,21 +91,27 @@ class RayCaster:
             for whole, part in zip(hits, found, strict=True):
                 whole[batch] = part
 
-        if count <= BATCH_SIZE:
-            run(slice(None))
-        else:
-            with ThreadPoolExecutor(info().threads) as pool:
-                list(pool.map(run, steps(count, BATCH_SIZE, None)))
+        in_batches(run, count, BATCH_SIZE)
         return hits
+
+    def blockers(self, origins: Floats, directions: Floats, length: float) -> NDArray[np.int32]:
+        """Negative for each ray that meets nothing within `length`. It runs on this thread."""
+        lengths = np.full(len(origins), length, np.float32)
+        found: NDArray[np.int32] = self._scene.run(origins, directions, lengths, query="OCCLUDED")
+        return found
+
+    def distances(self, origins: Floats, directions: Floats) -> Floats:
+        """To the first face, and vast for a miss. It runs on this thread."""
+        found: Floats = self._scene.run(origins, directions, query="DISTANCE")
+        return found
 
     def _first_faces(self, origins: Floats, directions: Floats, lengths: Floats) -> RayHits:
         # Embree overwrites the lengths, and leaves all but primID undefined for a miss.
         raw = self._scene.run(origins, directions, dists=lengths.copy(), output=True)
-        missed = raw["primID"] < 0
-        for name, value in (("u", 0), ("v", 0), ("Ng", 0), ("tfar", np.inf)):
-            raw[name][missed] = value
-        weights = np.stack([1 - raw["u"] - raw["v"], raw["u"], raw["v"]], axis=1)
-        back = np.einsum("ij,ij->i", raw["Ng"], directions) > 0
+        count = len(origins)
+        weights, back = np.empty((count, 3), np.float32), np.empty(count, np.bool_)
+        met = raw["primID"], raw["u"], raw["v"], raw["Ng"], directions
+        _core.finish_hits(*met, weights, raw["tfar"], back.view(np.uint8), count)
         return RayHits(raw["primID"], weights, raw["tfar"], back)
 
     def _first_front_faces(self, origins: Floats, directions: Floats, lengths: Floats) -> RayHits:
@@ -136,6 +145,27 @@ class RayCaster:
     @cached_property
     def _twins(self) -> Twins:
         return Twins(self._positions, self._triangles)
+
+
+def in_batches(run: Callable[[slice], None], count: int, size: int) -> None:
+    """Embree lets go of the GIL but is serial, so batches of rays share out the threads."""
+    if count <= size:
+        run(slice(0, count))
+        return
+    with ThreadPoolExecutor(info().threads) as pool:
+        list(pool.map(run, steps(count, size, None)))
+
+
+def _embree(module: str) -> ModuleType:
+    try:
+        return import_extra(f"embreex.{module}", "rays")
+    except ImportError as error:
+        if (platform.system(), platform.machine()) != ("Linux", "aarch64"):
+            raise
+        raise ImportError(
+            "this casts rays with embreex, which has no wheel for Linux on Arm, so the extra "
+            '"rays" leaves it out; run this on x86-64 or macOS, or build embreex from source'
+        ) from error
 
 
 def check_reach(name: str, positions: Floats) -> None:

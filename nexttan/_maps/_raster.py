@@ -93,15 +93,31 @@ class Raster:
             for part in steps(len(depths), max(1, len(depths) // max(1, pieces)), None):
                 yield self._list(rows.start + part.start, depths[part], counts[part])
 
+    def touched(self, taken: Mask) -> Iterator[Fragments]:
+        """A fragment in each texel that a triangle reaches into, unless it is already `taken`.
+
+        These lie off centre and come in the order of their triangles. They have no `depths`.
+        """
+        for rows in self.bands():
+            band = self._band(rows.start, rows.stop, margin=0.5)
+            total = _core.touch_texels(band, taken[rows].astype(np.uint8), None, None, None)
+            if total:
+                found = _empty_fragments(total)
+                _core.touch_texels(band, taken[rows].astype(np.uint8), *found)
+                yield Fragments(rows, *found, np.empty((0, self.width), np.uint32))
+
     def _list(self, first: int, depths: Indices, counts: Indices) -> Fragments:
-        stop, total = first + len(depths), int(counts.sum())
-        found = np.empty(total, np.int64), np.empty(total, np.uint32), np.empty((total, 3), "f4")
+        stop, found = first + len(depths), _empty_fragments(int(counts.sum()))
         _core.list_fragments(self._band(first, stop), counts, *found)
         return Fragments(slice(first, stop), *found, depths)
 
-    def _band(self, first: int, stop: int) -> tuple[object, ...]:
-        near = np.flatnonzero((self._tops < stop) & (self._bottoms > first)).astype(np.uint32)
-        return self._corners, near, len(near), self.width, first, stop - first
+    def _band(self, first: int, stop: int, margin: float = 0) -> tuple[object, ...]:
+        near = np.flatnonzero((self._tops < stop) & (self._bottoms > first - margin))
+        return self._corners, near.astype(np.uint32), len(near), self.width, first, stop - first
+
+
+def _empty_fragments(count: int) -> tuple[NDArray[np.int64], Indices, Floats]:
+    return np.empty(count, np.int64), np.empty(count, np.uint32), np.empty((count, 3), np.float32)
 
 
 def checked_tile(tile: object) -> int:

@@ -19,6 +19,26 @@ def tiles_of(uvs: Floats, uv_origin: UVOrigin) -> NDArray[np.int64]:
     return np.where(exists, tiles, 0).astype(np.int64)
 
 
+def triangles_by_tile(uvs: Floats, uv_origin: UVOrigin) -> dict[int, NDArray[np.intp]]:
+    """For each tile with a triangle's centre in it, in order, the triangles that may reach into it.
+
+    Only those that cross a border are tried on every tile.
+    """
+    tiles, corners = tiles_of(uvs, uv_origin), tile_coordinates(uvs, uv_origin, FIRST_TILE)
+    least, most = np.floor(corners.min(axis=1)), np.ceil(corners.max(axis=1))
+    crossing = np.flatnonzero((most - least > 1).any(axis=1))
+    least, most = least[crossing], most[crossing]
+    order = np.argsort(tiles, kind="stable")
+    numbers, firsts = np.unique(tiles[order], return_index=True)
+    found = {}
+    for number, own in zip(numbers.tolist(), np.split(order, firsts[1:]), strict=True):
+        if number:
+            square = divmod(number - FIRST_TILE, TILES_ACROSS)[::-1]
+            guests = crossing[((least <= square) & (most > square)).all(axis=1)]
+            found[number] = np.union1d(own, guests)
+    return found
+
+
 def reaches_outside(uvs: Floats, uv_origin: UVOrigin, tile: int) -> Mask:
     """Whether each triangle has a part outside the tile."""
     beyond = np.abs(tile_coordinates(uvs, uv_origin, tile) - 0.5) > 0.5 + _BORDER

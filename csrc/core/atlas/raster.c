@@ -40,11 +40,6 @@ static double crossing(nt_point upper, nt_point lower, double y)
     return upper.x + (y - upper.y) * (lower.x - upper.x) / (lower.y - upper.y);
 }
 
-static double doubled_area(nt_point a, nt_point b, nt_point c)
-{
-    return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
-}
-
 static void put_upper_first(nt_point *a, nt_point *b)
 {
     if (b->y < a->y) {
@@ -64,7 +59,7 @@ NT_INLINE void visit_spans(const raster_job *job, nt_range range, span_visitor *
         put_upper_first(&middle, &bottom);
         put_upper_first(&top, &middle);
         interval rows = centres_between(top.y, bottom.y, strip);
-        if (rows.begin == rows.end || doubled_area(corners[0], corners[1], corners[2]) == 0)
+        if (rows.begin == rows.end || nt_doubled_area(corners[0], corners[1], corners[2]) == 0)
             continue;
         for (size_t row = rows.begin; row < rows.end; row++) {
             double y = (double)row, a = crossing(top, bottom, y);
@@ -132,18 +127,12 @@ NT_INLINE void add_fragments(const raster_job *job, uint32_t triangle, size_t ro
     size_t width = job->band.width, start = (row - job->band.first_row) * width;
     uint32_t *skips = job->skips + start;
     const nt_point *corner = job->band.corners + 3 * (size_t)triangle;
-    double scale = 1 / doubled_area(corner[0], corner[1], corner[2]);
+    double scale = 1 / nt_doubled_area(corner[0], corner[1], corner[2]);
     for (size_t x = columns.begin; (x = skip_full(skips, x, width)) < columns.end; x++) {
         nt_point centre = {(double)x, (double)row};
-        double b = scale * doubled_area(corner[0], centre, corner[2]);
-        double c = scale * doubled_area(corner[0], corner[1], centre);
-        b = b > 0 ? (b < 1 ? b : 1) : 0;
-        c = c > 0 ? (c < 1 - b ? c : 1 - b) : 0;
-
         NT_ASSERT(job->room[start + x] > 0);
         size_t slot = job->slots[start + x]++;
-        float *weights = job->out.weights + 3 * slot;
-        weights[0] = (float)(1 - b - c), weights[1] = (float)b, weights[2] = (float)c;
+        nt_write_weights(job->out.weights + 3 * slot, corner, centre, scale);
         job->out.texels[slot] = (int64_t)(row * width + x);
         job->out.triangles[slot] = triangle;
         skips[x] = --job->room[start + x] == 0;

@@ -27,6 +27,22 @@ typedef struct nt_fragments {
     float *weights;      /* [3 * n]: not negative, and summing to 1 */
 } nt_fragments;
 
+NT_INLINE double nt_doubled_area(nt_point a, nt_point b, nt_point c)
+{
+    return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+}
+
+/* weights[3] of a point, which is brought in if rounding put it outside. `scale` is one over the
+ * triangle's doubled area. */
+NT_INLINE void nt_write_weights(float *weights, const nt_point corner[3], nt_point at, double scale)
+{
+    double b = scale * nt_doubled_area(corner[0], at, corner[2]);
+    double c = scale * nt_doubled_area(corner[0], corner[1], at);
+    b = b > 0 ? (b < 1 ? b : 1) : 0;
+    c = c > 0 ? (c < 1 - b ? c : 1 - b) : 0;
+    weights[0] = (float)(1 - b - c), weights[1] = (float)b, weights[2] = (float)c;
+}
+
 /* depths[rows * width]: the number of triangles at each texel of the band. */
 void nt_count_layers(nt_band band, uint32_t *depths);
 

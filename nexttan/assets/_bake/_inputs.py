@@ -1,25 +1,29 @@
 """The low, high and cage files of a bake, brought into one space."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from nexttan._base._checks import Doubles
-from nexttan._base._errors import FileError
+from nexttan._base._checks import Doubles, Floats
+from nexttan._base._errors import FileError, InputError
 from nexttan._base._notes import Note
 from nexttan._geometry._matrices import product
 from nexttan._geometry._origin import translation
-from nexttan.assets._bake._names import split_by_role
-from nexttan.io._files import PathLike, blaming, is_same_file
+from nexttan.assets._bake._names import Pairing
+from nexttan.io._files import PathLike, blaming, is_same_file, read_bytes
+from nexttan.io._limits import ReadLimits
 from nexttan.io._meshes import check_instances, named_parts
 from nexttan.io._placing import local_origin, matrices_into
 from nexttan.io._scene import Space, Use, image_paths, textures_of
 from nexttan.io.asset import Asset, open_asset
+from nexttan.io.images._formats import parse_texels
+from nexttan.io.images.oiio import rescaled
 
-#: Notes that do not bear on the shapes, which are all that rays see.
+#: Notes that do not bear on the shapes. A texture that a bake needs and lacks gets its own.
 _ABOUT_MATERIALS = ("file-not-read", "material-undefined", "bump-is-heights", "bump-not-read")
 
 
@@ -38,19 +42,39 @@ class BakeInputs(NamedTuple):
     kept_files: set[Path]
     """What no output may replace."""
     notes: list[Note]
+    high_files: dict[Use, Path]
+    is_one_file: bool
+    """Whether the low file also holds high parts of other names."""
+    has_occlusion: bool
+    """Whether a high material has such a texture."""
 
 
-def read_inputs(low: Asset, high_path: PathLike, cage_path: PathLike | None) -> BakeInputs:
-    with ExitStack() as stack:
-        assets = [low]
-        for path in [high_path] if cage_path is None else [high_path, cage_path]:
-            opened = next((asset for asset in assets if is_same_file(asset.path, path)), None)
-            assets.append(opened or stack.enter_context(open_asset(path, low.limits)))
-        lows, highs, *rest = map(_drawn, assets)
-        cages, high = rest[0] if rest else [], assets[1]
-        if high is low:
-            lows, highs = split_by_role(lows)
-        kept_files = _kept_files(assets, lows)
+def read_inputs(
+    low: Asset,
+    high: PathLike | Sequence[PathLike],
+    cage_path: PathLike | None,
+    pairing: Pairing,
+    held: ExitStack,
+) -> BakeInputs:
+    """The files that it opens stay open as long as `held`."""
+    assets, high_paths = [low], list(high) if isinstance(high, list | tuple) else [high]
+    if not high_paths:
+        raise InputError("high is empty, but must name at least one file")
+
+    def opened(path: PathLike) -> Asset:
+        if not any(is_same_file(asset.path, path) for asset in assets):
+            assets.append(held.enter_context(open_asset(path, low.limits)))
+        return next((a for a in assets if is_same_file(a.path, path)), assets[-1])
+
+    lows = drawn = _drawn(low)
+    highs = {
+        asset: _drawn(asset)
+        for asset in dict.fromkeys(map(opened, cast(list[PathLike], high_paths)))
+    }
+    if low in highs:
+        lows, highs[low] = pairing.split_by_role(lows)
+    cage = None if cage_path is None else opened(cage_path)
+    cages = _drawn(cage) if cage else []
 
     mapped = [place for place, use in enumerate(lows) if use.mesh.uvs is not None]
     if not mapped:
@@ -78,17 +102,36 @@ def read_inputs(low: Asset, high_path: PathLike, cage_path: PathLike | None) -> 
         matrix = product(translation(-origin), matrix)
         return [replace(use, matrix=product(matrix, use.matrix)) for use in uses]
 
-    high_to_low = into_low(high, highs)
+    # Of several high files, one may hold only a few bolts, which say nothing of its units.
+    groups: dict[Space, list[Asset]] = {}
+    for asset in highs:
+        groups.setdefault(asset.space, []).append(asset)
+    matrices = {
+        space: into_low(own[0], [use for asset in own for use in highs[asset]])
+        for space, own in groups.items()
+    }
+    high_files = {
+        use: asset.path for asset in highs for use in placed(highs[asset], matrices[asset.space])
+    }
     return BakeInputs(
         placed([lows[place] for place in mapped], np.eye(4)),
-        placed(highs, high_to_low),
-        placed([cages[place] for place in mapped], into_low(assets[2], cages)) if cages else [],
+        list(high_files),
+        placed([cages[place] for place in mapped], into_low(cage, cages)) if cage else [],
         [use for use in lows if use.mesh.uvs is None],
         translation(origin),
-        _completed(low.space, high.space, high_to_low),
-        kept_files,
+        _completed(low.space, *next(iter(matrices.items()))),
+        _kept_files(assets, lows, list(high_files)),
         notes,
+        high_files,
+        len(lows) < len(drawn),
+        any("occlusion" in textures_of(use.material) for use in high_files),
     )
+
+
+def read_mask(path: PathLike, limits: ReadLimits) -> Floats:
+    """The first channel of an image, from 0 to 1."""
+    texels = parse_texels(read_bytes(path, limits), path, limits=limits)
+    return np.asarray(rescaled(texels[..., 0], np.float32).clip(0, 1))
 
 
 def _drawn(asset: Asset) -> list[Use]:
@@ -99,7 +142,7 @@ def _drawn(asset: Asset) -> list[Use]:
         return uses
 
 
-def _kept_files(assets: list[Asset], lows: list[Use]) -> set[Path]:
+def _kept_files(assets: list[Asset], lows: list[Use], highs: list[Use]) -> set[Path]:
     """All that the inputs read, but for the low mesh's normal maps, which a new bake replaces."""
 
     def images(uses: list[Use], *, normal: bool) -> set[Path]:
@@ -109,7 +152,8 @@ def _kept_files(assets: list[Asset], lows: list[Use]) -> set[Path]:
 
     shown = [use for asset in assets for use in asset.shown]
     files = {path.resolve() for asset in assets for path in asset.files}
-    return files - (images(lows, normal=True) - images(shown, normal=False))
+    sources = images(shown, normal=False) | images(highs, normal=True)
+    return files - (images(lows, normal=True) - sources)
 
 
 def _completed(low: Space, high: Space, high_to_low: Doubles) -> Space:

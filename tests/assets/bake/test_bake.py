@@ -47,17 +47,19 @@ def test_options_reach_the_files_and_the_report(capsys):
     np.testing.assert_allclose(read_image("h.exr")[:, 0, 0], [-0.5625, -0.1875], atol=1e-5)
     counts = {"covered": 12, "missed": 0, "overlapped": 0}
     where = {"path": "map.png", "material": None, "tile": 1001, "green": "up"}
-    expected = {"maps": [where | {"front": 1, "back": 2} | counts], "warnings": []}
-    assert json.loads(capsys.readouterr().out) == expected
+    report = json.loads(capsys.readouterr().out)
+    assert report["maps"][0].pop("error")["worst"] < 0.01
+    expected = where | {"front": 1, "back": 2, "name": "normal", "range": None} | counts
+    assert report == {"maps": [expected], "warnings": []}
 
 
 @pytest.mark.parametrize("target", ["blender", "threejs", "derivative"])
 @pytest.mark.parametrize("scale", [(1, 1, 1), (-2, 1, 0.5)])
-def test_a_placed_cube_is_flat_in_the_glb(tmp_path, target, scale):
+def test_a_placed_cube_is_flat_in_a_new_glb(tmp_path, target, scale):
     matrix = np.diag([*scale, 1.0])
-    write_parts("low.glb", [nt.Part("cube", shapes.cube(smooth=True, quads=True), matrix)])
-    nt.write_mesh("high.obj", nt.Transform(matrix).mesh(shapes.cube()))
-    assert run(f"-o out.glb --target {target} --size 48 --bits 16", "low.glb high.obj") == 0
+    low = nt.Part("cube_low", shapes.cube(smooth=True, quads=True), matrix)
+    write_parts("both.glb", [low, nt.Part("cube_high", shapes.cube(), matrix)])
+    assert run(f"-o out.glb --target {target} --size 48 --bits 16", "both.glb both.glb") == 0
     (part,) = nt.read_scene("out.glb")
     points, normals = shaded(part.mesh, embedded(part, tmp_path), nt.TARGETS[target].basis)
     assert_within_angle(normals, side_of(points / np.abs(scale)), 0.05)
@@ -238,22 +240,12 @@ def test_the_validator_accepts_it(shared, output):
     assert validator.codes(validator.validate(output)) == set()
 
 
-@pytest.mark.parametrize(
-    ("name", "lost"),
-    [
-        ("Fox/Fox.gltf", "skins, animation"),
-        (
-            "MorphStressTest/MorphStressTest.gltf",
-            "morph targets, animation, other textures, other UV sets",
-        ),
-        ("PolyHavenWoodenStool/painted_wooden_stool_1k.gltf", "other textures"),
-    ],
-)
-def test_a_glb_tells_what_it_leaves_out(shared, name, lost):
-    low = shared / "assets/gltf" / name
+def test_a_new_glb_tells_what_it_leaves_out(shared):
+    low = shared / "assets/gltf/MorphStressTest/MorphStressTest.gltf"
+    bake_asset(low, low, "itself.glb", size=8)  # now it has tangents, which this basis cannot have
     for output, count in ("out.glb", 1), ("map.png", 0):
-        warnings = bake_asset(low, low, output, size=8).warnings
-        assert sum(f"without the mesh's {lost};" in warning for warning in warnings) == count
+        warnings = bake_asset("itself.glb", low, output, size=8, target="derivative").warnings
+        assert sum("without the mesh's morph targets, animation" in w for w in warnings) == count
 
 
 def with_material(tmp_path, statements):

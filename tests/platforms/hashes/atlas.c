@@ -1,6 +1,10 @@
-#include "atlas/bake.h"
 #include "atlas/pad.h"
-#include "atlas/raster.h"
+#include "atlas/touch.h"
+#include "baking/aim.h"
+#include "baking/canvas.h"
+#include "baking/curvature.h"
+#include "baking/hemisphere.h"
+#include "baking/orient.h"
 #include "hashes.h"
 
 enum { SIDE = 450, TEXELS = SIDE * SIDE };
@@ -28,6 +32,9 @@ static void atlases(void)
     hash_bytes(out.triangles, count * sizeof *out.triangles);
     hash_floats(out.weights, 3 * count);
 
+    nt_fragments touched = {NEW(int64_t, TEXELS), NEW(uint32_t, TEXELS), NEW(float, 3 * TEXELS)};
+    hash_floats(touched.weights, 3 * nt_touch_texels(band, NEW(uint8_t, TEXELS), touched));
+
     for (int unit = 0; unit < 2; unit++) {
         nt_atlas atlas = {upward_vectors(TEXELS), covered, SIDE, SIDE, 3};
         require(nt_pad(atlas, 5, unit, &scratch));
@@ -47,18 +54,63 @@ static void baking(void)
     for (size_t corner = 0; corner < 3 * TRIANGLES / 2; corner++) /* half have no cage */
         memset(corners + 9 * corner + 6, 0, 3 * sizeof *corners);
     float *rays = NEW(float, 7 * ROWS), *directions = rays + 3 * ROWS, *fronts = rays + 6 * ROWS;
-    nt_aim_rays((nt_aim_job){corners, triangles, weights, 0.1f, rays, directions, fronts}, ROWS);
+    float *upright = random_floats(9 * TRIANGLES, -1, 1), *shares = random_floats(ROWS, -1, 1);
+    nt_aim_job aim = {corners, triangles, weights, upright, shares, 0.1f, rays, directions, fronts};
+    nt_aim_rays(aim, ROWS);
     hash_floats(rays, 7 * ROWS);
 
-    nt_canvas canvas = {NEW(float, 3 * TEXELS), NEW(float, TEXELS), NEW(uint16_t, TEXELS), TEXELS};
-    nt_add_samples(canvas, texels, directions, fronts, ROWS);
-    nt_average_samples(canvas);
-    hash_floats(canvas.normals, 3 * TEXELS), hash_floats(canvas.heights, TEXELS);
-    hash_bytes(canvas.counts, TEXELS * sizeof *canvas.counts);
+    uint16_t *counts = NEW(uint16_t, TEXELS);
+    nt_count_samples(counts, texels, ROWS);
+    for (int unit = 0; unit < 2; unit++) {
+        nt_map_sums map = {NEW(float, 3 * TEXELS), TEXELS, 3, unit};
+        nt_add_samples(map, texels, directions, ROWS);
+        nt_average_samples(map, counts, (float[]){0, 0, 1});
+        hash_floats(map.texels, 3 * TEXELS);
+    }
+}
+
+static void hemispheres(void)
+{
+    enum { POINTS = 500, RAYS = 16, ALL = POINTS * RAYS };
+    int64_t *texels = NEW(int64_t, POINTS);
+    int32_t *blockers = NEW(int32_t, ALL);
+    for (size_t i = 0; i < ALL; i++)
+        texels[i / RAYS] = random_below(TEXELS), blockers[i] = (int32_t)random_below(2) - 1;
+    float *inputs = random_floats(9 * POINTS, -1, 1), *spiral = NEW(float, 2 * RAYS);
+    float *rays = NEW(float, 6 * ALL), *sums = NEW(float, 5 * POINTS);
+    nt_golden_spiral(spiral, RAYS);
+    nt_fan_rays((nt_fan_job){inputs, inputs + 3 * POINTS, inputs + 6 * POINTS, texels,
+                             NEW(uint8_t, POINTS), spiral, RAYS, 1, 0.01f, rays, rays + 3 * ALL},
+                POINTS);
+    nt_sum_open(rays + 3 * ALL, blockers, RAYS, sums, POINTS);
+    nt_mean_distances(rays, 0.5f, RAYS, sums + 4 * POINTS, POINTS);
+    hash_floats(rays, 6 * ALL), hash_floats(sums, 5 * POINTS);
+}
+
+static void high_meshes(void)
+{
+    enum { VERTICES = 40, TRIANGLES = 200, CAPACITY = 1024 };
+    uint32_t *indices = NEW(uint32_t, 3 * TRIANGLES), *opposites = NEW(uint32_t, 3 * TRIANGLES);
+    for (size_t i = 0; i < 3 * TRIANGLES; i++)
+        indices[i] = random_below(VERTICES), opposites[i] = random_below(3 * TRIANGLES);
+    uint8_t *turned = NEW(uint8_t, TRIANGLES);
+    require(nt_orient_triangles(indices, TRIANGLES, turned, &scratch));
+    hash_bytes(turned, TRIANGLES);
+
+    float *positions = random_floats(3 * VERTICES, -1, 1), *out = NEW(float, ROWS);
+    nt_bent_mesh mesh = {positions, indices, upward_vectors(3 * TRIANGLES), opposites, TRIANGLES};
+    nt_bend_grid grid = {(float[]){-1, -1, -1, 1, 1, 0.5f},
+                         0.07f,
+                         CAPACITY,
+                         NEW(int64_t, 2 * CAPACITY),
+                         NEW(uint32_t, 2 * CAPACITY),
+                         NEW(float, NT_BRICK_FLOATS *CAPACITY)};
+    require(nt_spread_curvature(grid, mesh) == NT_NOWHERE ? NT_NO_MEMORY : NT_OK);
+    nt_curvature_at(grid, random_floats(3 * ROWS, -1, 1), out, ROWS);
+    hash_floats(out, ROWS);
 }
 
 const subject atlas_subjects[] = {
-    {"atlases", atlases},
-    {"baking", baking},
-    {NULL, NULL},
+    {"atlases", atlases},         {"baking", baking}, {"hemispheres", hemispheres},
+    {"high_meshes", high_meshes}, {NULL, NULL},
 };
