@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nexttan import _core
-from nexttan._baking._hits import Samples, SurfaceHits
+from nexttan._baking._hits import LowSamples, SurfaceHits
 from nexttan._baking._pair import BakePair
 from nexttan._baking.passes._pass import BakePass
 from nexttan._base._checks import Floats, Indices, packed
@@ -107,7 +107,7 @@ class BakeCanvas:
         uv_area = self._filters / (width * height * side**2)
         for pair, rows, triangles in self._faces.by_pair(band.triangles):
             texels, slots = _texels(band.texels[rows], width, side)
-            samples = Samples(triangles, band.weights[rows], texels, slots, side**2, uv_area)
+            samples = LowSamples(triangles, band.weights[rows], texels, slots, side**2, uv_area)
             hits = SurfaceHits(pair, samples)
             for each, image in zip(self._passes, self.images, strict=True):
                 values = packed(each.shade(hits)).reshape(len(hits), -1)

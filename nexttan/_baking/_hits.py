@@ -19,7 +19,7 @@ from nexttan._geometry._rays import BATCH_SIZE, in_batches
 _LIFT = 2.0**-19
 
 
-class Samples(NamedTuple):
+class LowSamples(NamedTuple):
     """Places on the low mesh, and where they go in a map."""
 
     triangles: Indices
@@ -35,7 +35,7 @@ class Samples(NamedTuple):
 class SurfaceHits:
     """Every array has a row for each sample. Vectors are in the space of the bake."""
 
-    def __init__(self, pair: BakePair, samples: Samples) -> None:
+    def __init__(self, pair: BakePair, samples: LowSamples) -> None:
         self.pair, self.samples = pair, samples
         self._rays, self.rays = pair.trace(samples.triangles, samples.weights)
         #: The rows whose rays found nothing.
