@@ -85,7 +85,7 @@ class Carrier:
     @property
     def green(self) -> Green:
         """Up where a material says so, and else the target's."""
-        says_green = self._path is not None and (self.is_new or self._low.format.stores_images)
+        says_green = self._path is not None and (self.is_new or self._low.format.states_green)
         return "up" if says_green else self._frame.green
 
     @property
