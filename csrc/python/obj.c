@@ -22,10 +22,11 @@ NT_FUNCTION(obj_parse)
     size_t chunk_count, max_face_size;
     nt_obj_arrays out;
     nt_call call;
-    if (!nt_unpack(arguments, "u8 >i64 size >f32 >f32 >f32 >u32? >u32? >u32? >u32 >i64 size f64?",
-                   &text, &chunks, &chunk_count, &out.values[0], &out.values[1], &out.values[2],
+    if (!nt_unpack(arguments,
+                   "u8 >i64 size >f32 >f32 >f32 >u32? >u32? >u32? >u32 >i64 size f64? >f32", &text,
+                   &chunks, &chunk_count, &out.values[0], &out.values[1], &out.values[2],
                    &out.indices[0], &out.indices[1], &out.indices[2], &out.face_sizes, &out.labels,
-                   &max_face_size, &out.origin))
+                   &max_face_size, &out.origin, &out.colors))
         return NULL;
     out.max_face_size = (uint32_t)max_face_size;
     nt_enter(&call);

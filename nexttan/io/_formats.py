@@ -21,7 +21,7 @@ class SceneFormat(NamedTuple):
 
     open: Callable[[PathLike, ReadLimits, TangentNames], SceneFile]
     written_as: tuple[str, ...] = ()
-    """The suffixes with which the file itself can be saved, with its tangents."""
+    """The suffixes with which the file itself can be saved."""
     green: Green | None = None
     """The direction that the format demands of every normal map."""
     demands_tangents: bool = False
@@ -34,6 +34,7 @@ class SceneFormat(NamedTuple):
     """Whether a damaged file can end the process that reads it."""
     states_green: bool = False
     """Whether its materials say which way a normal map's green points."""
+    holds_tangents: bool = True
 
 
 def _write_gltf(path: PathLike, mesh: Mesh) -> None:
@@ -55,7 +56,7 @@ _USD = SceneFormat(
 
 SCENE_FORMATS = {
     **dict.fromkeys(gltf.SUFFIXES, _GLTF),
-    ".obj": SceneFormat(obj.ObjFile),
+    ".obj": SceneFormat(obj.ObjFile, (".obj",), holds_tangents=False),
     **dict.fromkeys(usd.LAYER_SUFFIXES, _USD),
     usd.PACKAGE_SUFFIX: _USD._replace(written_as=(usd.PACKAGE_SUFFIX,)),
     ".fbx": SceneFormat(fbx.FbxFile, (".fbx",), stores_images=True),
@@ -83,6 +84,6 @@ def for_output(path: PathLike, table: Mapping[str, Entry]) -> Entry:
 
 
 def keeps_tangents(path: PathLike) -> bool:
-    """Whether a scene file can be saved in its own format. Any other file is taken to."""
+    """Whether a scene file can hold them in its own format. Any other file is taken to."""
     format = SCENE_FORMATS.get(suffix_of(path))
-    return format is None or bool(format.written_as)
+    return format is None or (bool(format.written_as) and format.holds_tangents)

@@ -82,9 +82,10 @@ def open_asset(
         file.close()
 
 
-def check_destination(source: PathLike, destination: PathLike) -> None:
+def check_destination(source: PathLike, destination: PathLike, *, tangents: bool = False) -> None:
     """Refuse a suffix that `source` cannot be saved with, before the work of opening it."""
-    own = for_input(source, SCENE_FORMATS).written_as
+    format = for_input(source, SCENE_FORMATS)
+    own = format.written_as if format.holds_tangents or not tangents else ()
     for_output(destination, dict.fromkeys((*own, *EXPORTS)))
 
 
@@ -252,7 +253,7 @@ class Asset:
 
     def holds_tangents(self, path: PathLike | None = None) -> bool:
         """Whether it does when it is saved there, or in place."""
-        return not self.keeps_format(path or self.path) or "tangents" in self._file.makes
+        return not self.keeps_format(path or self.path) or self.format.holds_tangents
 
     def obstacle(self, path: PathLike | None = None, *, alone: bool = False) -> str:
         """Why the edits so far cannot be saved there, or in place. Empty if they can."""

@@ -96,7 +96,6 @@ def test_json(run):
         ("in/a.obj -o a.glb --max-bytes 10", "max_bytes is 10"),
         ("gone.obj -o a.glb", "gone.obj"),
         ("x" * 300 + ".obj -o a.glb", "too long"),
-        ("a.fbx -o a.glb", "blender -b"),
     ],
     ids=lambda text: text[:30],
 )

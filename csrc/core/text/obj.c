@@ -116,20 +116,34 @@ NT_INLINE nt_obj_fault read_number(nt_cursor *text, const double *origin, float 
     return NT_OBJ_SOUND;
 }
 
-/* Keeps the first `width` numbers. Those after them are weights or colours. */
+/* Keeps the first `width` numbers. Three more, or four with an alpha, are a colour. */
 NT_INLINE nt_obj_fault read_values(nt_cursor *text, const double *origin, float *values,
-                                   size_t width, size_t least)
+                                   size_t width, size_t least, float *color, int64_t *colors)
 {
     size_t count = 0;
+    float rest[4];
     values[1] = 0; /* the one that may be left out: v of a UV */
-    for (float unused; nt_find_word(text); count++) {
+    for (; nt_find_word(text); count++) {
         bool kept = count < width;
         nt_obj_fault fault = read_number(text, origin && kept ? origin + count : NULL,
-                                         kept ? &values[count] : &unused);
+                                         kept ? &values[count] : &rest[(count - width) % 4]);
         if (fault)
             return fault;
     }
+    if (color && (count == width + 3 || count == width + 4)) {
+        rest[3] = 1;
+        memcpy(color, rest, sizeof rest);
+        ++*colors;
+    }
     return count < least ? NT_OBJ_FEW_NUMBERS : NT_OBJ_SOUND;
+}
+
+NT_INLINE nt_obj_fault read_position(nt_cursor *text, const obj_job *job, const double *origin,
+                                     int64_t row, int64_t *colors)
+{
+    float *position = job->out->values[NT_OBJ_POSITION] + 3 * row;
+    float *color = job->out->colors ? job->out->colors + 4 * row : NULL;
+    return read_values(text, origin, position, 3, 3, color, colors);
 }
 
 /* An index from 1, or back from the `seen` values above it, as one from 0; -1 if there is none. */
@@ -186,7 +200,8 @@ NT_INLINE nt_obj_fault read_face(nt_cursor *text, const obj_job *job, int64_t *n
     return size < 3 || size > job->out->max_face_size ? NT_OBJ_FACE_SIZE : NT_OBJ_SOUND;
 }
 
-NT_INLINE nt_obj_fault read_statement(nt_cursor *text, const obj_job *job, int64_t *next)
+NT_INLINE nt_obj_fault read_statement(nt_cursor *text, const obj_job *job, int64_t *next,
+                                      int64_t *colors)
 {
     const nt_cursor start = *text;
     nt_obj_item item = read_keyword(text);
@@ -196,11 +211,13 @@ NT_INLINE nt_obj_fault read_statement(nt_cursor *text, const obj_job *job, int64
     }
     nt_obj_fault fault = NT_OBJ_SOUND;
     if (item == NT_OBJ_POSITION && job->out->origin)
-        fault = read_values(text, job->out->origin, job->out->values[item] + 3 * next[item], 3, 3);
-    else if (item == NT_OBJ_POSITION || item == NT_OBJ_NORMAL)
-        fault = read_values(text, NULL, job->out->values[item] + 3 * next[item], 3, 3);
+        fault = read_position(text, job, job->out->origin, next[item], colors);
+    else if (item == NT_OBJ_POSITION)
+        fault = read_position(text, job, NULL, next[item], colors);
+    else if (item == NT_OBJ_NORMAL)
+        fault = read_values(text, NULL, job->out->values[item] + 3 * next[item], 3, 3, NULL, NULL);
     else if (item == NT_OBJ_UV)
-        fault = read_values(text, NULL, job->out->values[item] + 2 * next[item], 2, 1);
+        fault = read_values(text, NULL, job->out->values[item] + 2 * next[item], 2, 1, NULL, NULL);
     else if (item == NT_OBJ_FACE)
         fault = read_face(text, job, next);
     else
@@ -222,7 +239,7 @@ static void parse_chunks(void *job_pointer, nt_range range)
         nt_cursor text = chunk_text(job, chunk);
         nt_obj_fault fault = NT_OBJ_SOUND;
         while (!fault && nt_find_statement(&text))
-            fault = read_statement(&text, job, next);
+            fault = read_statement(&text, job, next, &chunk->colors);
         chunk->fault = fault;
         chunk->fault_offset = text.at - job->text;
     }

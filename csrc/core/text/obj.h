@@ -36,6 +36,7 @@ typedef struct nt_obj_chunk {
     int64_t count[NT_OBJ_ITEMS];
     int64_t fault, fault_offset; /* an nt_obj_fault, and where in the text it is */
     int64_t first[NT_OBJ_ITEMS]; /* how many the chunks before this one hold */
+    int64_t colors;              /* how many of its positions have one */
 } nt_obj_chunk;
 
 /* An o, g, s, usemtl or mtllib statement, which is left for the caller to read. */
@@ -50,6 +51,7 @@ typedef struct nt_obj_label {
 typedef struct nt_obj_arrays {
     float *values[3];     /* positions, UVs and normals */
     uint32_t *indices[3]; /* into each, from 0; NULL if the file has no such values */
+    float *colors; /* r, g, b and 1 for a position that has them, else not written; or NULL */
     uint32_t *face_sizes;
     nt_obj_label *labels;
     uint32_t max_face_size;

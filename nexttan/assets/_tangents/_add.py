@@ -2,13 +2,15 @@
 
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_BYTES
-from nexttan._base._notes import texts
+from nexttan._base._notes import Note, texts
 from nexttan._base._progress import Progress
 from nexttan._geometry._objects import TangentRule
 from nexttan.assets._tangents._report import PrimitiveReport, TangentReport
 from nexttan.io._files import PathLike
 from nexttan.io._limits import ReadLimits
+from nexttan.io._scene import is_turned, normal_slots
 from nexttan.io.asset import (
+    Asset,
     TangentHolder,
     TangentNames,
     WrittenTangents,
@@ -66,7 +68,7 @@ def add_tangents(
     for key, name in ("tangent_primvar", tangent_primvar), ("binormal_primvar", binormal_primvar):
         if not isinstance(name, str | None):
             raise InputError(f"{key} is {name!r}, but must be a name")
-    check_destination(source, destination)
+    check_destination(source, destination, tangents=True)
     names = TangentNames(tangent_primvar, binormal_primvar)
     with open_asset(source, ReadLimits(max_bytes, allow_outside), names) as asset:
         reasons = {
@@ -75,12 +77,28 @@ def add_tangents(
         for holder, reason in reasons.items():
             if not reason:
                 asset.set_tangents(holder.geometry, TangentRule())
+        turned = _turned_maps(asset, {holder for holder, why in reasons.items() if not why})
         saved = asset.save(destination, progress)
     reports = (
         _report(holder, saved.tangents.get(holder.geometry, WrittenTangents(obstacle=reason)))
         for holder, reason in reasons.items()
     )
-    return TangentReport(tuple(reports), texts(saved.notes))
+    return TangentReport(tuple(reports), texts(saved.notes + turned))
+
+
+def _turned_maps(asset: Asset, holders: set[TangentHolder]) -> list[Note]:
+    """Without tangents, engines take the frame from the transformed UVs. With them, many do not."""
+    names = dict.fromkeys(
+        use.material.name
+        for use in asset.uses
+        if use.material and any(is_turned(each.texture) for each in normal_slots(use.material))
+        if asset.holder_of(use.geometry) in holders
+    )
+    text = (
+        "is turned or mirrored by its transform, so engines disagree on its shading now that "
+        "there are tangents; `nexttan fix` folds the transform into the UVs of a glTF file"
+    )
+    return [Note("texture-turned", f"the normal map of {name!r} {text}") for name in names]
 
 
 def _why_not(holder: TangentHolder, overwrite: bool, normal_mapped_only: bool) -> str:

@@ -7,7 +7,7 @@ from nexttan._base._notes import Note
 from nexttan._base._progress import Progress
 from nexttan._geometry._objects import Geometry
 from nexttan.io._files import PathLike
-from nexttan.io._scene import Texture, Use
+from nexttan.io._scene import Texture, Use, has_rare_textures
 from nexttan.io.scenes._delivery import Delivery
 from nexttan.io.scenes._scene_file import Edits, Saved, SceneFile, TangentHolder, WrittenTangents
 from nexttan.io.scenes.fbx._document import FbxDocument
@@ -67,7 +67,7 @@ class FbxFile(SceneFile):
             "curves and NURBS": bool(others - {b"Mesh", b"Shape", None}),
             "other UV sets": any(len(mesh.uv_sets) > 1 for mesh in meshes),
             "other colour sets": any(mesh.color_sets > 1 for mesh in meshes),
-            "other textures": any(each.other_textures or each.unread for each in materials),
+            "other textures": any(has_rare_textures(each) or each.unread for each in materials),
             "hierarchy": any(model.holders(b"Model") for model in self._document.all(b"Model")),
         }
         return [name for name, has in found.items() if has]

@@ -24,7 +24,12 @@ def file_mesh(obj: ObjText) -> Mesh:
     """One mesh, with the file's own numbering of vertices and faces."""
     uvs, uv_indices = _uvs(obj)
     shape = Mesh(
-        obj.positions, obj.indices, face_sizes=obj.face_sizes, uvs=uvs, uv_indices=uv_indices
+        obj.positions,
+        obj.indices,
+        face_sizes=obj.face_sizes,
+        uvs=uvs,
+        uv_indices=uv_indices,
+        colors=obj.colors,
     )
     normals, normal_indices = _normals(obj, shape)
     return dataclasses.replace(shape, normals=normals, normal_indices=normal_indices)

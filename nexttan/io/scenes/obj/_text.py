@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from nexttan._base._checks import Doubles, Floats, Indices
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_CORNERS, MAX_POLYGON_CORNERS
 from nexttan.io._limits import ReadLimits
+from nexttan.io.scenes._colors import linear_colors
 
 #: The index of a corner that names no UV, or no normal.
 ABSENT = 2**32 - 1
@@ -22,8 +24,11 @@ CONTINUATION = re.compile(rb"\\[ \t]*(?:\r+\n?|\n|\Z)")
 # Names hold '#' too: 3ds Max writes "Material #25", and others name a material "#ff8000".
 _COMMENT = re.compile(rb"^#(?!\S)|\s#(?!\d)|\x00")
 
+_POLYPAINT = re.compile(rb"#MRGB[ \t]+([0-9a-fA-F]+)")
+_BRIGHTEST_FRACTION = 2
+
 # The columns of nt_obj_chunk, and a message for each nt_obj_fault.
-_CHUNK_COLUMNS, _COUNTS, _FAULT, _FAULT_OFFSET = 16, slice(2, 8), 8, 9
+_CHUNK_COLUMNS, _COUNTS, _FAULT, _FAULT_OFFSET, _COLORS = 17, slice(2, 8), 8, 9, 16
 _COUNTING = "indices count from 1, or back from -1"
 _FAULTS = (
     "{word} is not a finite number{comma}",
@@ -60,6 +65,8 @@ class ObjText(NamedTuple):
     normal_indices: Indices | None
     face_sizes: Indices
     labels: list[Label]
+    colors: Floats | None
+    """Of each position, in linear light."""
 
 
 def parse(data: bytes, limits: ReadLimits, origin: Doubles | None = None) -> ObjText:
@@ -82,7 +89,10 @@ def parse(data: bytes, limits: ReadLimits, origin: Doubles | None = None) -> Obj
         np.empty(faces, np.uint32),
     )
     spans = np.empty((labels, 3), np.int64)
-    _core.obj_parse(characters, chunks, len(chunks), *arrays, spans, MAX_POLYGON_CORNERS, origin)
+    colors = np.zeros((positions, 4), np.float32)  # which takes no memory until it is written
+    _core.obj_parse(
+        characters, chunks, len(chunks), *arrays, spans, MAX_POLYGON_CORNERS, origin, colors
+    )
     for chunk in chunks[chunks[:, _FAULT] != 0]:
         raise _fault(text, int(chunk[_FAULT]), int(chunk[_FAULT_OFFSET]), counts)
     if not faces:
@@ -90,7 +100,8 @@ def parse(data: bytes, limits: ReadLimits, origin: Doubles | None = None) -> Obj
             "has no faces (f lines); " + ("is it cut short?" if positions else "is it OBJ text?")
         )
     found = [Label(*statement(text[begin:end]), face, begin) for begin, end, face in spans.tolist()]
-    return ObjText(text, *arrays, found)
+    painted = _vertex_colors(colors) if chunks[:, _COLORS].any() else _polypaint(text, positions)
+    return ObjText(text, *arrays, found, painted)
 
 
 def without_bom(data: bytes) -> bytes:
@@ -113,6 +124,30 @@ def name_text(name: bytes) -> str:
 def error_at(text: bytes, offset: int, message: str) -> InputError:
     ends = (text.count(end, 0, offset) for end in (b"\n", b"\r"))
     return InputError(f"line {(next(ends) or next(ends)) + 1}: {message}")
+
+
+def _vertex_colors(stated: Floats) -> Floats:
+    """They are sRGB, from 0 to 1 or to 255. A position that has none is white."""
+    rgb = stated[:, :3] / (255 if stated.max() > _BRIGHTEST_FRACTION else 1)
+    return linear_colors(np.where(stated[:, 3:] > 0, rgb, np.float32(1)))
+
+
+def _polypaint(text: bytes, count: int) -> Floats | None:
+    """ZBrush's comments, which hold a mask and a colour for each position, in hexadecimal."""
+    digits = b"".join(_polypaint_lines(text))
+    if not digits or len(digits) != 8 * count:
+        return None
+    codes = np.frombuffer(bytes.fromhex(digits.decode()), np.uint8)
+    return linear_colors(codes.reshape(-1, 4)[:, 1:])
+
+
+def _polypaint_lines(text: bytes) -> Iterator[bytes]:
+    """Looking for one byte is many times faster than looking for a word."""
+    at = text.find(b"#")
+    while at >= 0:
+        if found := _POLYPAINT.match(text, at):
+            yield found[1]
+        at = text.find(b"#", at + 1)
 
 
 def _check_counts(counts: list[int], limits: ReadLimits) -> None:

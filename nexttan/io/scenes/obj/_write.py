@@ -8,6 +8,7 @@ from nexttan._base._checks import Floats
 from nexttan._base._progress import steps
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._mesh_arrays import face_sizes
+from nexttan._maps._miscoding import undo_miscoding
 from nexttan.io._files import PathLike, replacing
 
 _LINES_AT_ONCE = 1 << 14
@@ -16,7 +17,7 @@ _LINES_AT_ONCE = 1 << 14
 def write_obj(path: PathLike, mesh: Mesh) -> None:
     """Polygons and all three index arrays are kept. The format has no place for tangents."""
     with replacing(path) as temporary, temporary.open("w", encoding="ascii", newline="\n") as file:
-        file.writelines(_value_lines("v", mesh.positions))
+        file.writelines(_value_lines("v", _vertex_rows(mesh)))
         if mesh.uvs is not None:
             uvs = mesh.uvs
             if mesh.uv_origin == "top-left":
@@ -25,6 +26,15 @@ def write_obj(path: PathLike, mesh: Mesh) -> None:
         if mesh.normals is not None:
             file.writelines(_value_lines("vn", mesh.normals))
         file.writelines(_face_lines(mesh))
+
+
+def _vertex_rows(mesh: Mesh) -> Floats:
+    """A position has one colour, in sRGB: that of its last corner."""
+    if mesh.colors is None:
+        return mesh.positions
+    colors = np.ones_like(mesh.positions)
+    colors[mesh.indices] = np.nan_to_num(mesh.per_corner("colors")[:, :3], nan=1)
+    return np.hstack([mesh.positions, undo_miscoding("linearized", colors)])
 
 
 def _value_lines(keyword: str, values: Floats) -> Iterator[str]:

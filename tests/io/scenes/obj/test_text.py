@@ -61,7 +61,7 @@ SPELLINGS = {
 
 def parse(text):
     obj = _text.parse(text, ReadLimits(2**32))
-    arrays = [None if array is None else array.tolist() for array in obj[1:-1]]
+    arrays = [None if array is None else array.tolist() for array in obj[1:-2]]
     return [*arrays, [label[:3] for label in obj.labels]]
 
 
