@@ -48,8 +48,9 @@ def read_normal_map(
         or `signed` is given. Pass the material's `green`. Its `normal_scale` is not applied.
     green : {"up", "down"}
         The file's convention, which no format records.
-    channels : {2, 3, "dxt5nm"}, optional
-        As in `decode`. The default is found from the file: 2 for BC5 or an empty blue channel.
+    channels : {2, 3, "dxt5nm"} or str, optional
+        What each channel holds: 2 is "x,y", 3 is "x,y,z" and "dxt5nm" is "1,y,1,x". A slot can
+        also be negated, or "data". The default is found from the file and its texels.
     signed : bool, optional
         Whether an image of floats runs from -1 to 1. Without it they are taken to run from 0 to 1,
         and refused if they plainly do not. Other files say so themselves.
@@ -187,7 +188,7 @@ def _evaluated(texture: Texture, stored: StoredMap, is_srgb: bool) -> StoredMap:
         values[rows, :, :count] = rescaled(stored.texels[rows], np.float32)
         rgb = values[rows, :, :3]
         rgb[...] = (undo_miscoding("srgb", rgb) if is_srgb else rgb) * scale32 + bias32
-    return StoredMap(values, 3, signed=True, evaluated=True)
+    return StoredMap(values, 3, signed=True, evaluated=True, srgb=stored.srgb)
 
 
 def green_up_texture(texture: Texture, limits: ReadLimits) -> Texture:
@@ -196,7 +197,7 @@ def green_up_texture(texture: Texture, limits: ReadLimits) -> Texture:
         return texture
     stored = texture_map(texture, limits=limits)
     storage = Storage(bits=8 if stored.texels.itemsize == 1 else 16)
-    data = storage.file_bytes(stored.in_bands("down"), "map.png", stored.alpha)
+    data = storage.file_bytes(stored.in_bands("down"), "map.png", stored.packed)
     return replace(texture, path=None, data=data, scale=None, bias=None, color_space="raw")
 
 

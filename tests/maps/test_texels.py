@@ -11,6 +11,7 @@ from tests.normal_models import (
     assert_unit,
     extreme_vectors,
     random_normals,
+    rolling_normals,
     unit,
 )
 
@@ -193,3 +194,31 @@ def test_same_bytes_on_every_runtime(every_runtime):
 def test_refusals(call, message):
     with pytest.raises(nt.InputError, match=message):
         call()
+
+
+def test_floats_that_are_plainly_out_of_range_are_refused():
+    normals = rolling_normals(32, 32)
+    uvs = np.random.default_rng(0).random((1000, 2))
+    for dtype, scale in ((np.uint8, 255), (np.uint16, 65535)):
+        for points in (uvs, uvs[0]):
+            with pytest.raises(nt.InputError, match=f"divide them by {scale}$"):
+                nt.decode(nt.texture.sample(nt.encode(normals, dtype=dtype), points))
+    mostly_flat = np.tile(np.float32([0, 0, 1]), (128, 128, 1))
+    mostly_flat[:32, :32] = normals
+    for image in (normals, mostly_flat):
+        blocks = nt.codec.encode_bc5(image, signed=True)
+        with pytest.raises(nt.InputError, match="signed=True"):
+            nt.decode(nt.codec.decode_bc5(blocks, len(image), signed=True))
+    with pytest.raises(nt.InputError, match="signed=True"):
+        nt.decode(normals)
+
+
+def test_overshoot_black_and_nan_are_in_range():
+    texels = nt.encode(random_normals((32, 32)), dtype=np.float32)
+    texels[::2, :16], texels[5, 5] = 0, np.nan
+    uvs = np.random.default_rng(0).random((4000, 2))
+    filtered = nt.texture.sample(texels, uvs)
+    filtered[:400] -= 0.05
+    assert np.nanmin(filtered) < 0
+    assert (np.isnan(nt.decode(filtered)).any(1) == np.isnan(filtered).any(1)).all()
+    assert nt.decode([-0.02, 0.5, 0.5])[0] == -1

@@ -102,7 +102,7 @@ def blend_maps(
     storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)
     storage = with_depth(storage, stored, destination)
     return write_map(
-        destination, Bands(height, width, blended), stored.alpha, storage, progress, *along
+        destination, Bands(height, width, blended), stored.packed, storage, progress, *along
     )
 
 

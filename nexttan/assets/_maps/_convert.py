@@ -7,15 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from nexttan import texture
-from nexttan._base._checks import Floats, image_size, packed
+from nexttan._base._checks import Floats, image_size
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_BYTES
 from nexttan._base._notes import Note, texts
 from nexttan._base._progress import Progress
 from nexttan._maps._bump import Edge
+from nexttan._maps._channel_layout import ChannelLayout, Channels, as_layout
 from nexttan._maps._conventions import Green, is_green_down
 from nexttan._maps._miscoding import Miscoding, undo_miscoding
-from nexttan._maps._texels import Channels
 from nexttan.assets._maps._embedded_image import embedded_image
 from nexttan.assets._maps._files import (
     MapReport,
@@ -32,6 +32,7 @@ from nexttan.io._limits import ReadLimits
 from nexttan.io.images._formats import written_format
 from nexttan.io.images._image import Bands, EncodedImage, ImageFile, Texels
 from nexttan.io.images._normal_maps import Storage, StoredMap
+from nexttan.io.images._packed import Packed
 from nexttan.io.images.oiio import full_scale, rescaled
 
 Size = int | tuple[int, int]
@@ -61,10 +62,10 @@ def convert_map(
     max_bytes: int = MAX_BYTES,
     progress: Progress | None = None,
 ) -> MapReport:
-    """Change a normal map's format, depth, channels, green direction or size. Alpha is kept.
+    """Change a normal map's format, depth, channels, green direction or size.
 
-    So are further channels, pages and metadata, within one format. The report names what is left
-    out, and if `destination` is `source`, such a loss is refused.
+    Packed data is kept. So are further channels, pages and metadata, within one format. The report
+    names what is left out, and if `destination` is `source`, the loss of those last is refused.
 
     Parameters
     ----------
@@ -74,8 +75,8 @@ def convert_map(
     wrap : {"repeat", "edge"}
         Whether the map tiles, which matters at its edges when it is resized.
     renormalize : bool
-        Bring every texel to unit length. Without it, a change of only format, depth or green
-        between three-channel images keeps the stored values, so that it can be undone.
+        Bring every texel to unit length. Without it, a change of only format, depth, signs or
+        the order of the channels keeps the stored values, so that it can be undone.
     undo : {"srgb", "linearized", "unsigned-z"}, optional
         Mend values that were sRGB-encoded like a colour, or decoded like one, or whose blue holds
         z from 0 to 1. `check` tells which.
@@ -92,7 +93,7 @@ def convert_map(
     """
     limits = ReadLimits(max_bytes, allow_outside)
     green = to_green or from_green
-    flips = is_green_down(from_green) != is_green_down(green)
+    is_green_down(from_green), is_green_down(green)
     reworks = renormalize or dither or signed or size is not None or max_tilt is not None
 
     def mend(stored: StoredMap) -> StoredMap:
@@ -109,65 +110,95 @@ def convert_map(
         sides = None if size is None else image_size("size", size)
         along = carried(file, destination, resizes=sides not in (None, stored.texels.shape[1::-1]))
         del file
+        packed, layout = stored.packed, as_layout(stored.channels, stored.signed, from_green)
+        if to_green is not None:  # a layout that is handed down must not overrule it
+            upright = stored.layout.with_green("up")
+            stored, from_green = stored._replace(channels=upright.channels), layout.green
         channels, signed = stored_like(
             stored, source, destination, bits=bits, channels=channels, signed=signed
         )
         storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)
-        storage = with_depth(storage, stored, destination)
+        storage = with_depth(storage.holding(stored.packed), stored, destination)
         if undo is not None:
             stored = _mended(stored, undo)
         report_step(progress, 1)
-        is_plain = stored.channels == 3 and not stored.signed and storage.keeps_z(destination)
-        if is_plain and not reworks:
-            write_bytes(destination, _copied(stored, destination, storage, flips, along[0]))
+        if not reworks and _can_copy(layout, storage, destination):
+            data = _copied(stored.texels, layout, packed, destination, storage, along[0])
+            write_bytes(destination, data)
             report_step(progress, 3)
-            report = describe_map(destination, stored.texels, stored.alpha, storage, along[1])
+            report = describe_map(destination, stored.texels, packed, storage, along[1])
         else:
             normals: Floats | Bands = stored.in_bands(from_green)
-            alpha = stored.alpha
             if size is not None:
-                normals, alpha = _resized(stored.normals(from_green), alpha, size, wrap, limits)
+                normals, packed = _resized(stored.normals(from_green), packed, size, wrap, limits)
             report_step(progress, 2)
-            report = write_map(destination, normals, alpha, storage, progress, *along)
+            report = write_map(destination, normals, packed, storage, progress, *along)
     return replace(report, notes=report.notes + texts(notes))
 
 
 def _lacks(stored: StoredMap, miscoding: Miscoding) -> bool:
     """Whether the map is of a kind that cannot have this fault."""
-    return stored.signed or (miscoding == "unsigned-z" and stored.channels != 3)
+    return stored.signed or (miscoding == "unsigned-z" and not stored.layout.has_z)
 
 
 def _mended(stored: StoredMap, miscoding: Miscoding) -> StoredMap:
     if _lacks(stored, miscoding):
         kind = "is signed" if stored.signed else "has no z"
         raise InputError(f"undo is {miscoding!r}, but the map {kind}, and cannot have that fault")
-    fractions = rescaled(stored.texels, np.float32)
-    fractions[..., :3] = undo_miscoding(miscoding, fractions[..., :3])
+    fractions, layout = stored.texels.astype(np.float32), stored.layout
+    fractions /= full_scale(stored.texels.dtype)
+    places = [place for place in layout.places if place < 3 or miscoding == "unsigned-z"]
+    fractions[..., places] = undo_miscoding(miscoding, fractions[..., places])  # alpha has no curve
     return stored._replace(texels=fractions)
 
 
+def _can_copy(layout: ChannelLayout, storage: Storage, name: PathLike) -> bool:
+    """Whether each axis of the output is a channel of the input, or its negative."""
+    with blaming(name):
+        if written_format(name).blocks:
+            return False
+    new = storage.layout(name)
+    is_like = layout.holds_any_direction == new.holds_any_direction and layout.has_z == new.has_z
+    return is_like and not (layout.signed or new.signed)
+
+
 def _copied(
-    stored: StoredMap, name: PathLike, storage: Storage, flips: bool, original: ImageFile | None
+    texels: Texels,
+    old: ChannelLayout,
+    packed: Packed | None,
+    name: PathLike,
+    storage: Storage,
+    original: ImageFile | None,
 ) -> bytes:
     with blaming(name):
-        texels = stored.texels[..., : 4 if storage.keeps_alpha(name) else 3]
-        if flips:
-            np.subtract(full_scale(texels.dtype), texels[..., 1], out=texels[..., 1])
-        levels = [packed(rescaled(texels, storage.type(name)))]
-        image = EncodedImage(levels, (texels.shape[1], len(texels)), original=original)
+        new, dtype, planes = storage.layout(name), storage.type(name), storage.planes(name, packed)
+        copy = np.zeros((*texels.shape[:2], max(len(new.slots), 3, 4 * (3 in planes))), dtype)
+        for channel, slot in enumerate(new.slots):
+            if (axis := new.axis(channel)) is None:
+                copy[..., channel] = 0 if slot == "0" else full_scale(dtype)
+                continue
+            plane = texels[..., old.places[axis]]
+            if old.signs[axis] != new.signs[axis]:
+                plane = full_scale(texels.dtype) - plane
+            copy[..., channel] = rescaled(plane, dtype)
+        for channel, plane in planes.items():
+            copy[..., channel] = rescaled(plane, dtype)
+        image = EncodedImage([copy], (copy.shape[1], len(copy)), original=original)
         return written_format(name).write(image, name)
 
 
 def _resized(
-    normals: Floats, alpha: Texels | None, size: Size, wrap: Edge, limits: ReadLimits
-) -> tuple[Floats, Texels | None]:
+    normals: Floats, packed: Packed | None, size: Size, wrap: Edge, limits: ReadLimits
+) -> tuple[Floats, Packed | None]:
     sides = image_size("size", size)
     if (needed := 12 * math.prod(sides)) > limits.max_bytes:
         raise InputError(
             f"size {size} needs {needed:,} bytes, but max_bytes is {limits.max_bytes:,}"
         )
-    if alpha is not None:
-        fractions = rescaled(alpha, np.float32)
-        alpha = texture.resize(fractions, sides, wrap=wrap)
-    resized = texture.resize_normals(normals, sides, wrap=wrap)
-    return resized, alpha
+    if packed is not None:
+        planes = {
+            channel: texture.resize(rescaled(plane, np.float32), sides, wrap=wrap)
+            for channel, plane in packed.planes.items()
+        }
+        packed = packed._replace(planes=planes)
+    return texture.resize_normals(normals, sides, wrap=wrap), packed

@@ -7,15 +7,16 @@ import numpy as np
 
 from nexttan._base._errors import FileError
 from nexttan._base._progress import Progress
+from nexttan._maps._channel_layout import Channels
 from nexttan._maps._conventions import Green
-from nexttan._maps._texels import Channels
 from nexttan.io._files import PathLike, is_same_file, read_bytes, write_bytes
 from nexttan.io._limits import ReadLimits
 from nexttan.io.images._formats import format_named, format_of
 from nexttan.io.images._image import Bands, ImageFile, Texels
 from nexttan.io.images._map_layout import is_grey, sample_grid
 from nexttan.io.images._normal_maps import OtherImageError, Storage, StoredMap, parse_stored_map
-from nexttan.io.images.oiio import full_scale, read_image
+from nexttan.io.images._packed import Packed
+from nexttan.io.images.oiio import read_image
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class MapReport:
     height: int
     #: A NumPy dtype's name, "bc5" or "bc5-signed".
     type: str
+    #: A short name, or else the layout's notation.
     channels: Channels
     green: Green
     #: True if the input had an alpha channel for which the output has no room.
@@ -55,7 +57,8 @@ def stored_like(
         return channels, bool(signed)
     if signed is None:
         signed = stored.signed and bool(format.signed) and bits in (None, *format.signed)
-    return channels or (stored.channels if stored.channels in format.channels else None), signed
+    fits = not format.blocks or len(stored.layout.slots) == 2
+    return channels or (stored.channels if fits else None), signed
 
 
 def with_depth(storage: Storage, stored: StoredMap, destination: PathLike) -> Storage:
@@ -65,7 +68,9 @@ def with_depth(storage: Storage, stored: StoredMap, destination: PathLike) -> St
         return storage
     exact = (b for b, type in format.types.items() if np.can_cast(stored.texels.dtype, type))
     most = max(format.types)
-    return storage._replace(bits=most if storage.signed else min(exact, default=most))
+    return storage._replace(
+        bits=most if storage.layout(destination).signed else min(exact, default=most)
+    )
 
 
 def read_source(
@@ -108,29 +113,34 @@ def carried(
 def write_map(
     destination: PathLike,
     normals: Texels | Bands,
-    alpha: Texels | None,
+    packed: Packed | None,
     storage: Storage,
     progress: Progress | None,
     original: ImageFile | None = None,
     notes: tuple[str, ...] = (),
 ) -> MapReport:
-    write_bytes(destination, storage.file_bytes(normals, destination, alpha, original))
+    write_bytes(destination, storage.file_bytes(normals, destination, packed, original))
     report_step(progress, 3)
-    return describe_map(destination, normals, alpha, storage, notes)
+    return describe_map(destination, normals, packed, storage, notes)
 
 
 def describe_map(
     destination: PathLike,
     image: Texels | Bands,
-    alpha: Texels | None,
+    packed: Packed | None,
     storage: Storage,
     notes: tuple[str, ...] = (),
 ) -> MapReport:
     height, width = image[:2] if isinstance(image, Bands) else image.shape[:2]
-    has_alpha = alpha is not None and bool(alpha.min() < 0.999 * full_scale(alpha.dtype))
-    dropped = has_alpha and not storage.keeps_alpha(destination)
-    type, channels = storage.type(destination), storage.layout(destination)
-    return MapReport(width, height, type, channels, storage.green, dropped, notes)
+    storage, lost = storage.holding(packed), storage.left_out(destination, packed)
+    notes += tuple(
+        f"left out the data in the input's {name} channel, for which the layout has no room"
+        for name in lost
+        if name != "alpha"
+    )
+    type, channels = storage.type(destination), storage.named_channels(destination)
+    green = storage.layout(destination).green
+    return MapReport(width, height, type, channels, green, "alpha" in lost, notes)
 
 
 def read_grey(path: PathLike, role: str, limits: ReadLimits, decoded_texel_bytes: int) -> Texels:

@@ -3,12 +3,17 @@
 import argparse
 from typing import Any, get_args
 
+from nexttan._base._errors import InputError
 from nexttan._maps._bump import Edge
-from nexttan._maps._texels import Channels
+from nexttan._maps._channel_layout import Channels, as_layout
 from nexttan.cli._options import add_max_bytes_option, picked, real
 from nexttan.io.images._formats import WRITTEN_SUFFIXES
 
 GREENS = ("up", "down")
+_LAYOUTS = (
+    "what red, green, blue and alpha hold, as in x,-y,z or 1,y,data,x; "
+    "3 is x,y,z, 2 is x,y, and dxt5nm is 1,y,1,x"
+)
 
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
@@ -16,8 +21,8 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--input-channels",
         type=_channels,
-        metavar="{2,3,dxt5nm}",
-        help="2 ignores blue and rebuilds z (default: found from the file)",
+        metavar="LAYOUT",
+        help=f"{_LAYOUTS} (default: found from the file)",
     )
     group.add_argument(
         "--input-range",
@@ -46,9 +51,7 @@ def add_storage_options(
             help="for files written into a folder; dds is BC5 (default: as the input)",
         )
     group.add_argument("--bits", type=int, choices=(8, 16, 32), help="for each channel")
-    group.add_argument(
-        "--channels", type=_channels, metavar="{2,3,dxt5nm}", help="2 leaves blue black"
-    )
+    group.add_argument("--channels", type=_channels, metavar="LAYOUT", help=_LAYOUTS)
     signed: Any = argparse.BooleanOptionalAction if like_input else "store_true"
     group.add_argument("--signed", action=signed, help="store -1 to 1, in floats or BC5")
     group.add_argument("--dither", action="store_true", help="trade bands for grain")
@@ -75,7 +78,9 @@ def storage_options(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def _channels(text: str) -> Channels:
-    choices: dict[str, Channels] = {"2": 2, "3": 3, "dxt5nm": "dxt5nm"}
-    if text not in choices:
-        raise argparse.ArgumentTypeError(f"{text!r} is not 2, 3 or dxt5nm")
-    return choices[text]
+    channels: Channels = 2 if text == "2" else 3 if text == "3" else text
+    try:
+        as_layout(channels, name="it")
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return channels

@@ -197,7 +197,8 @@ def _write_maps(
 
 
 def _summary(report: MapReport) -> Iterator[str]:
-    channels = "DXT5nm" if report.channels == "dxt5nm" else f"{report.channels} channels"
+    names: dict[object, str] = {2: "2 channels", 3: "3 channels", "dxt5nm": "DXT5nm"}
+    channels = names.get(report.channels, f"channels {report.channels}")
     yield f"{report.width} x {report.height}, {report.type}, {channels}, green {report.green}"
     if report.dropped_alpha:
         yield "the input's alpha channel has no room in the output, and was left out"

@@ -33,6 +33,11 @@ class ParsedImage(NamedTuple):
     texels: Texels
     channels: Channels | None = None
     signed: bool | None = None
+    srgb: bool = False
+    """Whether a GPU would be told to decode it as sRGB."""
+    compression: str | None = None
+    """The block format or "none", in a format that has a choice."""
+    mips: bool = False
 
 
 class EncodedImage(NamedTuple):

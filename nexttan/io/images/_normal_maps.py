@@ -7,23 +7,26 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nexttan._base._checks import Floats, finite
+from nexttan._base._checks import Floats
 from nexttan._base._errors import FileError, InputError
+from nexttan._maps._channel_layout import ChannelLayout, Channels, as_layout
 from nexttan._maps._conventions import Green
-from nexttan._maps._texels import Channels, check_channels, decode, encode, normal_image
+from nexttan._maps._texels import decode_as
 from nexttan.io._files import PathLike, blaming, read_bytes, suffix_of, write_bytes
 from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
-from nexttan.io.images._blocks import bc5_levels
-from nexttan.io.images._formats import format_named, parse_file, written_format
+from nexttan.io.images._find_layout import FoundLayout, find_layout
+from nexttan.io.images._formats import format_of, parse_file
 from nexttan.io.images._image import Bands, EncodedImage, ImageFile, Texels, bands
 from nexttan.io.images._map_layout import (
-    find_channels,
+    as_vectors,
     holds_normals,
     is_height_map,
     refuse_grey,
     refuse_signed,
     seems_signed,
 )
+from nexttan.io.images._packed import ALPHA, Packed
+from nexttan.io.images._storage import Storage
 from nexttan.io.images.oiio import rescaled
 
 __all__ = [
@@ -44,22 +47,58 @@ class StoredMap(NamedTuple):
     signed: bool
     evaluated: bool = False
     """True if these are not the file's texels, but what an unusual unpacking makes of them."""
+    is_sure: bool = True
+    """False if the layout was found from the texels, and another would fit them too."""
+    srgb: bool = False
+    """Whether the file tells a GPU to decode it as sRGB. The texels are as stored all the same."""
+    compression: str | None = None
+    """The block format or "none", in a DDS or KTX2 file."""
+    mips: bool = False
+
+    @property
+    def layout(self) -> ChannelLayout:
+        return as_layout(self.channels, self.signed)
 
     def normals(self, green: Green, rows: slice = slice(None)) -> Floats:
-        return decode(self.texels[rows], green=green, channels=self.channels, signed=self.signed)
+        return decode_as(self.texels[rows], as_layout(self.channels, self.signed, green))
+
+    def vectors(self, index: object = slice(None)) -> Floats:
+        """x, y and any z of ``texels[index]``, at the length that they are stored with."""
+        return as_vectors(rescaled(self.texels[index], np.float32), self.layout)  # type: ignore[call-overload]
 
     def in_bands(self, green: Green) -> Bands:
         return Bands(self.texels.shape[0], self.texels.shape[1], partial(self.normals, green))
 
     def require_normals(self, name: PathLike) -> None:
-        if not holds_normals(self.texels, self.channels, self.signed):
+        if not holds_normals(self.texels, self.layout):
             raise OtherImageError(f"{name}: does not look like a normal map")
 
     @property
-    def alpha(self) -> Texels | None:
-        """A fourth channel that is no part of the normal."""
-        spare = self.texels.shape[2] == 4 and self.channels != "dxt5nm"
-        return self.texels[..., 3] if spare else None
+    def packed(self) -> Packed | None:
+        """The channels that are no part of the normal. `Storage.file_bytes` puts them back."""
+        layout, count = self.layout, self.texels.shape[2]
+        spare = (*layout.data, *[ALPHA] * (len(layout.slots) <= ALPHA))
+        planes = {channel: self.texels[..., channel] for channel in spare if channel < count}
+        return Packed(planes, layout) if planes else None
+
+    @property
+    def alpha(self) -> Packed | None:
+        return self.packed
+
+    def file_bytes(self, original: ImageFile) -> bytes:
+        """These texels, which were read from `original` and edited, in a file like it."""
+        format, (height, width) = format_of(original.data), self.texels.shape[:2]
+        name = f"map{format.suffixes[0]}" if format.suffixes else original.name
+        with blaming(original.name):
+            if not format.types and suffix_of(name) != ".tga":
+                raise InputError("is in a format that is not written; convert it to PNG")
+            if lost := format.extras(original).fixed:
+                raise InputError(f"would lose {' and '.join(lost)}")
+        if not format.blocks:
+            image = EncodedImage([self.texels], (width, height), self.signed, original)
+            return format.write(image, name)
+        storage = Storage(channels=self.channels, signed=self.signed, mips=self.mips)
+        return storage.file_bytes(self.in_bands("up"), name, self.packed)
 
 
 def write_normal_map(
@@ -82,8 +121,9 @@ def write_normal_map(
         .png, .tga, .jpg, .tif, .exr, or .dds for BC5.
     bits : {8, 16, 32}, optional
         For each channel. The default is 8, but 32 for EXR. 32 bits, and EXR's 16, are floats.
-    channels : {2, 3, "dxt5nm"}, optional
-        The default is 3, but DDS always has 2. In an image, 2 is RGB with a black blue channel.
+    channels : {2, 3, "dxt5nm"} or str, optional
+        Or a layout such as "y,-x,0". The default is 3, but 2 for DDS. In an image, 2 is RGB with a
+        black blue channel.
     signed : bool
         Store -1 to 1, in floats or BC5.
     green, dither, max_tilt
@@ -122,22 +162,27 @@ def parse_stored_map(
     With `guess_range`, floats that seem signed are taken to be, and not refused. `judge` sees the
     likeliest reading before anything is refused, and with it a grey image is an `OtherImageError`.
     """
-    if channels is not None:
-        check_channels(channels)
-    texels, own_channels, is_signed = parse_file(ImageFile(data, name, limits))
+    told = None if channels is None else as_layout(channels)
+    signed = True if told and told.signed else signed
+    texels, own_channels, is_signed, srgb, compression, mips = parse_file(
+        ImageFile(data, name, limits)
+    )
     with blaming(name):
         is_open = is_signed is None and signed is None and texels.dtype.kind == "f"
         if is_signed is None:
             is_signed = bool(signed) if texels.dtype.kind == "f" else texels.dtype.kind == "i"
-        if own_channels is None and (channels != "dxt5nm" or texels.shape[2] == 1):
+        if told and told.signed and not is_signed:
+            raise InputError(f"is not signed, but channels is {channels!r}")
+        uses_alpha = told and ALPHA in told.places and texels.shape[2] > 1
+        if own_channels is None and not uses_alpha:
             if judge and is_height_map(texels):
                 raise OtherImageError(f"{name}: is grey, so it is no normal map")
             refuse_grey(texels)
         is_signed = seems_signed(texels) if is_open else is_signed
-        layout = channels or own_channels or find_channels(texels, is_signed)
-        if layout != 2 and texels.shape[2] < (3 if layout == 3 else 4):
-            raise InputError(f"has {texels.shape[2]} channels, too few for channels={layout!r}")
-        stored = StoredMap(texels, layout, is_signed)
+        found = _layout_of(texels, is_signed, told, own_channels)
+        stored = StoredMap(
+            texels, found.channels, is_signed, False, found.is_sure, srgb, compression, mips
+        )
         if judge:
             judge(stored)
         if is_open and not guess_range:
@@ -145,94 +190,14 @@ def parse_stored_map(
     return stored
 
 
-class Storage(NamedTuple):
-    """How to store a map: the options of `write_normal_map`."""
-
-    bits: int | None = None
-    channels: Channels | None = None
-    green: Green = "up"
-    signed: bool = False
-    dither: bool = False
-    max_tilt: float | None = None
-    mips: bool = True
-
-    def file_bytes(
-        self,
-        normals: ArrayLike | Bands,
-        name: PathLike,
-        alpha: Texels | None = None,
-        original: ImageFile | None = None,
-    ) -> bytes:
-        """The file for `name`'s suffix. `alpha` goes along if there is a channel to spare."""
-        if not isinstance(normals, Bands):
-            whole = normal_image("normals", normals)
-            normals = Bands(whole.shape[0], whole.shape[1], whole.__getitem__)
-        suffix_of(name)  # a bad path is no file to blame
-        with blaming(name):
-            format, type = written_format(name), self.type(name)
-            if format.blocks:
-                mips = self.mips and format.mips
-                levels = bc5_levels(normals, self._upward, signed=self.signed, mips=mips)
-            else:
-                levels = [self._texels(normals, type, alpha if self.keeps_alpha(name) else None)]
-            size = normals.width, normals.height
-            return format.write(EncodedImage(levels, size, self.signed, original), name)
-
-    def type(self, name: PathLike) -> str:
-        """A dtype's name or a block format's, if the file can be stored in this way."""
-        format, suffix = written_format(name), suffix_of(name)
-        bits = self.bits or next(iter(format.types))
-        fits = self.bits in (None, *format.types)
-        if format.blocks and not (
-            fits and self.layout(name) in format.channels and not self.dither
-        ):
-            raise InputError(f"{suffix} is written as BC5: 2 channels of 8 bits, without dither")
-        if not fits:
-            choices = " or ".join(map(str, sorted(format.types)))
-            raise InputError(f"bits is {self.bits!r}, but {suffix} is written with {choices}")
-        type = format.types[bits]
-        if self.signed and bits not in format.signed:
-            raise InputError(f"{type} cannot be signed; write .exr, 32-bit .tif or .dds")
-        return type + "-signed" * (format.blocks and self.signed)
-
-    def layout(self, name: PathLike) -> Channels:
-        return written_format(name).channels[0] if self.channels is None else self.channels
-
-    def keeps_alpha(self, name: PathLike) -> bool:
-        return written_format(name).alpha and self.channels != "dxt5nm"
-
-    def keeps_z(self, name: PathLike) -> bool:
-        """Whether normals can point below the surface. A file that is no image is no obstacle."""
-        format = format_named(name)
-        return self.channels in (None, 3) and (format is None or 3 in format.channels)
-
-    def _encoded(self, dtype: str, channels: Channels, signed: bool, normals: Floats) -> Texels:
-        return encode(
-            normals,
-            dtype=dtype,
-            channels=channels,
-            green=self.green,
-            signed=signed,
-            dither=self.dither,
-            max_tilt=self.max_tilt,
-        )
-
-    def _texels(self, image: Bands, dtype: str, alpha: Texels | None) -> Texels:
-        """Two channels get a black blue, or image editors would show them as grey and alpha."""
-        channels = 3 if self.channels is None else self.channels
-        count = 3 if alpha is None and channels != "dxt5nm" else 4
-        texels = np.zeros((image.height, image.width, count), dtype)
-        for rows, band in image.encoded(partial(self._encoded, dtype, channels, self.signed)):
-            texels[rows, :, : band.shape[2]] = band
-            if alpha is not None:
-                texels[rows, :, 3] = rescaled(alpha[rows], dtype)
-        return texels
-
-    def _upward(self, normals: Floats) -> Floats:
-        """The vectors to compress: finite, and with no z below 0."""
-        vectors = self._encoded("float32", 3, True, normals)
-        if not vectors[..., 2].min() >= 0:
-            finite("normals", normals)
-            self._encoded("float32", 2, True, normals)  # names the texel and the remedy
-            np.maximum(vectors[..., 2], 0, out=vectors[..., 2])  # else it was only rounding
-        return vectors
+def _layout_of(
+    texels: Texels, signed: bool, told: ChannelLayout | None, own: Channels | None
+) -> FoundLayout:
+    """The caller's word, or else the file's, or else what the texels show."""
+    if told is None:
+        return FoundLayout(own) if own else find_layout(texels, signed)
+    if texels.shape[2] <= max(told.places):
+        raise InputError(f"has {texels.shape[2]} channels, too few for channels={told.channels!r}")
+    if len(told.slots) == 2 and find_layout(texels, signed).channels == "x,y,data":
+        return FoundLayout(",".join((*told.slots, "data")))  # blue was not spoken of, so it stays
+    return FoundLayout(told.channels)

@@ -12,16 +12,16 @@ import numpy as np
 from nexttan._base._checks import Floats
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_IMAGE_SIDE
-from nexttan._maps._texels import Channels
 from nexttan.codec._bc5 import BLOCK_BYTES, CHANNELS, block_grid, decode_blocks
 from nexttan.io._files import PathLike
 from nexttan.io._limits import ReadLimits
+from nexttan.io.images._find_layout import find_layout
 from nexttan.io.images._image import NORMAL_BYTES, EncodedImage, ImageFile, ParsedImage
+from nexttan.io.images._map_layout import is_grey
 
 MAGIC = b"DDS "
 
 Layout = Literal["xy", "xyz", "dxt5nm"]
-_CHANNELS: dict[Layout, Channels] = {"xy": 2, "xyz": 3, "dxt5nm": "dxt5nm"}
 
 
 class _Header(NamedTuple):
@@ -78,13 +78,17 @@ def read_dds(data: bytes, *, limits: ReadLimits) -> tuple[Floats, bool, Layout]:
     limits.check_size(4 * width * height * CHANNELS[format])
 
     texels = decode_blocks(np.frombuffer(data, np.uint8, sizes[0], start), format, width, height)
-    return texels, format == "bc5-signed", _dxt5_layout(texels) if format == "bc3" else "xy"
+    return texels, format == "bc5-signed", "xyz" if format == "bc3" else "xy"
 
 
 def read(file: ImageFile) -> ParsedImage:
     texels, signed, layout = read_dds(file.data, limits=file.limits)
     file.limits.check_size(texels[..., 0].size * NORMAL_BYTES)
-    return ParsedImage(texels, _CHANNELS[layout], signed)
+    if layout == "xy":
+        return ParsedImage(texels, 2, signed)
+    # DXT5nm often copies y into red and blue, and then only looks like a height map.
+    is_packed = is_grey(texels) and find_layout(texels, False).channels == "y,y,y,x"
+    return ParsedImage(texels, "y,y,y,x" if is_packed else None, signed)
 
 
 def write(image: EncodedImage, _: PathLike) -> bytes:
@@ -172,16 +176,3 @@ def _level_size(width: int, height: int, level: int) -> tuple[int, int]:
 def _level_bytes(width: int, height: int, level: int) -> int:
     down, across = block_grid(*_level_size(width, height, level))
     return down * across * BLOCK_BYTES
-
-
-def _dxt5_layout(texels: Floats) -> Layout:
-    """Tell DXT5nm from an ordinary map saved as DXT5, which no header does.
-
-    DXT5nm fills red and blue with 0, 1 or a copy of green, so its colours are not upward unit
-    vectors. Nor can its alpha be 1 throughout: every normal would lie along +X.
-    """
-    stride = max(texels.shape[:2]) // 256 + 1
-    colours = 2 * texels[::stride, ::stride, :3] - 1
-    length_error = np.median(np.abs(np.linalg.norm(colours, axis=-1) - 1))
-    looks_like_normals = length_error < 0.15 and np.median(colours[..., 2]) > 0.5
-    return "xyz" if looks_like_normals or texels[..., 3].min() == 1 else "dxt5nm"

@@ -10,6 +10,7 @@ import nexttan as nt
 from nexttan.analysis import angular_error
 from nexttan.io._limits import ReadLimits
 from nexttan.io.images._image import EncodedImage
+from nexttan.io.images._normal_maps import parse_stored_map
 from nexttan.io.images.dds import read_dds, write
 from nexttan.testing import assert_within_angle
 
@@ -128,15 +129,15 @@ def test_dxt5nm_whatever_fills_red_and_blue(red, blue, normals):
     texels = nt.encode(normals, channels="dxt5nm")
     for channel, fill in ((0, red), (2, blue)):
         texels[..., channel] = texels[..., 1] if fill == "y" else fill
-    found, signed, layout = read(pillow_dxt5(texels))
-    assert (signed, layout) == (False, "dxt5nm")
-    assert angular_error(nt.decode(found, channels="dxt5nm"), normals).mean() < 1.5
+    stored = parse_stored_map(pillow_dxt5(texels), "a.dds")
+    assert (stored.layout.places, stored.layout.data) == ((3, 1), ())
+    assert angular_error(stored.normals("up"), normals).mean() < 1.5
 
 
 @pytest.mark.parametrize("alpha", [255, 0, np.arange(64)])
 def test_an_ordinary_map_saved_as_dxt5_is_not_taken_for_dxt5nm(alpha):
     texels = np.dstack([nt.encode(dome(64, 64)), np.full((64, 64), alpha, np.uint8)])
-    assert read(pillow_dxt5(texels))[2] == "xyz"
+    assert parse_stored_map(pillow_dxt5(texels), "a.dds").channels == 3
 
 
 def test_careless_but_clear_headers_read_the_same():
