@@ -43,10 +43,10 @@ def find_layout(texels: Texels, signed: bool) -> FoundLayout:
     if _has_empty_blue(texels, signed):
         return FoundLayout(2)
     vectors = vectors[np.abs(vectors[:, :3]).max(axis=1) > 0.04]  # a baker's grey background
-    if not _are_slopes(vectors[:, :2]) or not _blue_is_not_z(vectors):
+    if not _are_slopes(vectors[:, :2]) or not _blue_varies_where_flat(vectors):
         return FoundLayout(3)
     is_flat = np.ptp(vectors[:, :2], axis=0).max() < 0.02
-    if is_flat or _surface_share(texels, _RED) > _ONE_SURFACE:
+    if is_flat or (not _may_be_filtered(vectors) and _surface_share(texels, _RED) > _ONE_SURFACE):
         return FoundLayout("x,y,data")
     return FoundLayout(3, is_sure=False)
 
@@ -92,8 +92,8 @@ def _are_unit(vectors: Floats) -> bool:
     return bool(np.median(np.abs(np.linalg.norm(vectors, axis=1) - 1)) < 0.05)
 
 
-def _blue_is_not_z(vectors: Floats) -> bool:
-    """Whether blue varies among flat texels. A scaled or miscoded z is still the same in all."""
+def _blue_varies_where_flat(vectors: Floats) -> bool:
+    """A z that is scaled or miscoded is still the same in all flat texels."""
     blue = np.abs(vectors[np.hypot(*vectors[:, :2].T) < _FLAT, _BLUE])
     if len(blue) < max(32, len(vectors) / 50):
         return False
@@ -101,21 +101,33 @@ def _blue_is_not_z(vectors: Floats) -> bool:
     return bool(high - low > 0.25)
 
 
+def _may_be_filtered(vectors: Floats) -> bool:
+    """Filtering a rough map shortens its vectors, but never makes them long or turns them down."""
+    tilted = vectors[np.hypot(*vectors[:, :2].T) > _FLAT, :3]
+    too_long = np.count_nonzero(np.linalg.norm(tilted, axis=1) > 1.02)
+    return bool(too_long <= len(tilted) / 50 and np.mean(vectors[:, _BLUE] < 0.1) < 0.02)
+
+
 def _surface_share(texels: Texels, x: int) -> float:
-    """How well the channel `x` and green keep to d2h/dudv = d2h/dvdu, from 0 to 1, in any sign."""
-    height, width = texels.shape[:2]
-    if min(height, width) < 4:
-        return 0
-    rows, columns = (np.arange(0, side - 1, side // 128 + 1) for side in (height, width))
-    a, b, c, d = (
-        fractions(texels[rows[:, None] + down, columns + across])
-        for down, across in ((0, 0), (0, 1), (1, 0), (1, 1))
+    """How well the channel `x` and green keep to d2h/dudv = d2h/dvdu, from 0 to 1, in any sign.
+
+    Noise and compression hide it at the finest scale, so the best of several counts.
+    """
+    steps = [step for step in (1, 2, 4) if 4 * step <= min(texels.shape[:2])]
+    return max((_surface_share_at(texels, x, step) for step in steps), default=0)
+
+
+def _surface_share_at(texels: Texels, x: int, step: int) -> float:
+    """Around squares of `step` texels a side, whose edges are summed by the trapezoid rule."""
+    rows, columns = (np.arange(0, side - step, side // 64 + 1) for side in texels.shape[:2])
+    offsets, weights = np.arange(step + 1), np.r_[0.5, np.ones(step - 1), 0.5]
+    squares = fractions(
+        texels[(rows[:, None] + offsets)[:, None, :, None], (columns[:, None] + offsets)[:, None]]
     )
+    down = (squares[..., -1, :, x] - squares[..., 0, :, x]) @ weights
+    across = (squares[..., :, -1, _GREEN] - squares[..., :, 0, _GREEN]) @ weights
     # Square roots keep the few large steps at the borders of islands from outvoting the rest.
-    x_down, y_across = (
-        np.sign(step) * np.sqrt(np.abs(step), dtype=np.float64)
-        for step in ((c + d - a - b)[..., x], (b + d - a - c)[..., _GREEN])
-    )
+    x_down, y_across = (np.sign(change) * np.sqrt(np.abs(change)) for change in (down, across))
     energy = np.sqrt(np.sum(x_down**2) * np.sum(y_across**2))
     return float(abs(np.sum(x_down * y_across)) / energy) if energy else 0
 
