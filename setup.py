@@ -70,7 +70,9 @@ class BuildPerInstructionSet(build_ext):
 
 core = Extension(
     "nexttan._core",
-    sources=sorted(path.as_posix() for path in Path("csrc").rglob("*.c")),
+    sources=sorted(
+        path.as_posix() for part in ("core", "python") for path in Path("csrc", part).rglob("*.c")
+    ),
     include_dirs=["csrc/core", numpy.get_include()],
     libraries=[] if sys.platform == "win32" else ["m"],
     define_macros=[("Py_LIMITED_API", "0x030A0000")],

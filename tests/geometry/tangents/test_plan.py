@@ -8,7 +8,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import nexttan as nt
-from nexttan._geometry._plan import TangentPlan
 from nexttan.testing import assert_valid_frames
 from tests import shapes
 from tests.geometry.tangents.reference import CASES, each, tangle
@@ -43,7 +42,7 @@ def assert_follows(plan, rest, pose, **options):
 
 @each(CASES)
 def test_the_rest_pose_of_each_reference_mesh(case):
-    assert_follows(TangentPlan(case.mesh), case.mesh, case.mesh)
+    assert_follows(nt.TangentPlan(case.mesh), case.mesh, case.mesh)
 
 
 @pytest.mark.parametrize("sizes", [[3], [4], [3, 4, 6]], ids=str)
@@ -53,7 +52,7 @@ def test_tangles_at_rest_and_doubled(sizes):
         mesh = tangle(seed, sizes=sizes, vertices=[None, 40][seed % 2])
         if seed % 3 == 0:
             mesh = dataclasses.replace(mesh, normals=None)
-        plan = TangentPlan(mesh)
+        plan = nt.TangentPlan(mesh)
         assert_follows(plan, mesh, mesh)
         if seed % 7:
             assert_follows(plan, mesh, dataclasses.replace(mesh, positions=2 * mesh.positions))
@@ -65,7 +64,7 @@ def test_tangles_at_rest_and_doubled(sizes):
 def test_a_twisted_pose(method, quads, has_normals):
     rest = mirrored_sheet(12, 9, quads)
     rest = rest if has_normals else dataclasses.replace(rest, normals=None)
-    plan = TangentPlan(rest, method=method)
+    plan = nt.TangentPlan(rest, method=method)
     assert plan.mesh.vertex_count > rest.vertex_count
     assert_follows(plan, rest, posed(rest), method=method)
 
@@ -74,7 +73,7 @@ def test_fans_that_several_workers_share(every_runtime):
     sheet = mirrored_sheet(170, 160)
     faces = np.random.default_rng(0).permutation(sheet.indices.reshape(-1, 3))
     for rest in sheet, dataclasses.replace(sheet, indices=faces):
-        plan, pose = TangentPlan(rest), posed(rest)
+        plan, pose = nt.TangentPlan(rest), posed(rest)
         expected = nt.tangents(pose)
         for found in every_runtime(lambda: plan.tangents(pose.positions, pose.normals)):  # noqa: B023
             assert np.array_equal(found[plan.mesh.indices], expected)
@@ -83,7 +82,7 @@ def test_fans_that_several_workers_share(every_runtime):
 @pytest.mark.parametrize("quads", ["mikktspace", "fixed", "shortest"])
 def test_the_mesh_is_the_one_for_a_gpu(quads):
     rest = mirrored_sheet(6, 5, quads=True)
-    plan, cut = TangentPlan(rest, quads=quads), nt.triangulate(rest, quads=quads)
+    plan, cut = nt.TangentPlan(rest, quads=quads), nt.triangulate(rest, quads=quads)
     assert_array_equal(plan.source[plan.mesh.indices], cut.indices.ravel())
     assert_array_equal(plan.mesh.positions, rest.positions[plan.source])
     assert_array_equal(plan.mesh.tangents, nt.tangents(rest)[cut.corners.ravel()])
@@ -93,7 +92,7 @@ def test_the_mesh_is_the_one_for_a_gpu(quads):
 
 def test_recomputed_normals_are_the_smooth_ones():
     rest = dataclasses.replace(shapes.sphere(8, 6), normals=None)
-    plan, pose = TangentPlan(rest), posed(rest)
+    plan, pose = nt.TangentPlan(rest), posed(rest)
     _, normals = plan.tangents(pose.positions, return_normals=True)
     used = np.unique(plan.mesh.indices)
     assert_array_equal(normals[used], nt.normals(pose)[plan.source[used]])
@@ -105,7 +104,7 @@ def test_recomputed_normals_keep_hard_edges():
 
     faces = [[0, 1, 2], [1, 0, 3]]
     hard = nt.normals(roof(1), faces, per="corner", crease_angle=30)
-    plan = TangentPlan(
+    plan = nt.TangentPlan(
         nt.Mesh(roof(1), faces, uvs=roof(1)[:, :2], normals=hard, normal_indices="corner")
     )
     tangents, normals = plan.tangents(roof(0.75), return_normals=True)
@@ -116,7 +115,7 @@ def test_recomputed_normals_keep_hard_edges():
 
 def test_a_stack_is_its_poses_one_by_one():
     rest = mirrored_sheet(4, 3)
-    plan, poses = TangentPlan(rest), [posed(rest, amount) for amount in (0.1, 0.5, 0.9)]
+    plan, poses = nt.TangentPlan(rest), [posed(rest, amount) for amount in (0.1, 0.5, 0.9)]
     out = np.empty((3, plan.mesh.vertex_count, 4), np.float32)
     assert plan.tangents([p.positions for p in poses], [p.normals for p in poses], out) is out
     assert_array_equal(out, [plan.tangents(p.positions, p.normals) for p in poses])
@@ -125,14 +124,14 @@ def test_a_stack_is_its_poses_one_by_one():
 @pytest.mark.parametrize("scale", [0, 1e-25, 1e30])
 def test_any_pose_gives_usable_frames(scale):
     rest = tangle(3, sizes=[3, 4, 5], faces=30, vertices=60)
-    plan = TangentPlan(rest)
+    plan = nt.TangentPlan(rest)
     for normals in None, 0 * rest.normals:
         tangents, used = plan.tangents(scale * rest.positions, normals, return_normals=True)
         assert_valid_frames(used, tangents)
 
 
 def test_vertices_without_faces():
-    plan = TangentPlan(nt.Mesh(np.eye(3), np.empty((0, 3), int), uvs=np.eye(3, 2)))
+    plan = nt.TangentPlan(nt.Mesh(np.eye(3), np.empty((0, 3), int), uvs=np.eye(3, 2)))
     tangents, normals = plan.tangents(np.eye(3), return_normals=True)
     assert_array_equal(tangents, [[1, 0, 0, 1]] * 3)
     assert_array_equal(normals, [[0, 0, 1]] * 3)
@@ -140,7 +139,7 @@ def test_vertices_without_faces():
 
 def test_a_plan_outlives_changes_to_any_mesh_and_a_pickle():
     rest = mirrored_sheet(4, 3, quads=True)
-    plan, positions = TangentPlan(rest, method="area", quads="fixed"), posed(rest).positions
+    plan, positions = nt.TangentPlan(rest, method="area", quads="fixed"), posed(rest).positions
     expected, indices = plan.tangents(positions), plan.mesh.indices.copy()
     for mesh in rest, plan.mesh:
         mesh.indices[:], mesh.uvs[:] = 2**31, 0
@@ -160,4 +159,4 @@ def test_a_plan_outlives_changes_to_any_mesh_and_a_pickle():
 )
 def test_a_bad_pose_is_named(arguments, message):
     with pytest.raises(nt.InputError, match=message):
-        TangentPlan(shapes.wave(1, 1)).tangents(*arguments)
+        nt.TangentPlan(shapes.wave(1, 1)).tangents(*arguments)
