@@ -70,7 +70,8 @@ def test_the_example(tmp_path):
 
 def test_a_cpp_program_finds_the_installed_package(installed, tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.16)\nproject(engine CXX)\nfind_package(nexttan REQUIRED)\n"
+        "cmake_minimum_required(VERSION 3.16)\nproject(engine CXX)\n"
+        "find_package(nexttan REQUIRED)\n"
         "add_executable(engine main.cpp)\ntarget_link_libraries(engine nexttan::nexttan)\n"
     )
     (tmp_path / "main.cpp").write_text(
