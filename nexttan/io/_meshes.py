@@ -23,14 +23,21 @@ Named = TypeVar("Named", Part, Use)
 def read_scene(
     path: PathLike, *, max_bytes: int = MAX_BYTES, allow_outside: bool = False
 ) -> list[Part]:
-    """The parts of a glTF, GLB, OBJ or USD file, each with a name, mesh, matrix and material.
+    """The parts of a scene file, each with a name, mesh, matrix and material.
 
     Parameters
     ----------
+    path : path
+        A glTF, GLB, OBJ, USD, FBX, PLY or STL file.
     max_bytes : int
         The most that the file may hold or decode to.
     allow_outside : bool
         Whether files that it names may lie outside its own folder.
+
+    Raises
+    ------
+    FileError
+        If the file is missing, damaged or past a limit.
 
     Examples
     --------
@@ -39,7 +46,7 @@ def read_scene(
     [('sail', 1)]
     """
     with open_asset(path, ReadLimits(max_bytes, allow_outside)) as asset:
-        return asset.parts
+        return [use.part() for use in asset.posed]
 
 
 def read_mesh(
@@ -51,15 +58,30 @@ def read_mesh(
 ) -> Mesh:
     """All that `read_scene` finds, or the parts called `name`, as one mesh in world space.
 
-    ``name="body"`` also selects ``"body/arm"``. Where only some parts have UVs, normals or
-    tangents, the rest get UVs of (0, 0) and computed normals and tangents. A whole OBJ file keeps
-    its own numbering of vertices and faces.
+    Where only some parts have UVs, colours, normals or tangents, the rest get UVs of (0, 0), white,
+    and computed normals and tangents. A whole OBJ file keeps its own numbering.
+
+    Parameters
+    ----------
+    path : path
+        A glTF, GLB, OBJ, USD, FBX, PLY or STL file.
+    name : str, optional
+        ``"body"`` also selects ``"body/arm"``.
+    max_bytes : int
+        The most that the file may hold or decode to.
+    allow_outside : bool
+        Whether files that it names may lie outside its own folder.
+
+    Raises
+    ------
+    FileError
+        If the file is missing, damaged or past a limit, or has no such part.
     """
     limits = ReadLimits(max_bytes, allow_outside)
     with open_asset(path, limits) as asset, blaming(path):
         if name is None and (whole := asset.whole_mesh()) is not None:
             return whole
-        parts = named_parts(asset.parts, name)
+        parts = [use.part() for use in named_parts(asset.posed, name)]
         check_instances(parts, limits)
         return world_mesh(parts)
 
@@ -69,6 +91,20 @@ def write_mesh(path: PathLike, mesh: Mesh) -> None:
 
     OBJ keeps polygons and every float, but has no tangents. glTF keeps tangents, but has only
     triangles. UVs are turned to the format's origin.
+
+    Parameters
+    ----------
+    path : path
+        Its suffix chooses the format.
+    mesh : Mesh
+        With at least one face.
+
+    Raises
+    ------
+    InputError
+        If the mesh has no faces, or has tangents without a direction.
+    FileError
+        If the file cannot be written.
     """
     mesh = checked_mesh(mesh)
     if not mesh.face_count:

@@ -179,6 +179,12 @@ def is_turned(texture: Texture) -> bool:
     return bool(min(a, d) < 0 or abs(b) > _SLIGHT_TURN * d or abs(c) > _SLIGHT_TURN * a)
 
 
+def turned_name(material: Material | None) -> str:
+    """Its name if one of its normal maps `is_turned`, or else empty."""
+    is_so = any(is_turned(each.texture) for each in normal_slots(material))
+    return material.name or "unnamed" if material and is_so else ""
+
+
 def textures_of(material: Material | None) -> dict[str, Texture]:
     """All of them, by slot."""
     if material is None:

@@ -121,6 +121,12 @@ class Asset:
         return [use.part() for use in self.shown]
 
     @property
+    def posed(self) -> list[Use]:
+        """`shown` as a viewer draws it, with posed skins applied. It is not for editing."""
+        with self._file.reading():
+            return [self._edited(self._file.posed(use)) for use in self._stored.shown]
+
+    @property
     def instances(self) -> list[Use]:
         """`shown`, and then what other scenes and variants show."""
         return list(map(self._edited, self._stored.shown + self._stored.hidden))

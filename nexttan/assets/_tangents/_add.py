@@ -8,9 +8,7 @@ from nexttan._geometry._objects import TangentRule
 from nexttan.assets._tangents._report import PrimitiveReport, TangentReport
 from nexttan.io._files import PathLike
 from nexttan.io._limits import ReadLimits
-from nexttan.io._scene import is_turned, normal_slots
 from nexttan.io.asset import (
-    Asset,
     TangentHolder,
     TangentNames,
     WrittenTangents,
@@ -49,12 +47,19 @@ def add_tangents(
         Read and embed files that `source` names outside its own folder.
     max_bytes : int
         The most that `source` may hold or decode to.
+    progress : callable, optional
+        Gets the work that is done, and the total.
 
     Returns
     -------
     TangentReport
         `.primitives` says what became of each primitive, and why if it was left alone. `.notes`
         are about the whole file.
+
+    Raises
+    ------
+    FileError
+        If `source` is damaged or past a limit, or `destination` cannot hold tangents or be written.
 
     Examples
     --------
@@ -77,23 +82,17 @@ def add_tangents(
         for holder, reason in reasons.items():
             if not reason:
                 asset.set_tangents(holder.geometry, TangentRule())
-        turned = _turned_maps(asset, {holder for holder, why in reasons.items() if not why})
         saved = asset.save(destination, progress)
     reports = (
         _report(holder, saved.tangents.get(holder.geometry, WrittenTangents(obstacle=reason)))
         for holder, reason in reasons.items()
     )
-    return TangentReport(tuple(reports), texts(saved.notes + turned))
+    return TangentReport(tuple(reports), texts(saved.notes + _about_turned(reasons)))
 
 
-def _turned_maps(asset: Asset, holders: set[TangentHolder]) -> list[Note]:
+def _about_turned(reasons: dict[TangentHolder, str]) -> list[Note]:
     """Without tangents, engines take the frame from the transformed UVs. With them, many do not."""
-    names = dict.fromkeys(
-        use.material.name
-        for use in asset.uses
-        if use.material and any(is_turned(each.texture) for each in normal_slots(use.material))
-        if asset.holder_of(use.geometry) in holders
-    )
+    names = dict.fromkeys(each.turned for each, why in reasons.items() if each.turned and not why)
     text = (
         "is turned or mirrored by its transform, so engines disagree on its shading now that "
         "there are tangents; `nexttan fix` folds the transform into the UVs of a glTF file"

@@ -39,6 +39,8 @@ class TangentHolder(NamedTuple):
     """Why it can be given none."""
     occupant: str = ""
     """What new ones would overwrite."""
+    turned: str = ""
+    """The name of a material of its whose normal map is turned or mirrored."""
 
 
 #: Each kind of edit, and what it asks of a file.
@@ -169,6 +171,10 @@ class SceneFile(ABC):
     def hidden(self) -> list[Use]:
         """The uses in other scenes and variants, and those that no scene shows."""
         return []
+
+    def posed(self, use: Use) -> Use:
+        """One of `shown`, with its skin applied if that is not in its bind pose."""
+        return use
 
     def images(self) -> dict[str, Texture]:
         """Those that can be replaced whole, each by its place in the file."""

@@ -1,6 +1,7 @@
 """An open glTF or GLB file. Its geometries are its primitives."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -54,7 +55,14 @@ class GltfFile(SceneFile):
         self._skins = SkinPlacer(self._document, self.notes)
 
     def shown(self) -> list[Use]:
-        return [use for placed in self._shown for use in self._uses(*placed, slice(1))]
+        self._nodes = {use: each[0] for each in self._shown for use in self._uses(*each, slice(1))}
+        return list(self._nodes)
+
+    def posed(self, use: Use) -> Use:
+        if (joints := self._skins.pose(self._nodes[use])) is None:
+            return use
+        read = partial(self._reader.posed, self._primitives[use.geometry], joints)
+        return replace(use, geometry=self.geometry(use.geometry.name, read))
 
     def hidden(self) -> list[Use]:
         shown = {node.path for node, _, _ in self._shown}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nexttan._base._checks import Floats, finite
+from nexttan._base._checks import Doubles, Floats, Indices, finite
 from nexttan._base._errors import InputError
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._normals import normals as compute_normals
@@ -19,6 +19,7 @@ from nexttan.io.scenes.gltf._document import Document
 from nexttan.io.scenes.gltf._json import Entry
 from nexttan.io.scenes.gltf._materials import MaterialReader, material_entries, mesh_uv_set
 from nexttan.io.scenes.gltf._packed_uvs import UvUnpacker
+from nexttan.io.scenes.gltf._posing import posed_mesh
 from nexttan.io.scenes.gltf._primitives import Primitive, used_vertices
 
 
@@ -63,10 +64,7 @@ class MeshReader:
         if uv_set is not None and uv_set not in attributes:
             raise InputError(f"{primitive.entry.path} has no {uv_set}, which its material uses")
         uv_name = uv_set or mesh_uv_set(self._root, primitive.entry)
-        used: Selection = ALL
-        corners = primitive.corners()
-        if primitive.entry.path in self._borrowers:
-            used, corners = used_vertices(corners, primitive.vertex_count)
+        used, corners = self._vertices(primitive)
         positions = primitive.values("POSITION", which=used)
         tangents = normal_indices = None
         if "NORMAL" in attributes:
@@ -90,6 +88,17 @@ class MeshReader:
             place = f"{attributes[uv_name].path}, under its texture's transform"
             return replace(mesh, uvs=finite(place, image_uvs(guide, mesh.uvs)))
         return mesh
+
+    def posed(self, primitive: Primitive, joints: Doubles, uv_set: str | None) -> Mesh:
+        mesh = self.mesh(primitive, uv_set)
+        self._document.spend(DECODED_BYTES * mesh.corner_count, primitive.entry.path)
+        return posed_mesh(mesh, primitive, self._vertices(primitive)[0], joints)
+
+    def _vertices(self, primitive: Primitive) -> tuple[Selection, Indices]:
+        """Those that its mesh has, and its corners among them."""
+        if primitive.entry.path in self._borrowers:
+            return used_vertices(primitive.corners(), primitive.vertex_count)
+        return ALL, primitive.corners()
 
     def _colors(self, primitive: Primitive, used: Selection) -> Floats | None:
         if (accessor := primitive.attributes.get("COLOR_0")) is None:

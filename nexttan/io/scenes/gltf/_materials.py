@@ -7,7 +7,7 @@ import numpy as np
 
 from nexttan._base._checks import Doubles
 from nexttan._maps._texel_array import Wrap
-from nexttan.io._scene import TANGENT_SLOTS, Channel, Material, Texture
+from nexttan.io._scene import TANGENT_SLOTS, Channel, Material, Texture, is_turned
 from nexttan.io.scenes.gltf._document import Document
 from nexttan.io.scenes.gltf._images import read_image
 from nexttan.io.scenes.gltf._json import Entry
@@ -91,6 +91,15 @@ def tangent_uv_sets(root: Entry, primitive: Entry) -> list[int]:
     if not sets and any(ANISOTROPY in material.child("extensions") for material in materials):
         return [0]  # with no texture, anisotropy runs along the tangent itself
     return list(dict.fromkeys(sets))
+
+
+def turned_material(root: Entry, primitive: Entry) -> str:
+    """The name of one whose normal map is turned or mirrored, found without reading an image."""
+    for material in filter(None, material_entries(root, primitive)):
+        infos = filter(None, map(texture_infos(material).get, ("normal", "clearcoat_normal")))
+        if any(is_turned(Texture("", uv_transform=_uv_transform(info))) for info in infos):
+            return material.text("name", "") or material.path
+    return ""
 
 
 def mesh_uv_set(root: Entry, primitive: Entry) -> str:

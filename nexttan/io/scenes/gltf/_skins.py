@@ -1,7 +1,8 @@
 """Where a skin puts its meshes. glTF ignores the transform of a skinned mesh's own node.
 
 In the bind pose every joint moves its vertices by the same matrix, which is then the placement.
-Tangents and normal maps belong to that pose, so a skin in another one is not applied, but named.
+Tangents and normal maps belong to that pose, so a skin in another one is named, and is
+applied only for those who ask.
 """
 
 from functools import cached_property
@@ -27,6 +28,8 @@ class SkinPlacer:
     def __init__(self, document: Document, notes: list[Note]) -> None:
         self._document, self._root, self._notes = document, document.root, notes
         self._placements: dict[str, Doubles] = {}
+        #: The joints' matrices of each skin that is posed.
+        self._poses: dict[str, Doubles] = {}
 
     def matrix(self, node: Entry, world: Doubles) -> Doubles:
         """What places the mesh of a node whose own world matrix is `world`."""
@@ -36,6 +39,19 @@ class SkinPlacer:
         if skin.path not in self._placements:
             self._placements[skin.path] = self._placement(skin)
         return self._placements[skin.path]
+
+    def pose(self, node: Entry) -> Doubles | None:
+        """What each joint does to a node's mesh before `matrix` places it, if they differ."""
+        if "skin" not in node or not self._weighted(node):
+            return None
+        path = node.follow("skin", self._root, "skins").path
+        if path not in self._poses or not np.isfinite(self._poses[path]).all():
+            return None
+        placement = self._placements[path]
+        if np.linalg.det(placement) == 0:
+            return None
+        undone = np.linalg.inv(placement).astype(np.float64)
+        return product(undone, self._poses[path])
 
     def _placement(self, skin: Entry) -> Doubles:
         paths = [f"nodes[{index}]" for index in skin.indices("joints", self._root, "nodes")]
@@ -53,6 +69,7 @@ class SkinPlacer:
                     "read in their bind pose, and placed by their first joint"
                 )
                 self._notes.append(Note("skin-posed", text))
+                self._poses[skin.path] = matrices
         placement: Doubles = matrices[order[0]]
         return placement
 

@@ -12,7 +12,7 @@ from nexttan.io._limits import DECODED_BYTES
 from nexttan.io.scenes._scene_file import TangentHolder, WrittenTangents
 from nexttan.io.scenes.gltf._editor import Editor
 from nexttan.io.scenes.gltf._json import quoted
-from nexttan.io.scenes.gltf._materials import tangent_uv_sets
+from nexttan.io.scenes.gltf._materials import tangent_uv_sets, turned_material
 from nexttan.io.scenes.gltf._moved_looks import about_moved_looks
 from nexttan.io.scenes.gltf._primitives import Primitive
 from nexttan.io.scenes.gltf._vertex_frames import compute_frames
@@ -35,7 +35,8 @@ def tangent_holder(geometry: Geometry, primitive: Primitive) -> TangentHolder:
         obstacle = "no UVs" if uv_name == "TEXCOORD_0" else f"no {uv_name}, which its material uses"
     # Viewers must ignore tangents that come without normals.
     occupant = "already has tangents" * (primitive.attributes.keys() >= {"TANGENT", "NORMAL"})
-    return TangentHolder(geometry, primitive.triangle_count, bool(sets), obstacle, occupant)
+    turned = turned_material(primitive.document.root, primitive.entry)
+    return TangentHolder(geometry, primitive.triangle_count, bool(sets), obstacle, occupant, turned)
 
 
 def write_tangents(

@@ -121,7 +121,7 @@ def _unit_tangents(tangents: Floats) -> Floats:
         first = int(np.argmin(usable))
         raise InputError(
             f"tangents[{first}] is {tangents[first].tolist()}, which has no direction; "
-            "mesh.with_tangents() computes new ones"
+            "mesh.with_tangents() or --overwrite computes new ones"
         )
     signs = np.where(tangents[:, 3:] < 0, np.float32(-1), np.float32(1))
     return np.hstack([unit_rows(tangents[:, :3]), signs])

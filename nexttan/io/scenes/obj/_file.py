@@ -18,7 +18,7 @@ from nexttan._geometry._objects import Geometry
 from nexttan._geometry._origin import far_centre, translation
 from nexttan._geometry._pieces import members_of, split_faces
 from nexttan.io._files import PathLike, is_same_file, read_bytes
-from nexttan.io._scene import Use, has_rare_textures, normal_texture
+from nexttan.io._scene import Use, has_rare_textures, normal_texture, turned_name
 from nexttan.io.scenes._delivery import Delivery, safe_stem
 from nexttan.io.scenes._scene_file import Edits, Saved, SceneFile, TangentHolder
 from nexttan.io.scenes.obj._lines import Change, changed, line_break
@@ -64,6 +64,7 @@ class ObjFile(SceneFile):
                 triangles=int(count),
                 is_mapped=normal_texture(use) is not None,
                 obstacle="" if key.has_uvs else "no UVs",
+                turned=turned_name(use.material),
             )
             for use, key, count in zip(self._uses, keys, counts, strict=True)
         ]

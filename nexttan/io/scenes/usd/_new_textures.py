@@ -22,7 +22,7 @@ from nexttan.io.scenes.usd._new_nodes import (
     reader_node,
 )
 from nexttan.io.scenes.usd._sites import PrimAddress, choices_behind, find_site, origin_of
-from nexttan.io.scenes.usd._stage import START, OpenStage
+from nexttan.io.scenes.usd._stage import START, OpenStage, blaming_prim
 from nexttan.io.scenes.usd._texture_nodes import Sampler
 from nexttan.io.scenes.usd._uses import UseReader
 
@@ -40,7 +40,10 @@ class SlotWriter:
 
     def plan(self, edits: Edits) -> None:
         prims = [prim for prims in self._reader.meshes.values() for prim in prims]
-        users = [(prim, material) for prim in prims for _, material in self._reader.subsets(prim)]
+        users = []
+        for prim in prims:
+            with self._reader.passing_over_damage(), blaming_prim(prim):
+                users += [(prim, material) for _, material in self._reader.subsets(prim)]
         if slots := edits.textures.get(None):
             for prim in (prim for prim, material in users if material is None):
                 self._add_material(prim, slots)

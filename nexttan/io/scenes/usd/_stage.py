@@ -13,14 +13,17 @@ from typing import Any
 from pxr import Ar, Sdf, Usd
 
 from nexttan._base._errors import InputError
+from nexttan._base._limits import MAX_BYTES, SCENE_EXPANSION
 from nexttan.io._files import PathLike, is_inside, refuse_lfs_pointer, require_file, suffix_of
 from nexttan.io._limits import Budget, ReadLimits
+from nexttan.io.scenes.usd._cost import most_bytes
 from nexttan.io.scenes.usd._links import home_of
 from nexttan.io.scenes.usd._paths import is_plain_path, outer_file
 
 #: An attribute's first time sample, or its default if it has none.
 START = Usd.TimeCode.EarliestTime()
 
+MAX_COMBINATIONS = 64
 _LFS_START_BYTES = 64
 
 
@@ -30,6 +33,12 @@ class OpenStage(Budget):
     stage: Any = None
     layers: list[Any] = field(default_factory=list)
     """All that any variant could bring in."""
+
+    def most_bytes(self) -> int:
+        """Until the stage is composed, all that can be said is what most files stay within."""
+        usual = MAX_BYTES // SCENE_EXPANSION[1]
+        found = most_bytes(self.stage, MAX_COMBINATIONS) if self.stage else 0
+        return max(usual, self.spent_bytes + 2 * self.stored_bytes + found)
 
     def viewing(self, stage: Any) -> "OpenStage":
         """For a walk over a stage. It holds no memory, so its spending does not add up."""

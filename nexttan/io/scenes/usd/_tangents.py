@@ -14,6 +14,7 @@ from nexttan._base._progress import Progress
 from nexttan._geometry._normals import with_unit_normals
 from nexttan._geometry._objects import Geometry, TangentRule
 from nexttan._geometry._tangents import tangents_and_repairs
+from nexttan.io._scene import turned_name
 from nexttan.io.scenes._scene_file import Edits, TangentHolder, TangentNames, WrittenTangents
 from nexttan.io.scenes.usd._authoring import Samples, remove_primvar, write_primvar
 from nexttan.io.scenes.usd._geometry import (
@@ -110,7 +111,7 @@ class TangentWriter:
     def _unlike(self, prims: list[Any]) -> list[Any]:
         """One stands for the instances of a mesh that have the same data and materials."""
         firsts: dict[object, Any] = {}
-        for prim in prims:
+        for prim in dict.fromkeys(map(self._reader.stand_ins.of, prims)):
             with blaming_prim(prim):
                 looks = map(self._reader.looks.read, material_owners(prim))
                 firsts.setdefault((shared_path(prim), self._reader.whole(prim), *looks), prim)
@@ -142,7 +143,7 @@ class TangentWriter:
         with blaming_prim(prim := address.prim):
             uvs, sizes = mapping_primvar(prim, look), UsdGeom.Mesh(prim).GetFaceVertexCountsAttr()
             triangles = int(np.maximum(numbers(sizes, START, np.intp) - 2, 0).sum())
-            reasons = _obstacle(look, uvs), _occupant(prim, look)
+            reasons = _obstacle(look, uvs), _occupant(prim, look), turned_name(look.material)
             return TangentHolder(geometry, triangles, self._is_mapped(geometry), *reasons)
 
     def _is_mapped(self, geometry: Geometry) -> bool:

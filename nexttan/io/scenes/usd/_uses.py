@@ -3,12 +3,14 @@
 import dataclasses
 import functools
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from pxr import UsdGeom, UsdShade
 
 from nexttan._base._checks import Doubles
+from nexttan._base._errors import InputError
 from nexttan._base._notes import Note
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._objects import Geometry
@@ -27,6 +29,7 @@ from nexttan.io.scenes.usd._geometry import (
     shape_attributes,
     stored_tangents,
 )
+from nexttan.io.scenes.usd._instances import StandIns
 from nexttan.io.scenes.usd._materials import Look, LookReader
 from nexttan.io.scenes.usd._placement import placed_meshes
 from nexttan.io.scenes.usd._sites import origin_of
@@ -45,6 +48,8 @@ class UseReader:
         self._wholes: dict[object, Geometry] = {}
         self._pieces: dict[object, dict[int, Geometry]] = {}
         self._read: dict[object, PrimMesh | None] = {}
+        self.stand_ins = StandIns()
+        self._subsets: dict[Any, list[tuple[Geometry, Material | None]]] = {}
 
     @functools.cached_property
     def shown(self) -> list[Use]:
@@ -73,13 +78,25 @@ class UseReader:
             cache = UsdGeom.XformCache(START)
             for prim in prims:
                 own = np.array(cache.GetLocalToWorldTransform(prim)).T[None]
-                uses += self._placed(prim, placed.get(prim, own), seen)
+                with self.passing_over_damage():
+                    uses += self._placed(prim, placed.get(prim, own), seen)
         return uses
+
+    @contextmanager
+    def passing_over_damage(self) -> Iterator[None]:
+        """For a mesh that may not be shown, and so must not keep the others from being read."""
+        try:
+            yield
+        except InputError as error:
+            self._opened.spend(0, "its hidden meshes")  # a limit is no damage
+            note = Note("hidden-mesh-damaged", f"a mesh that is not shown is passed over: {error}")
+            if note not in self._notes:
+                self._notes.append(note)
 
     def close(self) -> None:
         """Let go of the stages."""
         vars(self).pop("meshes", None)
-        self.looks = LookReader(self._opened)
+        self.looks, self.stand_ins, self._subsets = LookReader(self._opened), StandIns(), {}
 
     def whole(self, prim: Any) -> Geometry:
         """What holds the tangents of a mesh. Its uses are pieces of it."""
@@ -99,8 +116,13 @@ class UseReader:
         looks = [self.looks.read(owner) for owner in material_owners(prim)]
         return next((look for look in looks if look.is_normal_mapped), looks[0])
 
-    def subsets(self, prim: Any) -> Iterator[tuple[Geometry, Material | None]]:
+    def subsets(self, prim: Any) -> list[tuple[Geometry, Material | None]]:
         """For each of `material_owners` that has faces."""
+        if (first := self.stand_ins.of(prim)) not in self._subsets:
+            self._subsets[first] = list(self._read_subsets(first))
+        return self._subsets[first]
+
+    def _read_subsets(self, prim: Any) -> Iterator[tuple[Geometry, Material | None]]:
         whole, lists = self.whole(prim), tuple(map(origin_of, _face_lists(prim)))
         is_two_sided = UsdGeom.Mesh(prim).GetDoubleSidedAttr().Get()
         for number, owner in enumerate(material_owners(prim)):

@@ -8,9 +8,7 @@ from pxr import Sdf, Usd
 
 from nexttan._base._notes import Note
 from nexttan.io._limits import PART_BYTES
-from nexttan.io.scenes.usd._stage import OpenStage, composition_errors
-
-MAX_COMBINATIONS = 64
+from nexttan.io.scenes.usd._stage import MAX_COMBINATIONS, OpenStage, composition_errors
 
 # Undefined prims count, since the prototypes of a point instancer may lie under an `over`.
 _EDITED = Usd.TraverseInstanceProxies(Usd.PrimIsActive & ~Usd.PrimIsAbstract)

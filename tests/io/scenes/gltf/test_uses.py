@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import nexttan as nt
-from nexttan.io._limits import ReadLimits
+from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
 from nexttan.io.asset import open_asset
 from tests import shapes
 from tests.gltf_files import PNG, Builder, File
@@ -141,3 +141,22 @@ def test_a_git_lfs_pointer_is_named(tmp_path, name):
     (tmp_path / name).write_text("version https://git-lfs.github.com/spec/v1\nsize 1\n")
     with pytest.raises(nt.FileError, match=f"{name}.* is a Git LFS pointer"):
         nt.read_scene("a.gltf")
+
+
+def test_a_posed_skin_is_read_as_it_is_drawn_and_gets_the_tangents_of_its_bind_pose(tmp_path):
+    built, right = Builder(), np.uint8([[0, 0, 0, 0], [0, 0, 0, 0], [1, 0, 0, 0]] * 2)
+    built.primitive(JOINTS_0=right, WEIGHTS_0=np.float32([[1, 0, 0, 0]] * 6))
+    quarter = [0, -(0.5**0.5), 0, 0.5**0.5]  # x goes to z, and z to -x
+    built.json["skins"], built.json["scenes"] = [{"joints": [1, 2]}], [{"nodes": [0, 1, 2]}]
+    built.json["nodes"] = [{"mesh": 0, "skin": 0}, {}, {"rotation": quarter}]
+    built.write(tmp_path / "a.glb")
+    nt.assets.add_tangents(tmp_path / "a.glb", tmp_path / "b.glb")
+    with open_asset(tmp_path / "b.glb", DEFAULT_LIMITS) as asset:
+        rest = asset.parts[0].mesh
+    posed = nt.read_mesh(tmp_path / "b.glb")
+    moves = np.isin(rest.indices, [2, 5])[:, None]
+    assert np.array_equal(np.abs(rest.tangents[:, 0]), np.ones(12))
+    for name in "positions", "normals", "tangents":
+        x, y, z = (before := rest.per_corner(name)[:, :3]).T
+        expected = np.where(moves, np.column_stack([-z, y, x]), before)
+        assert np.allclose(posed.per_corner(name)[:, :3], expected, atol=1e-6)
