@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,11 +11,12 @@ from nexttan._base._checks import Doubles, Floats, finite, whole_number
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_MEASURED_DIRECTIONS
 from nexttan._geometry._angles import angular_error, refuse_zero
-from nexttan._maps._texels import decode, directions
-from nexttan.codec import Encoding, decode_bc5, encode_bc5
+from nexttan._maps._texels import directions
+from nexttan.codec import Encoding
+from nexttan.codec._block_formats import MAP_FORMATS
 
-#: An `Encoding`, or BC5, which compresses whole maps.
-AnyEncoding = Encoding | Literal["bc5", "bc5-signed"]
+#: An `Encoding`, or the name of a block format, which compresses whole maps.
+AnyEncoding = Encoding | str
 
 _UP = np.array([0, 0, 1], np.float32)
 
@@ -25,8 +26,8 @@ class ErrorReport:
     """What `measure` found. Angles are in degrees."""
 
     encoding: AnyEncoding
-    #: The storage for one direction.
-    bits: int
+    #: The storage for one direction. Only ASTC has fractions of a bit.
+    bits: float
     mean: float
     median: float
     p95: float
@@ -54,13 +55,23 @@ def measure(
     Parameters
     ----------
     encoding
-        A `nexttan.codec.Encoding`; or, for a map, ``"bc5"`` or ``"bc5-signed"``.
+        A `nexttan.codec.Encoding`; or, for a map, a block format: "bc5", "bc5-signed", "bc1",
+        "bc3nm", "bc7", "eac-rg11", or "astc-4x4" and its other block sizes up to "astc-12x12".
     normals
         Vectors ``(..., 3)``, such as a decoded map. One that the encoding cannot hold is moved to
         the edge of its domain first; the move counts as error, and the report says how many moved.
     samples
         Without `normals`, how many directions to spread evenly over the encoding's domain.
 
+    Raises
+    ------
+    InputError
+        If a normal is zero or not finite, or a block format is given no map.
+    ImportError
+        For a block format other than BC5, without the "textures" extra.
+
+    Examples
+    --------
     >>> report = nt.analysis.measure(nt.codec.Encoding("octahedral", 8))
     >>> report.bits, round(report.mean, 2), round(report.worst, 1)
     (16, 0.34, 0.9)
@@ -70,9 +81,11 @@ def measure(
     else:
         given = checked_normals(normals)
     stored, outside = round_trip(encoding, given)
-    errors = angular_error(given, stored)
+    return summary(encoding, _bits(encoding), angular_error(given, stored), outside)
+
+
+def summary(encoding: AnyEncoding, bits: float, errors: Floats, outside: int = 0) -> ErrorReport:
     median, p95, p99 = map(float, np.percentile(errors, [50, 95, 99]))
-    bits = encoding.bits * encoding.components if isinstance(encoding, Encoding) else 8
     mean, worst = float(errors.mean(dtype=np.float64)), float(errors.max())
     return ErrorReport(encoding, bits, mean, median, p95, p99, worst, outside, errors)
 
@@ -116,11 +129,12 @@ def max_tilt(encoding: AnyEncoding) -> float:
     """The domain of any encoding, in degrees from +Z."""
     if isinstance(encoding, Encoding):
         return encoding.max_tilt
-    if not isinstance(encoding, str) or encoding not in ("bc5", "bc5-signed"):
+    if not isinstance(encoding, str) or encoding not in MAP_FORMATS:
         raise InputError(
-            f"encoding is {encoding!r}, but must be an nt.codec.Encoding, 'bc5' or 'bc5-signed'"
+            f"encoding is {encoding!r}, but must be an nt.codec.Encoding, 'bc5' or 'bc5-signed', "
+            "or another block format: 'bc1', 'bc3nm', 'bc7', 'eac-rg11', 'astc-4x4' to 'astc-12x12'"
         )
-    return 90.0
+    return MAP_FORMATS[encoding].max_tilt
 
 
 def round_trip(encoding: AnyEncoding, normals: Floats) -> tuple[Floats, int]:
@@ -128,10 +142,13 @@ def round_trip(encoding: AnyEncoding, normals: Floats) -> tuple[Floats, int]:
     held, outside = _move_inside(normals, max_tilt(encoding))
     if isinstance(encoding, Encoding):
         return encoding.decode(encoding.encode(held)), outside
-    signed = encoding == "bc5-signed"
-    blocks = encode_bc5(held, signed=signed)
-    texels = decode_bc5(blocks, (held.shape[1], held.shape[0]), signed=signed)
-    return decode(texels, signed=signed), outside
+    return MAP_FORMATS[encoding].round_trip(held), outside
+
+
+def _bits(encoding: AnyEncoding) -> float:
+    if isinstance(encoding, Encoding):
+        return encoding.bits * encoding.components
+    return MAP_FORMATS[encoding].blocks.bits
 
 
 def from_angles(tilt: ArrayLike, azimuth: ArrayLike) -> Floats:
@@ -158,7 +175,8 @@ def _sample_count(samples: int) -> int:
 def _sampled_tilt(encoding: AnyEncoding) -> float:
     limit = max_tilt(encoding)
     if not isinstance(encoding, Encoding):
-        raise InputError("BC5's error depends on each texel's neighbours, so it needs a map")
+        name = encoding.upper().removesuffix("-SIGNED")
+        raise InputError(f"{name}'s error depends on each texel's neighbours, so it needs a map")
     return math.radians(limit)
 
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
 
-from nexttan._base._checks import finite
+from nexttan._base._checks import Floats, finite
 from nexttan._base._errors import FileError
 from nexttan._base._limits import MAX_BYTES
 from nexttan._base._progress import Progress
 from nexttan._base._wording import some_of
 from nexttan._maps._texels import Channels
-from nexttan.analysis import measure, plot_map
-from nexttan.analysis._measure import AnyEncoding
+from nexttan.analysis import ErrorReport, angular_error, measure, plot_map
+from nexttan.analysis._measure import AnyEncoding, summary
 from nexttan.assets._maps._files import read_source
 from nexttan.assets._pictures import check_picture_path, save_figure
 from nexttan.codec import Encoding
@@ -37,6 +39,8 @@ COMMON_ENCODINGS: tuple[AnyEncoding, ...] = (
     Encoding("xy", 16, signed=False),
     Encoding("octahedral", 16, precise=True),
 )
+#: What `nexttan map error` adds to them. These need the "textures" extra.
+BLOCK_ENCODINGS = ("bc1", "bc3nm", "bc7", "eac-rg11", "astc-4x4", "astc-6x6", "astc-8x8")
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class EncodingCost:
     """One encoding's error over a map, in degrees. The fields are those of `analysis.measure`."""
 
     encoding: str
-    bits: int
+    bits: float
     mean: float
     median: float
     p99: float
@@ -59,6 +63,7 @@ def map_error(
     picture: PathLike | None = None,
     *,
     encodings: Sequence[AnyEncoding] = COMMON_ENCODINGS,
+    compressed: Sequence[PathLike] = (),
     image: str | None = None,
     allow_outside: bool = False,
     only_normal_maps: bool = False,
@@ -76,19 +81,32 @@ def map_error(
         any scene or variant, clearcoat maps and UDIM tiles included.
     picture : path, optional
         A .png, .jpg, .svg or .pdf to draw where the error is. It needs Matplotlib, and one map.
+    encodings : sequence
+        `nexttan.codec.Encoding` values, and names of block formats such as "bc7" or "astc-6x6".
+    compressed : sequence of paths
+        Files that were made from the map, in any format that is read, with its size and green.
+        Each gets a row, whose bits are the file's size for each texel.
     image : str, optional
         The name of the one map of a mesh file to measure.
     allow_outside : bool
         Let a mesh file name images outside its folder.
     only_normal_maps : bool
         Refuse a lone image whose texels do not look like a normal map's.
-    input_channels, input_signed, max_bytes
-        The `channels`, `signed` and `max_bytes` of `read_normal_map`.
+    input_channels : {2, 3, "dxt5nm"} or str, optional
+        What the map's channels hold, as in "x,y,data". The default is found from the file.
+    input_signed : bool, optional
+        Whether a map of floats runs from -1 to 1.
+    max_bytes : int
+        The most that a file may hold or decode to.
+    progress : callable, optional
+        Called with (done, total).
 
     Raises
     ------
     FileError
         If a map cannot be read, or there is none.
+    ImportError
+        If a block format needs the "textures" extra.
     """
     limits = ReadLimits(max_bytes, allow_outside)
     if picture is not None:
@@ -96,6 +114,11 @@ def map_error(
     maps: Mapping[str, Texture | None] = {"": None}
     if suffix_of(source) in SCENE_FORMATS or image is not None:
         maps = _maps_of(source, picture, image, limits)
+
+    if compressed and len(maps) > 1:
+        raise FileError(f"{source}: has several maps; name the one to compare with image (--image)")
+    if picture is not None:
+        refuse_input(picture, [Path(file) for file in compressed])
 
     costs, drawn = [], []
     for name, texture in maps.items():
@@ -108,17 +131,41 @@ def map_error(
         normals = stored.normals("up")
         with blaming(name or source):
             finite("normals", normals)
-        for encoding in encodings:
-            found = measure(encoding, normals)
+        for found in chain(
+            (measure(encoding, normals) for encoding in encodings),
+            (_measured_file(file, normals, limits) for file in compressed),
+        ):
             degrees = found.mean, found.median, found.p99, found.worst
-            costs.append(EncodingCost(str(encoding), found.bits, *degrees, found.outside, name))
+            label = str(found.encoding)
+            costs.append(EncodingCost(label, found.bits, *degrees, found.outside, name))
             if picture is not None:
                 drawn.append(found)
             if progress is not None:
-                progress(len(costs), len(encodings) * len(maps))
+                progress(len(costs), (len(encodings) + len(compressed)) * len(maps))
     if picture is not None:
         save_figure(plot_map(drawn), picture)
     return costs
+
+
+def installed_blocks() -> dict[str, ImportError | None]:
+    """For each of `BLOCK_ENCODINGS`, what keeps it from being measured."""
+    reasons: dict[str, ImportError | None] = dict.fromkeys(BLOCK_ENCODINGS)
+    for name in reasons:
+        try:
+            measure(name, [[[0.0, 0.0, 1.0]]])
+        except ImportError as error:
+            reasons[name] = error
+    return reasons
+
+
+def _measured_file(path: PathLike, normals: Floats, limits: ReadLimits) -> ErrorReport:
+    file, stored = read_source(path, limits, None, None, only_normal_maps=False)
+    if stored.texels.shape[:2] != normals.shape[:2]:
+        sizes = ["{1} x {0}".format(*image.shape) for image in (stored.texels, normals)]
+        raise FileError(f"{path}: is {sizes[0]} texels, but its source is {sizes[1]}")
+    with blaming(path):
+        errors = angular_error(normals, finite("normals", stored.normals("up")))
+    return summary(Path(path).name, round(8 * len(file.data) / errors.size, 2), errors)
 
 
 def _maps_of(

@@ -13,18 +13,28 @@ from nexttan._maps._blend import BlendMethod
 from nexttan._maps._miscoding import MISCODINGS
 from nexttan.assets._maps._blend import blend_maps
 from nexttan.assets._maps._convert import convert_map
-from nexttan.assets._maps._error import EncodingCost, map_error
+from nexttan.assets._maps._error import (
+    COMMON_ENCODINGS,
+    EncodingCost,
+    installed_blocks,
+    map_error,
+)
 from nexttan.assets._maps._files import MapReport
-from nexttan.assets._maps._from_height import map_from_height
 from nexttan.cli._files import run_files
 from nexttan.cli._options import (
     Subparsers,
     add_allow_outside_option,
     add_file_options,
-    add_max_bytes_option,
     one_or_two,
     picked,
     real,
+)
+from nexttan.cli._output import complain
+from nexttan.cli.commands._map_heights import (
+    add_from_height,
+    add_to_height,
+    from_height_job,
+    run_to_height,
 )
 from nexttan.cli.commands._map_options import (
     GREENS,
@@ -47,7 +57,8 @@ def register(subparsers: Subparsers) -> None:
         ("convert", "change format, depth, channels, green or size", _add_convert, _convert),
         ("blend", "blend a detail map into each map", _add_blend, _blend),
         ("error", "show what each encoding would cost a map", _add_error, _error),
-        ("from-height", "make normal maps from height maps", _add_from_height, _from_height),
+        ("from-height", "make normal maps from height maps", add_from_height, _from_height),
+        ("to-height", "make height maps from normal maps", add_to_height, run_to_height),
     ):
         command = commands.add_parser(name, help=purpose, description=purpose)
         add_file_options(command, writes=name != "error")
@@ -135,13 +146,24 @@ def _add_error(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="draw where the error is: a PNG, or a folder for several",
     )
+    parser.add_argument(
+        "--compressed",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="also measure this file, which was made from the map; can be repeated",
+    )
     parser.add_argument("--image", metavar="NAME", help="one of the normal maps of a mesh file")
     add_allow_outside_option(parser)
     add_input_options(parser)
 
 
 def _error(arguments: argparse.Namespace) -> int:
-    options = picked(arguments, "image", "allow_outside") | input_options(arguments)
+    options = picked(arguments, "compressed", "image", "allow_outside") | input_options(arguments)
+    blocks = installed_blocks()
+    options["encodings"] = (*(name for name in blocks if not blocks[name]), *COMMON_ENCODINGS)
+    if missing := [name for name in blocks if blocks[name]]:
+        complain(f"left out {', '.join(missing)}: {blocks[missing[0]]}")
     # A folder holds an asset's images too, so mesh files count only where their suffix is typed.
     scenes = SCENE_FORMATS.keys() & map(suffix_of, arguments.inputs)
     return run_files(
@@ -154,26 +176,8 @@ def _error(arguments: argparse.Namespace) -> int:
     )
 
 
-def _add_from_height(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--depth",
-        type=real,
-        required=True,
-        metavar="D",
-        help="how far white stands above black, in texels or in the unit of --extent",
-    )
-    parser.add_argument(
-        "--extent", type=one_or_two, metavar="W[xH]", help="the size of the surface that it covers"
-    )
-    add_wrap_option(parser)
-    parser.add_argument("--green", choices=GREENS, default="up", help="to write (default: up)")
-    add_max_bytes_option(parser)
-    add_storage_options(parser)
-
-
 def _from_height(arguments: argparse.Namespace) -> int:
-    own = picked(arguments, "depth", "extent", "wrap", "green", "max_bytes")
-    return _write_maps(arguments, partial(map_from_height, **own))
+    return _write_maps(arguments, from_height_job(arguments))
 
 
 def _write_maps(
@@ -218,4 +222,4 @@ def _table(costs: list[EncodingCost]) -> Iterator[str]:
     for cost in costs:
         degrees = "".join(f"{d:9.3f}" for d in (cost.mean, cost.median, cost.p99, cost.worst))
         note = f"  ({cost.outside:,} with z < 0 do not fit)" if cost.outside else ""
-        yield f"{cost.encoding:{width}}{cost.bits:6}{degrees}{note}"
+        yield f"{cost.encoding:{width}}{cost.bits:6g}{degrees}{note}"

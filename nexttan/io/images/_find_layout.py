@@ -19,7 +19,7 @@ from nexttan.io.images.oiio import full_scale
 # average, and how far it parts a copy from its original.
 _EMPTY_WORST, _EMPTY_MEAN, _COPY_MEAN = 0.35, 0.03, 0.015
 # The correlation above which two channels are taken for the slopes of one surface.
-_ONE_SURFACE = 0.35
+_ONE_SURFACE = 0.25
 # The sine of the tilt below which z is 1, however the map was made.
 _FLAT = 0.2
 _RED, _GREEN, _BLUE, _ALPHA = range(4)
@@ -104,8 +104,8 @@ def _blue_varies_where_flat(vectors: Floats) -> bool:
 def _may_be_filtered(vectors: Floats) -> bool:
     """Filtering a rough map shortens its vectors, but never makes them long or turns them down."""
     tilted = vectors[np.hypot(*vectors[:, :2].T) > _FLAT, :3]
-    too_long = np.count_nonzero(np.linalg.norm(tilted, axis=1) > 1.02)
-    return bool(too_long <= len(tilted) / 50 and np.mean(vectors[:, _BLUE] < 0.1) < 0.02)
+    too_long = np.count_nonzero(np.linalg.norm(tilted, axis=1) > 1.06)
+    return bool(too_long <= len(tilted) / 10 and np.mean(vectors[:, _BLUE] < 0.1) < 0.02)
 
 
 def _surface_share(texels: Texels, x: int) -> float:
