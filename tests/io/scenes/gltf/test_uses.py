@@ -156,7 +156,7 @@ def test_a_posed_skin_is_read_as_it_is_drawn_and_gets_the_tangents_of_its_bind_p
     posed = nt.read_mesh(tmp_path / "b.glb")
     moves = np.isin(rest.indices, [2, 5])[:, None]
     assert np.array_equal(np.abs(rest.tangents[:, 0]), np.ones(12))
-    for name in "positions", "normals", "tangents":
-        x, y, z = (before := rest.per_corner(name)[:, :3]).T
-        expected = np.where(moves, np.column_stack([-z, y, x]), before)
-        assert np.allclose(posed.per_corner(name)[:, :3], expected, atol=1e-6)
+    pairs = [(rest.per_corner(name), posed.per_corner(name)) for name in ("positions", "normals")]
+    for before, after in (*pairs, (rest.tangents[:, :3], posed.tangents[:, :3])):
+        x, y, z = before.T
+        assert np.allclose(after, np.where(moves, np.column_stack([-z, y, x]), before), atol=1e-6)
