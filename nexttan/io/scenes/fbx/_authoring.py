@@ -3,7 +3,7 @@
 import itertools
 from typing import Any
 
-from nexttan.io.scenes.fbx._document import FIRST_VALUE, FbxDocument
+from nexttan.io.scenes.fbx._document import FbxDocument
 from nexttan.io.scenes.fbx._records import Long, Record, record
 
 #: The two type names and the flags that a property is declared with.
@@ -50,8 +50,9 @@ def find_property(owner: Record, name: bytes) -> Record | None:
 
 def set_property(owner: Record, name: bytes, types: tuple[bytes, ...], *values: Any) -> None:
     """One that is there keeps its own types."""
-    if (old := find_property(owner, name)) and len(old.values) >= FIRST_VALUE:
-        old.become([*old.values[:FIRST_VALUE], *values])
+    if old := find_property(owner, name):
+        own = (old.value(place, bytes, kind) for place, kind in enumerate(types, 1))
+        old.become([name, *own, *values])
         return
     if (properties := owner.find(b"Properties70")) is None:
         owner.children.append(properties := record(b"Properties70"))

@@ -14,7 +14,7 @@ from nexttan.io.scenes.fbx._records import Dialect, Record, name_text
 from nexttan.io.scenes.fbx._text import TextDialect
 
 #: A property's values come after its name, two type names and its flags.
-FIRST_VALUE = 4
+_FIRST_VALUE = 4
 
 # Tangents are exported because Blender still has the quads then, and glTF will not.
 # Only its newer importer, which came with Blender 4.5, reads files before version 7.
@@ -34,7 +34,7 @@ class Properties:
 
     def values(self, name: bytes) -> list[Any]:
         if name in self.records:
-            return self.records[name].values[FIRST_VALUE:]
+            return self.records[name].values[_FIRST_VALUE:]
         return self._template.values(name) if self._template else []
 
     def text(self, name: bytes) -> bytes:

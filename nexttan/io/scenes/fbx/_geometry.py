@@ -72,16 +72,18 @@ class StoredMesh:
     @cached_property
     def uv_sets(self) -> dict[str, UvSet]:
         """By name, starting with that of the first layer."""
-        elements = {(each.name, each.value(0, int)): each for each in self.record.children[::-1]}
+        elements: dict[tuple[bytes, int], Record] = {}
+        for each in self.record.children:
+            elements.setdefault((each.name, each.value(0, int, 0)), each)
         found: dict[Record, UvSet] = {}
         for layer in self.record.all(b"Layer"):
-            own = {}
+            own: dict[bytes, Record | None] = {}
             for entry in layer.children:
                 number = (entry.find(b"TypedIndex") or entry).value(0, int)
-                own[entry.text(b"Type")] = elements.get((entry.text(b"Type"), number))
+                own.setdefault(entry.text(b"Type"), elements.get((entry.text(b"Type"), number)))
             if uvs := own.get(UV):
                 found.setdefault(uvs, UvSet(uvs, layer, own.get(TANGENT), own.get(BINORMAL)))
-        for uvs in self.record.all(UV):
+        for uvs in (each for each in elements.values() if each.name == UV):
             found.setdefault(uvs, UvSet(uvs, None, None, None))
         sets: dict[str, UvSet] = {}
         for number, (uvs, uv_set) in enumerate(found.items()):

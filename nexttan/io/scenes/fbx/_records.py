@@ -101,9 +101,6 @@ class Record:
         else:
             self.children.append(record(name, *values))
 
-    def duplicate(self) -> "Record":
-        return Record(self.name, list(self.values), [child.duplicate() for child in self.children])
-
 
 def record(name: bytes, *contents: Any) -> Record:
     """A new one, from its values and then its children."""

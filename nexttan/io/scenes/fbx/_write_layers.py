@@ -90,5 +90,5 @@ def _entry(kind: bytes, number: int) -> Record:
 
 
 def _free_number(mesh: Record, kind: bytes) -> int:
-    taken = {each.value(0, int) for each in mesh.all(kind)}
+    taken = {each.value(0, int, 0) for each in mesh.all(kind)}
     return next(number for number in range(len(taken) + 1) if number not in taken)

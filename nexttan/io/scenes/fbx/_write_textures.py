@@ -169,7 +169,9 @@ class ImageWriter:
         if old and not change.is_placed:
             for each in old.source.record.under(b"Properties70"):
                 if not any(isinstance(value, StoredArray) for value in each.values):
-                    next(texture.all(b"Properties70")).children.append(each.duplicate())
+                    next(texture.all(b"Properties70")).children.append(
+                        record(each.name, *each.values)
+                    )
         else:
             _place(texture, change)
         if is_embedded:

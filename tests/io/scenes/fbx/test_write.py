@@ -205,3 +205,17 @@ def test_gltf_names_what_it_leaves_out(tmp_path):
     scene.mesh(model, uv_element(), uv_element(name="lightmap", number=1))
     notes = nt.assets.add_tangents(scene.save(tmp_path / "a.fbx"), "a.glb").notes
     assert "skins, morph targets, animation, other UV sets" in notes[0]
+
+
+@both_dialects
+def test_a_rebase_keeps_the_shading_under_new_tangents(tmp_path, form):
+    scene = Scene()
+    model = scene.model()
+    along_v = element("Tangent", "Tangents", [[0, 1, 0]] * 4)
+    scene.mesh(model, uv_element(), along_v, element("Binormal", "Binormals", [[-1, 0, 0]] * 4))
+    scene.texture(scene.material(model), "NormalMap", "n.png", NEW)
+    nt.assets.rebase_asset(scene.save(tmp_path / "a.fbx", form), "b.fbx", tangents="mikktspace")
+    (before,), (after,) = nt.read_scene("a.fbx"), nt.read_scene("b.fbx")
+    assert_array_equal(after.mesh.tangents, [[1, 0, 0, 1]] * 4)
+    x, y, z = nt.read_normal_map(before.material.normal_texture)[1, 1]
+    assert_allclose(nt.read_normal_map(after.material.normal_texture)[1, 1], [-y, x, z], atol=0.01)
