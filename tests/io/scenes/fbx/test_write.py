@@ -219,3 +219,15 @@ def test_a_rebase_keeps_the_shading_under_new_tangents(tmp_path, form):
     assert_array_equal(after.mesh.tangents, [[1, 0, 0, 1]] * 4)
     x, y, z = nt.read_normal_map(before.material.normal_texture)[1, 1]
     assert_allclose(nt.read_normal_map(after.material.normal_texture)[1, 1], [-y, x, z], atol=0.01)
+
+
+@both_dialects
+def test_a_bake_goes_back_into_the_low_file(tmp_path, form):
+    high = Scene()
+    high.mesh(high.model(), positions=[[x, y, 0.1 * x - 0.05] for x, y in SQUARE_UVS])
+    files = tile()[0].save(tmp_path / "low.fbx", form), high.save(tmp_path / "high.fbx", form)
+    nt.assets.bake_asset(*files, "baked.fbx", size=8, bits=16, front=1, back=1)
+    (part,) = nt.read_scene("baked.fbx")
+    assert_array_equal(part.mesh.tangents, [[1, 0, 0, 1]] * 4)
+    tilt = np.array([-0.1, 0, 1]) / 1.01**0.5
+    assert_allclose(nt.read_normal_map(part.material.normal_texture)[4, 4], tilt, atol=1e-3)
