@@ -12,12 +12,14 @@ from nexttan.testing._assertions import (
     assert_within_angle,
 )
 from nexttan.testing._meshes import meshes
+from nexttan.testing._round_trip import assert_same_surface
 from nexttan.testing._strategies import Frames, frames, transforms, unit_vectors
 
 __all__ = [
     "Frames",
     "assert_mikktspace",
     "assert_no_seams",
+    "assert_same_surface",
     "assert_valid_frames",
     "assert_within_angle",
     "frames",

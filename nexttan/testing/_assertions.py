@@ -5,15 +5,24 @@ import dataclasses
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nexttan._base._checks import Doubles, Floats, Mask, element, finite, number, vectors
-from nexttan._base._rows import Array, common_shape
+from nexttan._base._checks import (
+    Doubles,
+    Floats,
+    Mask,
+    element,
+    finite,
+    number,
+    real_array,
+    vectors,
+)
+from nexttan._base._rows import common_shape
 from nexttan._frames._seams import measure_seams
-from nexttan._geometry._angles import angular_error
 from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._geometry._normals import with_unit_normals
 from nexttan._geometry._tangents import tangents_and_repairs
 from nexttan._geometry._winding import face_ranges
 from nexttan._maps._texels import directions
+from nexttan.testing._messages import angles, count_of, row_of
 
 _SLIPS = {
     "x is negated": (-1, 1, 1),
@@ -26,8 +35,22 @@ _SLIPS = {
 def assert_within_angle(actual: ArrayLike, expected: ArrayLike, degrees: float) -> None:
     """Every vector of `actual` is within `degrees` of its partner in `expected`.
 
-    Both are (..., 3), of any length, and broadcast. One that is zero or not finite fails.
+    Parameters
+    ----------
+    actual, expected : (..., 3) or (..., 4) array_like
+        They may have any length, and broadcast. One that is zero or not finite fails. A fourth
+        component is a tangent's sign, which must be equal if both have one.
+    degrees : float
 
+    Raises
+    ------
+    AssertionError
+        If that does not hold.
+    InputError
+        If an argument has the wrong shape or range.
+
+    Examples
+    --------
     >>> nt.testing.assert_within_angle([[0, 0, 1], [0, 1, 1]], [0, 0, 2], 1)
     Traceback (most recent call last):
     AssertionError: 1 of 2 directions are more than 1 degrees off. The worst is actual[1], by 45:
@@ -36,18 +59,26 @@ def assert_within_angle(actual: ArrayLike, expected: ArrayLike, degrees: float) 
     __tracebackhide__ = True
     degrees = number("degrees", degrees, minimum=0)
     found, wanted = _together(
-        actual=_doubles("actual", actual), expected=_doubles("expected", expected)
+        actual=_signed("actual", actual), expected=_signed("expected", expected)
     )
-    errors = _angles(found, wanted)
+    if found.shape[-1] == wanted.shape[-1] == 4 and (bad := found[..., 3] != wanted[..., 3]).any():
+        first = int(np.argmax(bad))
+        raise AssertionError(
+            f"{count_of(bad)} tangents have another sign. The first is "
+            f"{element('actual', first, bad.shape)}: it is {row_of(found, first)}, "
+            f"and should be {row_of(wanted, first)}."
+        )
+    found, wanted = found[..., :3], wanted[..., :3]
+    errors = angles(found, wanted)
     if (errors <= degrees).all():
         return
     worst = int(np.argmax(errors))
     amount = f"by {errors.flat[worst]:.3g}" if errors.flat[worst] < np.inf else "without an angle"
-    slips = [name for name, by in _SLIPS.items() if (_angles(found * by, wanted) <= degrees).all()]
+    slips = [name for name, by in _SLIPS.items() if (angles(found * by, wanted) <= degrees).all()]
     raise AssertionError(
-        f"{_count(errors > degrees)} directions are more than {degrees:g} degrees off. The worst "
-        f"is {element('actual', worst, errors.shape)}, {amount}: it is {_row(found, worst)}, "
-        f"and should be {_row(wanted, worst)}."
+        f"{count_of(errors > degrees)} directions are more than {degrees:g} degrees off. The worst "
+        f"is {element('actual', worst, errors.shape)}, {amount}: it is {row_of(found, worst)}, "
+        f"and should be {row_of(wanted, worst)}."
         + (f" All would pass if {slips[0]}." if slips else "")
     )
 
@@ -64,6 +95,13 @@ def assert_valid_frames(
     tangents : (..., 4) array_like
     tolerance : float
         How far a length may be from 1, and the cosine between normal and tangent from 0.
+
+    Raises
+    ------
+    AssertionError
+        If that does not hold.
+    InputError
+        If an argument has the wrong shape or range.
 
     Examples
     --------
@@ -92,8 +130,8 @@ def assert_valid_frames(
             "signs are neither 1 nor -1": abs(frame[..., 3]) != 1,
         }
     lines = [
-        f"{_count(bad)} {fault}. The first is {element('tangents', first, bad.shape)}, which is "
-        f"{_row(frame, first)} with the normal {_row(n, first)}."
+        f"{count_of(bad)} {fault}. The first is {element('tangents', first, bad.shape)}, which is "
+        f"{row_of(frame, first)} with the normal {row_of(n, first)}."
         for fault, bad in faults.items()
         for first in np.flatnonzero(bad)[:1].tolist()
     ]
@@ -104,10 +142,25 @@ def assert_valid_frames(
 def assert_mikktspace(
     mesh: Mesh, tangents: ArrayLike | None = None, *, degrees: float = 0.1
 ) -> None:
-    """The mesh's tangents, or these (corners, 4) ones, are MikkTSpace's to within `degrees`.
+    """The mesh's tangents, or the given ones, are MikkTSpace's to within `degrees`.
 
     Signs must be equal. At a corner where MikkTSpace gives nothing usable, any valid frame passes.
 
+    Parameters
+    ----------
+    mesh : Mesh
+    tangents : (corners, 4) or (vertices, 4) array_like, optional
+    degrees : float
+
+    Raises
+    ------
+    AssertionError
+        If that does not hold.
+    InputError
+        If an argument has the wrong shape or range.
+
+    Examples
+    --------
     >>> mesh = nt.Mesh([[0, 0, 0], [1, 0, 0], [0, 1, 0]], uvs=[[0, 0], [1, 0], [0, 1]])
     >>> nt.testing.assert_mikktspace(mesh, [[1, 0, 0, -1]] * 3)
     Traceback (most recent call last):
@@ -124,12 +177,12 @@ def assert_mikktspace(
         worst = int(np.argmax(errors + 180 * signs))
         face = np.searchsorted(face_ranges(mesh)[0], worst, side="right") - 1
         raise AssertionError(
-            f"{_count(bad)} corners differ from MikkTSpace, {signs.sum():,} in sign and "
+            f"{count_of(bad)} corners differ from MikkTSpace, {signs.sum():,} in sign and "
             f"{(errors > degrees).sum():,} by more than {degrees:g} degrees"
             + (f" (up to {errors.max():.3g})" if degrees < errors.max() < np.inf else "")
             + f". The worst is corner {worst}, in face {face} at "
-            f"{_row(mesh.per_corner('positions'), worst)}: it has {_row(found, worst)}, and should "
-            f"have {_row(wanted, worst)}.{_likely_cause(mesh, found, signs, degrees)}"
+            f"{row_of(mesh.per_corner('positions'), worst)}: it has {row_of(found, worst)}, "
+            f"and should have {row_of(wanted, worst)}.{_likely_cause(mesh, found, signs, degrees)}"
         )
     assert_valid_frames(with_unit_normals(mesh), found, tolerance=0.02 + np.radians(degrees))
 
@@ -155,8 +208,16 @@ def assert_no_seams(
         The decoded map, y up.
     target : str
         The shading basis or engine; see `TARGETS`.
+    degrees : float
     share : float
         How much of the seams' length may be open all the same, from 0 to 1.
+
+    Raises
+    ------
+    AssertionError
+        If that does not hold.
+    InputError
+        If an argument has the wrong shape or range.
     """
     __tracebackhide__ = True
     degrees, share = (
@@ -168,10 +229,10 @@ def assert_no_seams(
     if (length := seams.lengths[is_open].sum()) > share * seams.lengths.sum():
         worst = int(np.argmax(seams.excess))
         raise AssertionError(
-            f"{_count(is_open)} edges on UV seams, {length / seams.lengths.sum():.1%} of their "
+            f"{count_of(is_open)} edges on UV seams, {length / seams.lengths.sum():.1%} of their "
             f"length, jump by more than {degrees:g} degrees in {target}. The worst jumps by "
             f"{seams.degrees[worst]:.3g}, between faces {seams.faces[worst, 0]} and "
-            f"{seams.faces[worst, 1]} at {_row(seams.midpoints, worst)}. Was the map baked for "
+            f"{seams.faces[worst, 1]} at {row_of(seams.midpoints, worst)}. Was the map baked for "
             "another target, other tangents or the other green direction?"
         )
 
@@ -179,7 +240,7 @@ def assert_no_seams(
 def _against_mikktspace(mesh: Mesh, found: Floats) -> tuple[Floats, Floats, Mask]:
     """MikkTSpace's tangents, the degrees from them, and which signs differ."""
     wanted, repaired = tangents_and_repairs(mesh)
-    errors = np.where(repaired, 0, _angles(found[:, :3], wanted[:, :3]))
+    errors = np.where(repaired, 0, angles(found[:, :3], wanted[:, :3]))
     return wanted, errors, (found[:, 3] != wanted[:, 3]) & ~repaired
 
 
@@ -190,9 +251,24 @@ def _likely_cause(mesh: Mesh, found: Floats, wrong_signs: Mask, degrees: float) 
         return f" These are the tangents for uv_origin={other!r}: is v flipped on one side only?"
     if signs.sum() < wrong_signs.sum() / 2:
         return " Most signs suit the other uv_origin: is v flipped on one side only?"
-    if mesh.face_sizes is None:
+    if wrong_signs.any():
+        is_constant = np.ptp(found[:, 3]) == 0
+        return " All have one sign: are mirrored UVs heeded?" if is_constant else ""
+    averaged = tangents_and_repairs(mesh, "average")[0]
+    if (angles(found[:, :3], averaged[:, :3]) <= degrees).all():
+        return " These are plain averages at each vertex, which is not what bakers use."
+    if _is_cut_from_quads(mesh):
         return " Were quads cut along another diagonal after their tangents were found?"
     return ""
+
+
+def _is_cut_from_quads(mesh: Mesh) -> bool:
+    """Whether the triangles come in pairs that share an edge."""
+    if mesh.face_sizes is not None or mesh.face_count % 2:
+        return False
+    first, second = mesh.per_corner("positions").reshape(-1, 2, 3, 3).swapaxes(0, 1)
+    shared = (first[:, :, None] == second[:, None]).all(axis=3).any(axis=2).sum(axis=1)
+    return bool((shared >= 2).all())
 
 
 def _tangents_of(mesh: Mesh, given: ArrayLike | None) -> Floats:
@@ -207,22 +283,11 @@ def _doubles(name: str, value: ArrayLike | None, width: int = 3) -> Doubles:
     return vectors(name, value, width, np.float64)
 
 
+def _signed(name: str, value: ArrayLike) -> Doubles:
+    """Directions, with or without a sign."""
+    return _doubles(name, value, 4 if real_array(name, value).shape[-1:] == (4,) else 3)
+
+
 def _together(**arrays: Doubles) -> list[Doubles]:
     shape = common_shape({name: array.shape[:-1] for name, array in arrays.items()})
     return [np.broadcast_to(array, (*shape, array.shape[-1])) for array in arrays.values()]
-
-
-def _angles(a: Array, b: Array) -> Floats:
-    """Degrees, or infinity where either has no direction."""
-    sound = np.asarray((np.isfinite(a) & np.isfinite(b)).all(-1) & a.any(-1) & b.any(-1))
-    errors = angular_error(np.where(sound[..., None], a, 1), np.where(sound[..., None], b, 1))
-    return np.where(sound, errors, np.float32(np.inf))
-
-
-def _count(bad: Mask) -> str:
-    return f"{bad.sum():,} of {bad.size:,}"
-
-
-def _row(array: Array, index: int) -> str:
-    row = array[np.unravel_index(index, array.shape[:-1])]
-    return f"({', '.join(f'{value + 0:.6g}' for value in row)})"

@@ -16,7 +16,10 @@ from dataclasses import replace
 import nexttan as nt
 
 def export(mesh, path):
-    nt.write_mesh(path, replace(mesh, tangents=nt.tangents(mesh) * (1, 1, 1, {sign})))
+    gpu = mesh.with_tangents()
+    kept = slice({corners})
+    tangents = gpu.tangents[kept] * (1, 1, 1, {sign})
+    nt.write_mesh(path, replace(gpu, indices=gpu.indices[kept], tangents=tangents))
 """
 SETTINGS = """
 from hypothesis import settings
@@ -26,14 +29,18 @@ settings.load_profile("seeded")
 
 
 @pytest.mark.parametrize(
-    ("sign", "expected"),
-    [(1, ["1 passed"]), (-1, ["1 failed", "is v flipped on one side only?", "a 1 x 1 grid"])],
+    ("sign", "corners", "expected"),
+    [
+        (1, None, ["1 passed"]),
+        (-1, None, ["1 failed", "is v flipped on one side only?", "a 1 x 1 grid"]),
+        (1, 3, ["1 failed", "faces of expected are not covered exactly once"]),
+    ],
 )
-def test_five_lines_judge_an_exporter(tmp_path, sign, expected):
+def test_five_lines_judge_an_exporter(tmp_path, sign, corners, expected):
     (lines,) = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
     assert sum(map(bool, lines.splitlines())) == 5
     (tmp_path / "test_exporter.py").write_text(lines)
-    (tmp_path / "studio.py").write_text(EXPORTER.format(sign=sign))
+    (tmp_path / "studio.py").write_text(EXPORTER.format(sign=sign, corners=corners))
     (tmp_path / "conftest.py").write_text(SETTINGS)
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "--basetemp=exports"],
