@@ -3,6 +3,7 @@
 
 #include "texture/barycentric.h"
 #include "texture/layers.h"
+#include "texture/polygon.h"
 #include "texture/resample.h"
 #include "texture/sample.h"
 
@@ -121,28 +122,32 @@ NT_FUNCTION(combine_layers)
 
 NT_FUNCTION(barycentric)
 {
-    nt_rows points, triangles;
+    nt_rows points, faces;
     int width;
     float *out;
-    size_t count;
+    size_t corners, count;
     nt_call call;
-    if (!nt_unpack(arguments, "rows rows int >f32 size", &points, &triangles, &width, &out, &count))
+    if (!nt_unpack(arguments, "rows rows int size >f32 size", &points, &faces, &width, &corners,
+                   &out, &count))
         return NULL;
     nt_enter(&call);
-    return nt_leave_with(&call, NT_OK, nt_barycentric(points, triangles, width, out, count));
+    size_t degenerate = corners == 3
+                            ? nt_barycentric(points, faces, width, out, count)
+                            : nt_polygon_weights(points, faces, width, corners, out, count);
+    return nt_leave_with(&call, NT_OK, degenerate);
 }
 
 NT_FUNCTION(interpolate)
 {
     nt_rows values, weights;
-    size_t channels, count;
+    size_t corners, channels, count;
     float *out;
     nt_call call;
-    if (!nt_unpack(arguments, "rows rows size >f32 size", &values, &weights, &channels, &out,
-                   &count))
+    if (!nt_unpack(arguments, "rows rows size size >f32 size", &values, &weights, &corners,
+                   &channels, &out, &count))
         return NULL;
     nt_enter(&call);
-    nt_interpolate(values, weights, channels, out, count);
+    nt_interpolate(values, weights, corners, channels, out, count);
     return nt_leave(&call, NT_OK);
 }
 

@@ -51,3 +51,25 @@ def test_wrong_shapes_are_refused():
         barycentric((0, 0), TRIANGLE)
     with pytest.raises(nt.InputError, match=r"values\[\.\.\., None\]"):
         interpolate((1, 2, 3), (1, 0, 0))
+
+
+@pytest.mark.parametrize("sides", [4, 5, 9])
+def test_a_polygons_weights_make_the_point_and_are_positive_inside(sides):
+    random = np.random.default_rng(sides)
+    turns = np.sort(random.uniform(0, 2 * np.pi, sides))
+    plane = np.linalg.qr(random.normal(size=(3, 3)))[0]
+    polygon = np.column_stack([np.cos(turns), 2 * np.sin(turns)]) @ plane[:2]
+    inside = random.dirichlet(np.ones(sides), 50) @ polygon
+    for points in inside, 3 * inside + plane[0]:
+        weights = nt.texture.barycentric(points + plane[2], polygon)
+        np.testing.assert_allclose(weights.sum(axis=1), 1, atol=1e-5)
+        np.testing.assert_allclose(nt.texture.interpolate(polygon, weights), points, atol=1e-4)
+    assert nt.texture.barycentric(inside, polygon).min() > 0
+
+
+def test_on_a_polygons_outline_only_the_ends_of_the_edge_count():
+    square = [(0, 0), (4, 0), (4, 4), (0, 4)]
+    weights = nt.texture.barycentric([(2, 2), (1, 0), (4, 4), (0, 3)], square)
+    assert weights.tolist() == [[0.25] * 4, [0.75, 0.25, 0, 0], [0, 0, 1, 0], [0.25, 0, 0, 0.75]]
+    with pytest.raises(nt.InputError, match="has no area"):
+        nt.texture.barycentric((0, 0), [(0, 0), (1, 1), (2, 2), (3, 3)])

@@ -11,7 +11,7 @@ size_t nt_barycentric(nt_rows points, nt_rows triangles, int width, float *out, 
 
 typedef struct interpolation {
     nt_rows values, weights;
-    size_t channels;
+    size_t corners, channels;
     float *out;
 } interpolation;
 
@@ -21,15 +21,19 @@ static void interpolate_range(void *context, nt_range range)
     const interpolation *job = context;
     size_t channels = job->channels;
     for (size_t i = range.begin; i < range.end; i++) {
-        const float *a = nt_row(job->values, i), *b = a + channels, *c = b + channels;
-        nt_vec3 weights = nt_load(nt_row(job->weights, i));
-        for (size_t k = 0; k < channels; k++)
-            job->out[i * channels + k] = nt_dot(weights, (nt_vec3){a[k], b[k], c[k]});
+        const float *values = nt_row(job->values, i), *weights = nt_row(job->weights, i);
+        for (size_t c = 0; c < channels; c++) {
+            float sum = weights[0] * values[c];
+            for (size_t k = 1; k < job->corners; k++)
+                sum += weights[k] * values[k * channels + c];
+            job->out[i * channels + c] = sum;
+        }
     }
 }
 
-void nt_interpolate(nt_rows values, nt_rows weights, size_t channels, float *out, size_t count)
+void nt_interpolate(nt_rows values, nt_rows weights, size_t corners, size_t channels, float *out,
+                    size_t count)
 {
-    interpolation job = {values, weights, channels, out};
+    interpolation job = {values, weights, corners, channels, out};
     nt_parallel_for(interpolate_range, &job, count, GRAIN);
 }

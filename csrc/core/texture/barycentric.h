@@ -9,9 +9,10 @@
  * Writes out[3 * count], and returns the first triangle that has no area, or NT_NOWHERE. */
 size_t nt_barycentric(nt_rows points, nt_rows triangles, int width, float *out, size_t count);
 
-/* A row of `values` is three corners of `channels` each, and one of `weights` is 3 wide. Writes
+/* A row of `values` is `corners` times `channels` wide, and one of `weights` `corners`. Writes
  * out[count * channels]. */
-void nt_interpolate(nt_rows values, nt_rows weights, size_t channels, float *out, size_t count);
+void nt_interpolate(nt_rows values, nt_rows weights, size_t corners, size_t channels, float *out,
+                    size_t count);
 
 typedef struct nt_barycentric_job {
     nt_rows points, triangles;

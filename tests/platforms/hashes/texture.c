@@ -85,7 +85,7 @@ static void layers_and_weights(void)
         hash_number(nt_barycentric(a, b, width, out, ROWS));
         hash_floats(out, 3 * ROWS);
     }
-    nt_interpolate(b, a, 3, out, ROWS);
+    nt_interpolate(b, a, 3, 3, out, ROWS);
     hash_floats(out, 3 * ROWS);
 }
 
