@@ -12,6 +12,7 @@ from nexttan._base._publishing import publish_lazily, restore_former_modules
 if TYPE_CHECKING:
     from nexttan import analysis, assets, codec, mapping, patch, preview, testing, texture
     from nexttan._baking._bake import bake
+    from nexttan._baking._error import Deviation as Deviation
     from nexttan._baking._result import Bake
     from nexttan._base._errors import FileError, InputError
     from nexttan._base._runtime import Info as Info
@@ -111,6 +112,7 @@ __all__ = [
 #: What each module defines. It is imported when one of its names is first used.
 _HOMES = {
     "_baking._bake": "bake",
+    "_baking._error": "Deviation",
     "_baking._result": "Bake",
     "_base._errors": "FileError InputError",
     "_base._runtime": "Info info set_threads",

@@ -8,6 +8,7 @@ from nexttan._baking._canvas import BakeCanvas, TileFaces
 from nexttan._baking._hits import SurfaceHits
 from nexttan._baking.passes._pass import BakePass, BakeScene
 from nexttan._base._checks import Floats
+from nexttan._base._publishing import top_level
 from nexttan._geometry._angles import angular_error
 from nexttan._maps._sampling import sample
 
@@ -18,6 +19,7 @@ _PROBES = 200
 _GOLDEN = 0.382
 
 
+@top_level
 @dataclass(frozen=True)
 class Deviation:
     """The angle between the mapped low mesh and the high one, in degrees."""

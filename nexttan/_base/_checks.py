@@ -71,7 +71,10 @@ def tile_counts(name: str, tile: object) -> tuple[float, float]:
 def real_array(name: str, value: ArrayLike | None) -> NDArray[Any]:
     """`value` as an array of real numbers, in the dtype that it came with."""
     try:
-        array = np.asarray(value)
+        is_dlpack = hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
+        array = np.from_dlpack(value) if is_dlpack else np.asarray(value)  # type: ignore[arg-type]
+    except (BufferError, RuntimeError) as error:
+        raise InputError(f"{name} cannot be read ({error}); is it in main memory?") from error
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} is not a rectangular array of numbers ({error})") from error
     if array.dtype.kind not in "biuf":

@@ -110,6 +110,11 @@ class Transform:
         return self._matrix
 
     @property
+    def normal_matrix(self) -> Doubles:
+        """The (..., 3, 3) inverse transpose of the linear part, for a shader. It is read-only."""
+        return self._inverse[..., :3, :3].swapaxes(-1, -2)
+
+    @property
     def shape(self) -> tuple[int, ...]:
         """The shape of the stack; ``()`` for a single transform."""
         return self._signs.shape

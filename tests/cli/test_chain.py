@@ -31,8 +31,7 @@ def test_a_bake_under_an_uneven_scale_has_no_seams(target):
     matrix = np.diag([3, 1, 0.4, 1])
     write_parts("low.glb", [nt.Part("box", CUBE.with_tangents(), matrix)])
     nt.write_mesh("high.obj", nt.Transform(matrix).mesh(shapes.cube()))
-    (warning,) = bake_asset("low.glb", "high.obj", "map.png", size=256, target=target).warnings
-    assert "scaled unevenly" in warning
+    assert bake_asset("low.glb", "high.obj", "map.png", size=256, target=target).warnings == ()
     assert_flat("low.glb", normal_map="map.png", target=target)
     assert check_asset("low.glb", normal_map="map.png", target=target).findings == ()
     nt.write_normal_map("wrong.png", nt.read_normal_map("map.png")[..., [1, 0, 2]])

@@ -259,3 +259,8 @@ def test_a_copy_keeps_every_bit(clone):
     assert clone(t).inverse.matrix.tobytes() == matrix.tobytes()
     assert matrix.flags.writeable
     assert not clone(t).matrix.flags.writeable
+
+
+def test_the_normal_matrix_is_the_inverse_transpose():
+    sheared = nt.Transform([[[2, 1, 0], [0, 1, 0], [0, 0, 4]]])
+    assert sheared.normal_matrix.tolist() == [[[0.5, 0, 0], [-0.5, 1, 0], [0, 0, 0.25]]]

@@ -80,6 +80,43 @@ SENTENCES = {
         "The map is for the other convention (OpenGL or DirectX), so light from above seems to "
         "come from below.",
     ),
+    "normal-invalid": (
+        "Broken normals",
+        "Some vertex normals are zero or of the wrong length, which gives dark or uneven spots.",
+    ),
+    "normal-split": (
+        "Crease along a UV seam",
+        "The mesh's own normals break where its UVs do, which draws a line on a smooth surface.",
+    ),
+    "texture-turned": (
+        "Turned normal map",
+        "The material turns or mirrors its normal map, and engines light that in different ways.",
+    ),
+    "map-unreadable": (
+        "Map missing or damaged",
+        "A normal map cannot be read, so the surface has no detail.",
+    ),
+    "srgb-tagged": (
+        "Map tagged as a colour",
+        "The file says that the map is a colour, so a GPU tilts the whole surface.",
+    ),
+    "red-inverted": ("Red inverted", "Light from the left seems to come from the right."),
+    "xy-swapped": (
+        "Red and green swapped",
+        "Bumps are lit from another direction than the rest of the model.",
+    ),
+    "green-mixed": (
+        "Mixed green",
+        "Some of the map's detail follows one convention and some the other, so no flip mends it.",
+    ),
+    "frame-mismatch": (
+        "Baked for another engine",
+        "The map was baked for another way of shading, so flat faces look bent here.",
+    ),
+    "frame-unknown": (
+        "Map does not fit",
+        "No known way of reading this map fits the mesh. It may have been baked for another one.",
+    ),
     "seam": ("Visible seam", "The lighting jumps along UV seams, which shows as lines."),
     "normal-below-surface": (
         "Light leaks",
