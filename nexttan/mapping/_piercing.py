@@ -42,16 +42,20 @@ def fan_pierced_faces(
     fans = np.stack([corners, corners[following], hub_corner[owner]], axis=1)[blades]
     order, sizes = _replace_faces(sizes, candidates[owner[blades]], fans)
     attributes: dict[str, Any] = {}
-    if mesh.normals is not None:
-        rows = mesh.indices if mesh.normal_indices is None else mesh.normal_indices
-        blended = np.add.reduceat(weights[:, None] * mesh.normals[rows[corners]], firsts)
-        blended = unit(blended[cut], placement.axis)
-        if mesh.normal_indices is None:
+    for kind in "normal", "color":
+        values, own = getattr(mesh, f"{kind}s"), getattr(mesh, f"{kind}_indices")
+        if values is None:
+            continue
+        rows = mesh.indices if own is None else own
+        blended = np.add.reduceat(weights[:, None] * values[rows[corners]], firsts)[cut]
+        if kind == "normal":
+            blended = unit(blended, placement.axis)
+        if own is None:
             blended = blended[np.unique(hub_vertex, return_index=True)[1]]
         else:
-            new_rows = len(mesh.normals) + np.arange(len(blended))
-            attributes["normal_indices"] = np.concatenate([rows, new_rows])[order]
-        attributes["normals"] = np.concatenate([mesh.normals, blended])
+            new_rows = len(values) + np.arange(len(blended))
+            attributes[f"{kind}_indices"] = np.concatenate([rows, new_rows])[order]
+        attributes[f"{kind}s"] = np.concatenate([values, blended])
     return Mesh(
         np.concatenate([mesh.positions, hubs]),
         np.concatenate([mesh.indices, mesh.vertex_count + hub_vertex])[order],

@@ -31,6 +31,7 @@ static reading read_text(const uint8_t *text, size_t size, size_t chunk_count, n
         if (field == NT_OBJ_POSITION || found.counts[field])
             out->indices[field] = nt_allocate(arena, found.counts[NT_OBJ_CORNER], sizeof(uint32_t));
     }
+    out->colors = nt_allocate(arena, found.counts[NT_OBJ_POSITION], 16);
     out->face_sizes = nt_allocate(arena, found.counts[NT_OBJ_FACE], sizeof *out->face_sizes);
     out->labels = nt_allocate(arena, found.counts[NT_OBJ_LABEL], sizeof *out->labels);
     nt_obj_parse(text, chunks, chunk_count, out);

@@ -145,3 +145,10 @@ def test_tangles_on_a_lattice_give_finite_faces_within_one_turn(onto):
         mesh = project_mesh(tangle, onto=onto, center=(0, 0, 0))
         assert max(np.ptp(uv[:, 0]) for uv in faces(mesh, "uvs")) <= 1
         assert_allclose(mesh.positions[12:, ::2], 0, atol=1e-6)
+
+
+def test_the_hub_of_a_pierced_face_gets_its_mean_colour():
+    cap = [[1, 1, 0], [0, 1, -1], [-1, 1, 0], [0, 1, 1]]
+    mesh = nt.Mesh(cap, [[0, 1, 2, 3]], colors=np.eye(4))
+    fanned = nt.mapping.project_mesh(mesh, onto="sphere", center=(0, 0, 0))
+    assert fanned.colors[4].tolist() == [0.25] * 4
