@@ -14,6 +14,7 @@ from nexttan.io.asset import open_asset
 from nexttan.io.images.oiio import image_bytes
 from tests import usd_files as usd
 from tests.gltf_files import Builder, File
+from tests.validator import codes, validate
 
 OLD, NEW, ORM = (
     image_bytes(np.uint8([[texel]]), "a.png")
@@ -296,3 +297,16 @@ def test_a_texture_shows_its_fallback_and_what_viewers_prefer():
     (preferred,) = texture.alternatives
     assert (texture.data, preferred.data) == (OLD, b"ktx")
     assert np.array_equal(preferred.uv_transform, texture.uv_transform)
+
+
+@pytest.mark.validator
+def test_a_folded_and_baked_file_is_valid_gltf():
+    with open_asset(source(".gltf", TURN, emissiveTexture={"index": 0}), DEFAULT_LIMITS) as asset:
+        (use,) = asset.uses
+        asset.fold_transform(use.material)
+        asset.set_normals(use.geometry, np.float32([[0.6, 0, 0.8]] * 6 + [[0, 0, 1]] * 6))
+        asset.set_tangents(use.geometry, TangentRule())
+        asset.set_texture(use.material, "color", Texture("c", data=NEW), baked=True)
+        asset.save("out/b.glb")
+    assert codes(validate("out/b.glb")) == set()
+    assert nt.read_scene("out/b.glb")[0].material.color_texture.uv_set is None

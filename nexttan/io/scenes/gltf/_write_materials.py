@@ -180,8 +180,8 @@ class MaterialWriter:
             self.notes.append(Note("texture-evaluated", text))
         elif green == "up" and media_type(data) in CORE_TYPES:
             return data
-        storage = Storage(bits=8 if stored.texels.itemsize == 1 else 16)
-        return storage.file_bytes(stored.normals(green), "map.png", stored.alpha)
+        storage = Storage(bits=8 if stored.texels.itemsize == 1 else 16, channels=3)
+        return storage.file_bytes(stored.normals(green), "map.png", stored.packed)
 
     def _leave_out(self, texture: Texture, reason: str, code: str = "texture-unfit") -> None:
         note = Note(code, f"the texture {quoted(texture.name)} {reason}, so it is left out")
