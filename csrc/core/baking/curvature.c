@@ -11,16 +11,17 @@
 #include "runtime/parallel.h"
 
 enum { GRAIN = 4096, SIDE = 4, ROW_FLOATS = 2 * SIDE };
+enum { ROW_STEP = 2 * ROW_FLOATS, PLANE_STEP = 2 * SIDE * ROW_STEP }; /* in a window */
 
 typedef struct cell {
     int32_t x, y, z;
 } cell;
 
-/* The 4 x 4 x 4 nodes that bear on one cell, laid out as a brick: (bend, area) for each. Points
- * come in runs within a cell, so the grid is visited only when the cell changes. */
+/* A copy of 2 x 2 x 2 bricks, with (bend, area) at each node. It has all that bears on a point in
+ * its first brick. Points come in runs, so the grid is visited only when that brick changes. */
 typedef struct window {
-    float rows[SIDE * SIDE][ROW_FLOATS];
-    cell first;
+    float nodes[2 * SIDE * PLANE_STEP];
+    cell brick;
     bool is_open;
 } window;
 
@@ -66,16 +67,27 @@ NT_INLINE cell locate(nt_vec3 point, float weights[3][SIDE])
     return first;
 }
 
-NT_INLINE bool shows(const window *view, cell first)
+NT_INLINE cell brick_of(cell node)
 {
-    return view->is_open && view->first.x == first.x && view->first.y == first.y &&
-           view->first.z == first.z;
+    return (cell){node.x >> 2, node.y >> 2, node.z >> 2};
 }
 
-/* The brick of a node, or NULL. With `owner`, a missing one is added if there is room. */
-NT_INLINE float *find_brick(const nt_bend_grid *grid, cell node, spreader *owner)
+NT_INLINE bool shows(const window *view, cell node)
 {
-    int64_t key = 1 + (node.x >> 2 | (int64_t)(node.y >> 2) << 20 | (int64_t)(node.z >> 2) << 40);
+    cell brick = brick_of(node);
+    return view->is_open && view->brick.x == brick.x && view->brick.y == brick.y &&
+           view->brick.z == brick.z;
+}
+
+NT_INLINE float *node_in(window *view, cell node)
+{
+    return view->nodes + PLANE_STEP * (node.z & 3) + ROW_STEP * (node.y & 3) + 2 * (node.x & 3);
+}
+
+/* NULL if it is missing. With `owner`, a missing one is added if there is room. */
+NT_INLINE float *find_brick(const nt_bend_grid *grid, cell brick, spreader *owner)
+{
+    int64_t key = 1 + (brick.x | (int64_t)brick.y << 20 | (int64_t)brick.z << 40);
     size_t mask = 2 * grid->capacity - 1;
     size_t slot = (size_t)((uint64_t)key * 0x9e3779b97f4a7c15u >> 32) & mask;
     while (grid->keys[slot] != key && grid->keys[slot] != 0)
@@ -88,35 +100,30 @@ NT_INLINE float *find_brick(const nt_bend_grid *grid, cell node, spreader *owner
     return grid->bricks + (size_t)grid->numbers[slot] * NT_BRICK_FLOATS;
 }
 
-/* Reads the window from the grid, or with `owner` adds it to the grid. It overlaps two bricks
- * along each axis, or one where it is aligned. */
+/* Reads the window from the grid, or with `owner` adds it to the grid. */
 NT_INLINE void exchange(const nt_bend_grid *grid, window *view, spreader *owner)
 {
     static const float empty[NT_BRICK_FLOATS];
-    cell first = view->first, shift = {first.x & 3, first.y & 3, first.z & 3};
-    float *bricks[2][2][2];
-    for (int32_t k = 0; k < 8; k++) {
-        cell node = {first.x + 3 * (k & 1), first.y + 3 * (k >> 1 & 1), first.z + 3 * (k >> 2)};
-        float *brick = bricks[k >> 2][k >> 1 & 1][k & 1] = find_brick(grid, node, owner);
-        if (owner != NULL && brick == NULL)
-            return;
-    }
-    for (int32_t row = 0; row < SIDE * SIDE; row++) {
-        int32_t y = shift.y + (row & 3), z = shift.z + (row >> 2);
-        float **pair = bricks[z >> 2][y >> 2], both[2 * ROW_FLOATS] = {0};
-        size_t start = (size_t)((z & 3) * SIDE + (y & 3)) * ROW_FLOATS;
-        if (owner != NULL) {
-            memcpy(both + 2 * shift.x, view->rows[row], sizeof *view->rows);
-            for (size_t side = 0; side < 2; side++)
-                for (size_t k = 0; k < ROW_FLOATS; k++)
-                    pair[side][start + k] += both[side * ROW_FLOATS + k];
-        } else {
-            for (size_t side = 0; side < 2; side++)
-                memcpy(both + side * ROW_FLOATS, (pair[side] ? pair[side] : empty) + start,
-                       sizeof *view->rows);
-            memcpy(view->rows[row], both + 2 * shift.x, sizeof *view->rows);
+    for (int32_t corner = 0; corner < 8; corner++) {
+        int32_t x = corner & 1, y = corner >> 1 & 1, z = corner >> 2;
+        cell place = {view->brick.x + x, view->brick.y + y, view->brick.z + z};
+        float *restrict brick = find_brick(grid, place, owner);
+        float *first = view->nodes + SIDE * (PLANE_STEP * z + ROW_STEP * y + 2 * x);
+        for (int32_t row = 0; row < SIDE * SIDE; row++) {
+            float *held = first + PLANE_STEP * (row >> 2) + ROW_STEP * (row & 3);
+            if (owner == NULL)
+                memcpy(held, (brick ? brick : empty) + ROW_FLOATS * row, ROW_FLOATS * sizeof *held);
+            else if (brick != NULL)
+                for (int32_t k = 0; k < ROW_FLOATS; k++)
+                    brick[ROW_FLOATS * row + k] += held[k];
         }
     }
+}
+
+NT_INLINE void add_row(float *restrict sums, float weight, const float *restrict row)
+{
+    for (size_t k = 0; k < ROW_FLOATS; k++)
+        sums[k] += weight * row[k];
 }
 
 static void flush(spreader *to)
@@ -134,13 +141,14 @@ static void spread_point(spreader *to, nt_vec3 point, float bend, float area)
     cell first = locate(point, weights);
     if (!shows(&to->held, first)) {
         flush(to);
-        to->held.first = first, to->held.is_open = true;
+        to->held.brick = brick_of(first), to->held.is_open = true;
     }
     for (size_t x = 0; x < SIDE; x++)
         line[2 * x] = weights[0][x] * bend, line[2 * x + 1] = weights[0][x] * area;
-    for (size_t row = 0; row < SIDE * SIDE; row++)
-        for (size_t k = 0; k < ROW_FLOATS; k++)
-            to->held.rows[row][k] += weights[2][row >> 2] * weights[1][row & 3] * line[k];
+    float *nodes = node_in(&to->held, first);
+    for (size_t z = 0; z < SIDE; z++)
+        for (size_t y = 0; y < SIDE; y++)
+            add_row(nodes + PLANE_STEP * z + ROW_STEP * y, weights[1][y] * weights[2][z], line);
 }
 
 static bool is_beyond(float a, float b, float c, float extent)
@@ -259,16 +267,20 @@ size_t nt_spread_curvature(nt_bend_grid grid, nt_bent_mesh mesh)
     return to.is_full ? NT_NOWHERE : to.used;
 }
 
-NT_INLINE float gathered(const window *view, float weights[3][SIDE])
+NT_INLINE float weighed(const float *first, size_t step, const float weights[SIDE])
 {
-    float line[ROW_FLOATS] = {0}, bend = 0, area = 0;
-    for (size_t z = 0; z < SIDE; z++) {
-        const float (*rows)[ROW_FLOATS] = view->rows + SIDE * z;
-        const float *y = weights[1];
+    return (weights[0] * first[0] + weights[1] * first[step]) +
+           (weights[2] * first[2 * step] + weights[3] * first[3 * step]);
+}
+
+NT_INLINE float gathered(const float *nodes, float weights[3][SIDE])
+{
+    float plane[SIDE * ROW_FLOATS], line[ROW_FLOATS], bend = 0, area = 0;
+    for (size_t y = 0; y < SIDE; y++)
         for (size_t k = 0; k < ROW_FLOATS; k++)
-            line[k] += weights[2][z] * ((y[0] * rows[0][k] + y[1] * rows[1][k]) +
-                                        (y[2] * rows[2][k] + y[3] * rows[3][k]));
-    }
+            plane[ROW_FLOATS * y + k] = weighed(nodes + ROW_STEP * y + k, PLANE_STEP, weights[2]);
+    for (size_t k = 0; k < ROW_FLOATS; k++)
+        line[k] = weighed(plane + k, ROW_FLOATS, weights[1]);
     for (size_t x = 0; x < SIDE; x++)
         bend += weights[0][x] * line[2 * x], area += weights[0][x] * line[2 * x + 1];
     return area > 0 ? bend / area : 0;
@@ -287,10 +299,10 @@ static void gather_range(void *context, nt_range range)
         float weights[3][SIDE];
         cell first = locate(point, weights);
         if (!shows(&view, first)) {
-            view.first = first, view.is_open = true;
+            view.brick = brick_of(first), view.is_open = true;
             exchange(&job->grid, &view, NULL);
         }
-        job->out[i] = gathered(&view, weights) / job->grid.cell;
+        job->out[i] = gathered(node_in(&view, first), weights) / job->grid.cell;
     }
 }
 
