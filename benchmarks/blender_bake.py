@@ -1,4 +1,7 @@
-"""Run inside Blender: times a Cycles bake of the meshes in an .npz file, and saves the map."""
+"""Run inside Blender: times a Cycles bake of the meshes in an .npz file, and saves the map.
+
+Occlusion is baked with two seeds, so that the difference shows its noise.
+"""
 
 import sys
 import time
@@ -34,23 +37,28 @@ node = material.node_tree.nodes.active = material.node_tree.nodes.new("ShaderNod
 node.image = bpy.data.images.new("map", size, size, float_buffer=True, is_data=True)
 low.data.materials.append(material)
 bpy.context.scene.render.engine = "CYCLES"
-bpy.context.scene.cycles.samples = 1
+bpy.context.scene.cycles.samples = int(arrays["rays"])
+bpy.context.scene.cycles.use_adaptive_sampling = False
+bpy.context.scene.world = bpy.data.worlds.new("sky")
+bpy.context.scene.world.light_settings.distance = 1e3
+for kind in "diffuse", "shadow":  # or the low mesh would hide the sky from the high one
+    setattr(low, f"visible_{kind}", False)
 bpy.context.scene.cycles.use_denoising = False
 
-times = []
-for _ in range(2):
-    start = time.perf_counter()
+times, maps = [], []
+for seed in range(2):
+    bpy.context.scene.cycles.seed = seed
+    start = time.perf_counter(), time.process_time()
     bpy.ops.object.bake(
-        type="NORMAL",
+        type=str(arrays["type"]),
         use_selected_to_active=True,
         cage_extrusion=distance,
         max_ray_distance=2 * distance,
         margin=16,
         margin_type="EXTEND",
     )
-    times.append(time.perf_counter() - start)
-print("seconds:", min(times))
-
-texels = np.empty(size * size * 4, np.float32)
-node.image.pixels.foreach_get(texels)
-np.save(path.with_suffix(".npy"), 2 * texels.reshape(size, size, 4)[::-1, :, :3] - 1)
+    times.append((time.perf_counter() - start[0], time.process_time() - start[1]))
+    texels = np.empty(size * size * 4, np.float32)
+    node.image.pixels.foreach_get(texels)
+    maps.append(texels.reshape(size, size, 4)[::-1, :, :3])
+np.savez(path.with_name("baked.npz"), maps=maps, seconds=np.min(times, axis=0))

@@ -130,7 +130,10 @@ class SurfaceHits:
         """(n, channels) from a function that shades one part at a time, and may broadcast."""
         values = np.empty((len(self), channels), np.float32)
         for part, rows, places in self.parts:
-            values[rows] = shade(part, places)
+            own = shade(part, places)
+            if len(self.parts) == 1:
+                return own if own.ndim == 2 else np.tile(own, (len(self), channels // len(own)))
+            values[rows] = own
         return values
 
     def in_map_space(self, directions: Floats) -> Floats:

@@ -1,7 +1,10 @@
 """Each map against a closed form."""
 
 import dataclasses
+import importlib
 import math
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -35,6 +38,18 @@ def test_occlusion_of_a_sphere_over_a_plane(samples):
     assert abs(errors.mean()) < 0.001
     # Bands would be errors that neighbours share. Those of noise shrink eightfold in such blocks.
     assert errors.reshape(8, 8, 8, 8).mean(axis=(1, 3)).std() < errors.std() / 6
+
+
+@pytest.mark.heavy
+def test_occlusion_agrees_with_cycles(monkeypatch):
+    blender = shutil.which("blender") or pytest.skip("needs Blender")
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+    benchmark = importlib.import_module("bake")
+    low, high = benchmark.torus(40, 16, 0), benchmark.torus(320, 160, 0.02)
+    theirs = benchmark.in_cycles(blender, low, high, "AO", 96, 256)[1].mean(axis=0)[..., 0]
+    result = nt.bake(low, high, 96, maps=["ao"], samples=4, rays=512, **benchmark.GIVEN)
+    ours = result.maps["ao"][result.covered]
+    assert ours.std() > 0.1 and np.abs(ours - theirs[result.covered]).mean() < 0.015
 
 
 def test_only_what_is_within_the_distance_occludes():

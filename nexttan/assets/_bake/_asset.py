@@ -22,6 +22,7 @@ from nexttan._maps._udim import reaches_outside, tiles_of
 from nexttan.assets._bake._inputs import BakeInputs
 from nexttan.assets._bake._names import listed
 from nexttan.assets._bake._plan import LowPart, PlannedMap, Tiles
+from nexttan.assets._bake._sources import painted_mesh
 from nexttan.io._export import EXPORTS
 from nexttan.io._files import PathLike, suffix_of
 from nexttan.io._rearranged import rearranged
@@ -114,6 +115,11 @@ class Carrier:
                 f"{self._frame.target} inverts green under a node that mirrors, so the map is "
                 f"right only while these stay mirrored: {listed(mirrored)}",
             )
+        materials = {use.material for use in lows} - {None}
+        bare = [use for use in self._inputs.unmapped if use.material in materials]
+        if bare and "" in self._obstacles.values() and not self.is_new:
+            text = f"parts with no UVs share a material that gets maps: {listed(bare)}"
+            yield Note("no-uvs", text + "; give them a material of their own")
         painted = [use for use in lows if use.mesh.colors is not None]
         if painted and self.takes("color") and not self.is_new:
             text = f"low parts keep vertex colours, which tint the baked ones: {listed(painted)}"
@@ -231,7 +237,8 @@ def _needs_udim(lows: list[Use]) -> bool:
 def _by_tile(
     part: LowPart, maps: dict[int, tuple[EmbeddedMap, ...]], frame: MapFrame
 ) -> Iterator[tuple[Mesh, tuple[EmbeddedMap, ...]]]:
-    mesh = part.surface.mesh
+    is_recoloured = any(each.name == "color" for own in maps.values() for each in own)
+    mesh = part.surface.mesh if is_recoloured else painted_mesh(part.surface)
     if not frame.engine.reads_tangents:  # a renderer uses that basis when it finds none
         mesh = replace(mesh, tangents=None)
     if len(maps) == 1:

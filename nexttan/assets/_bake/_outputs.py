@@ -12,6 +12,7 @@ from nexttan._baking._result import Bake, check_room, map_bytes
 from nexttan._baking._settings import BakeSettings, MapName
 from nexttan._baking.passes._pass import ValueRange
 from nexttan._base._errors import FileError, InputError
+from nexttan._maps._channel_layout import as_layout
 from nexttan._maps._conventions import Green
 from nexttan.assets._bake._asset import Carrier, EmbeddedMap
 from nexttan.assets._bake._plan import PlannedMap
@@ -66,7 +67,11 @@ class Outputs:
         # Wrong options and missing folders are better found before the bake than after it.
         if height is not None:
             for_output(height, _FLOAT_SUFFIXES)
-        is_plain = storage.channels in (None, 3) and storage.bits != 32 and not storage.signed
+        is_plain = (
+            as_layout(storage.channels or 3) == as_layout(3)
+            and storage.bits != 32
+            and not storage.signed
+        )
         if self.is_asset and not (settings.space == "tangent" and is_plain):
             raise InputError(
                 "an asset takes only tangent-space maps with three unsigned channels of 8 or 16 "

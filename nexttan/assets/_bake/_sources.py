@@ -66,6 +66,9 @@ class HighReader:
         if material.unread and slots:
             text = f"the high material {material.name!r} is not read in full: {material.unread}"
             self.notes.append(Note("high-material-unread", text))
+        if "emission" in slots and max(material.emission) > 1:
+            text = f"the emission of {material.name!r} is over 1, which only a float image holds"
+            self.notes.append(Note("emission-clipped", text))
 
         surface = None
         if "normal" in chains:
@@ -84,12 +87,7 @@ class HighReader:
     def _as_shaded(self, use: Use, surface: Surface) -> tuple[Mesh, Selection]:
         """`_as_it_is`, but with the triangles that a normal map is read on."""
         cut = triangulate(use.mesh, quads=self._frame.quads).corners.reshape(-1)
-        corners = cut[surface.corners.reshape(-1)]
-        mesh = replace(surface.mesh, tangents=None)
-        if use.mesh.colors is not None:
-            colors = use.mesh.per_corner("colors")[corners]
-            mesh = replace(mesh, colors=colors, color_indices=np.arange(len(colors), dtype="u4"))
-        return mesh, corners
+        return replace(painted_mesh(surface), tangents=None), cut[surface.corners.reshape(-1)]
 
     def _tiles(
         self, use: Use, material: Material, slot: str, texture: Texture
@@ -135,6 +133,15 @@ class HighReader:
                 self._limits.check_size(self._held_bytes)
             self._chains[key] = mip_chain(np.nan_to_num(values, copy=False), wrap=texture.wrap)
         return self._chains[key]
+
+
+def painted_mesh(surface: Surface) -> Mesh:
+    """`Surface.mesh`, with the vertex colours of the mesh that it was made from."""
+    own = surface.source.own
+    if own.colors is None:
+        return surface.mesh
+    rows = own.indices if own.color_indices is None else own.color_indices
+    return replace(surface.mesh, colors=own.colors, color_indices=rows[surface.corners.reshape(-1)])
 
 
 def _as_it_is(use: Use) -> tuple[Mesh, Selection]:

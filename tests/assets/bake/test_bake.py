@@ -195,7 +195,7 @@ def test_a_cage_file_is_placed_like_the_low_one(output, mirror):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("low.obj high.obj -o out.obj", "must end in .png"),
+        ("low.obj high.obj -o out.usda", "must end in .png"),
         ("low.obj gone.obj -o m.png", "gone.obj"),
         ("bare.glb high.obj -o m.png", "bare.glb: has no UVs"),
         ("low.obj bare.glb -o bare.glb", "is an input"),

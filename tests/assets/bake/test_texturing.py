@@ -341,6 +341,35 @@ def test_a_stage_stays_a_stage(shared):
     assert_within_angle(nt.read_normal_map(part.material.normal_texture), [0, 0, 1], 0.5)
 
 
+@pytest.mark.parametrize(("maps", "kept"), [("normal", True), ("normal,color", False)])
+def test_a_new_glb_keeps_vertex_colours_unless_colour_is_baked(maps, kept):
+    painted = dataclasses.replace(PLANE, colors=PLANE.positions)
+    write_parts("both.glb", [nt.Part("a_low", painted), nt.Part("a_high", PLANE)])
+    bake_asset("both.glb", "both.glb", "out.glb", size=2, maps=maps)
+    mesh = nt.read_mesh("out.glb")
+    assert (mesh.colors is not None) == kept
+    assert not kept or np.array_equal(
+        mesh.per_corner("colors")[:, :3], mesh.per_corner("positions")
+    )
+
+
+def test_an_obj_gets_a_material_with_the_targets_green():
+    nt.write_mesh("low.obj", PLANE)
+    nt.write_mesh("high.obj", ramp(0, -0.75))
+    bake_asset("low.obj", "high.obj", "out.obj", size=2, target="unreal")
+    (part,) = nt.read_scene("out.obj")
+    normals = nt.read_normal_map(part.material.normal_texture, green="down")
+    assert_within_angle(normals, [0, 0.6, 0.8], 0.5)
+
+
+def test_a_layout_of_channels_reaches_the_normal_map_alone():
+    nt.write_mesh("low.obj", PLANE)
+    nt.write_mesh("high.obj", ramp(0, -0.75))
+    bake_asset("low.obj", "high.obj", "m.png", size=1, channels="z,-y,x", maps=["normal", "object"])
+    assert np.abs(read_image("m.png") - np.array([230, 51, 128])).max() <= 1
+    assert np.abs(read_image("m_object.png") - np.array([128, 204, 230])).max() <= 1
+
+
 def test_linux_on_arm_is_told_why_there_are_no_rays(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "embreex.rtcore_scene", None)
     monkeypatch.setattr(platform, "system", lambda: "Linux")
