@@ -1,14 +1,12 @@
 """Which reading of a map the evidence supports. docs/frames.md gives the reasoning.
 
-Each kind of evidence gives one reading points over another, and one point is about what that kind
-shows by chance on real assets. The stated reading is left only for one that is clearly ahead.
+The axes are settled first, and then the basis, the tangents and the quads. The stated reading is
+left only for one that is clearly ahead.
 """
 
-import math
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan._base._publishing import top_level
@@ -17,8 +15,16 @@ from nexttan._frames._evidence import Evidence
 from nexttan._frames._green import Verdict
 from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._map_points import lone_use
-from nexttan._frames._readings import GREENS, ORIENTATIONS, Axes, Reading, hollowed
+from nexttan._frames._readings import GREENS, ORIENTATIONS, Reading, hollowed, is_swapped
 from nexttan._frames._surface import TangentSource
+from nexttan._frames._weighing import (
+    Lead,
+    along_uvs,
+    axes_along_uvs,
+    frame_lead,
+    lead_of,
+    quick_lead,
+)
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._mesh_arrays import QuadRule
 from nexttan._maps._conventions import Green
@@ -30,17 +36,11 @@ Outcome = Literal["stated", "other", "undecided", "none-fits"]
 #: A larger map is reduced to this many texels a side.
 OVERVIEW_SIDE = 1024
 
-# What is worth one point.
-_FIT_RATIO, _SEAM_RATIO, _LEAN_GAP = 1.25, 1.5, 0.2
-_CURL_POINTS, _CLEAR = 2.0, 1.25
-# What a reading must make up for because it is rare: swapped channels, and dents for bumps.
-_SWAP_COST, _HOLLOW_COST = 0.5, 1.25
+_CLEAR = 1.25  # points
+#: What a reading must make up for because it is rare, in points.
+_SWAP_COST, _HOLLOW_COST, _BOTH_INVERTED_COST = 0.5, 1.0, 2.0
 
-_ROUNDING = 0.1  # degrees of misfit that 8 bits leave
 _SAME = 0.25  # degrees between readings that no evidence can part
-_ALIKE = 0.2  # of the map's tilt, between tangents that point the same way
-_FRAME_RATIO, _FRAME_SHARE = 1.15, 0.8
-_FINE_MESH = 100_000  # faces, past which their cut and their tangents' weights cannot be seen
 _STRONG_TILT, _NO_BETTER = 8, 0.85
 
 
@@ -66,21 +66,8 @@ class FrameInference:
     """The image's own direction: "up", "down", "mixed" or "undecided"."""
     reason: str
     ranking: tuple[tuple[Reading, float], ...]
-    """The readings that were fitted, each with the degrees by which its normals miss those of a
-    real surface. `best` is first, and the rest follow by their fit."""
-
-
-class _Lead(NamedTuple):
-    """The points that one reading has over another."""
-
-    fit: float
-    lean: float
-    seams: float
-    curl: float
-
-    @property
-    def points(self) -> float:
-        return sum(self)
+    """Readings, each with the degrees by which its normals miss those of a real surface. `best`
+    is first. Those that differ from it in one way follow, by their fit."""
 
 
 def infer_frame(
@@ -139,7 +126,11 @@ def infer_frame(
         frame = frame.as_drawn(uses[0].geometry)
     if max(image.shape) > OVERVIEW_SIDE:
         image = resize(image, overview_size(image.shape))
-    return infer(Evidence(image, uses, Reading.of(frame, green)))
+    evidence = Evidence(image, uses, Reading.of(frame, green))
+    found = infer(evidence)
+    turned = [found.best._replace(axes=axes) for axes in ORIENTATIONS]
+    others = _one_change_from(evidence, found.best) if evidence.is_baked else []
+    return replace(found, ranking=_ranking(evidence, found.best, *turned, *others))
 
 
 def overview_size(shape: tuple[int, ...]) -> tuple[int, int]:
@@ -148,37 +139,49 @@ def overview_size(shape: tuple[int, ...]) -> tuple[int, int]:
 
 
 def infer(evidence: Evidence) -> FrameInference:
-    """`infer_frame`, for a map with any number of uses."""
+    """`infer_frame` for a map with any number of uses. It ranks only what it had to fit."""
     stated = evidence.stated
     oriented = _best_axes(evidence)
-    is_guess = _lead(evidence, oriented, _hollow(oriented)).points < 1
+    is_guess = lead_of(evidence, oriented, _hollow(oriented)).points < 1
     # A map that shows nothing of its mesh may have come from a height image, in no basis at all.
     best = oriented if is_guess else _best_frame(evidence, oriented)
-    fits = best is not None and not _is_shapeless(evidence, oriented)
-    if best is None or not fits:
-        best = stated
-    lead = _lead(evidence, best, stated if oriented != stated else _flipped(best))
-    verdict: Outcome = "other" if best != stated else "stated"
-    points, reason = lead.points, _reason(evidence, lead)
-    if not fits:
-        verdict, points, reason = "none-fits", 0, "no reading gives the normals of a real surface"
-    elif best != stated and oriented == stated:
-        points, reason = _frame_points(evidence, best, stated), _FIT_REASON
-    elif best == stated and points < 1:
-        verdict, points = "undecided", 0
-        reason = evidence.curl.vote.evidence or "the map shows too little relief to tell"
-    others = sorted(set(evidence.scored) - {best}, key=lambda r: (evidence.misfit(r), r))
+    if best is None or _is_shapeless(evidence, oriented):
+        return _result(
+            evidence, "none-fits", stated, 0, "no reading gives a real surface's normals"
+        )
+    if best != stated:
+        lead = (frame_lead if oriented == stated else lead_of)(evidence, best, stated)
+        found = _result(evidence, "other", best, max(lead.points, 1), _reason(evidence, lead))
+        return replace(found, is_guess=is_guess and best.axes != stated.axes)
+    lead = lead_of(evidence, stated, _flipped(stated))
+    if lead.points >= 1:
+        return _result(evidence, "stated", stated, lead.points, _reason(evidence, lead))
+    vote = evidence.curl.vote
+    reason = vote.evidence if vote.green == "mixed" else "too little of the map shows a direction"
+    return _result(evidence, "undecided", stated, 0, reason)
+
+
+def _result(
+    evidence: Evidence, verdict: Outcome, best: Reading, points: float, reason: str
+) -> FrameInference:
     return FrameInference(
         verdict,
         best,
-        stated,
-        round(points / (points + 0.5), 2),
-        evidence.degrees(best, stated),
-        is_guess and best != stated,
-        _green(evidence, best if points else None),
-        reason,
-        tuple((reading, evidence.misfit(reading)) for reading in (best, *others)),
+        evidence.stated,
+        confidence=round(points / (points + 0.5), 2),
+        degrees=evidence.degrees(best, evidence.stated),
+        is_guess=False,
+        green=_green(evidence, best if points else None),
+        reason=reason,
+        ranking=_ranking(evidence, best, evidence.stated),
     )
+
+
+def _ranking(
+    evidence: Evidence, best: Reading, *wanted: Reading
+) -> tuple[tuple[Reading, float], ...]:
+    others = sorted({*evidence.fitted, *wanted} - {best}, key=lambda r: (evidence.misfit(r), r))
+    return tuple((reading, evidence.misfit(reading)) for reading in (best, *others))
 
 
 def _hollow(reading: Reading) -> Reading:
@@ -190,83 +193,29 @@ def _flipped(reading: Reading) -> Reading:
     return reading._replace(axes=ORIENTATIONS[ORIENTATIONS.index(reading.axes) ^ 1])
 
 
-def _along_uvs(reading: Reading) -> Reading:
-    """With tangents that follow the UVs, as shipped ones need not."""
-    is_shipped = reading.tangents == "shipped" and reading.basis in TANGENT_BASES
-    return reading._replace(tangents="mikktspace") if is_shipped else reading
-
-
 def _best_axes(evidence: Evidence) -> Reading:
     """The stated reading, or one with other axes or computed tangents that is clearly ahead."""
-    stated, computed = evidence.stated, _along_uvs(evidence.stated)
-    frames = [stated]
-    if _axes_along_uvs(evidence, stated) != stated.axes:
-        frames.insert(0, computed)
+    stated = evidence.stated
+    follows_uvs = axes_along_uvs(evidence, stated) == stated.axes
+    frames = [stated] if follows_uvs else [along_uvs(stated), stated]
     readings = [frame._replace(axes=axes) for frame in frames for axes in ORIENTATIONS]
     margins = {
-        reading: _lead(evidence, reading, stated).points - _cost(reading, stated)
+        reading: lead_of(evidence, reading, stated).points - _cost(reading, stated)
         for reading in readings
-        if reading != stated and _may_lead(evidence, reading, stated)
+        if reading != stated and quick_lead(evidence, reading, stated).points > -1
     }
     best = max(margins, key=margins.__getitem__, default=stated)
     return best if margins.get(best, 0) >= _CLEAR else stated
 
 
 def _cost(reading: Reading, stated: Reading) -> float:
-    place = ORIENTATIONS.index(reading.axes)
+    """Of two that shade alike, the one that changes less wins, and tangents yield before texels."""
+    is_hollow = ORIENTATIONS.index(reading.axes) >= 4
+    rarity = _HOLLOW_COST * is_hollow + _SWAP_COST * is_swapped(reading.axes)
+    if reading.axes == hollowed(stated.axes):
+        rarity = _BOTH_INVERTED_COST
     changes = (reading.axes != stated.axes) + (reading.tangents != stated.tangents) / 2
-    return _HOLLOW_COST * (place >= 4) + _SWAP_COST * (place % 4 >= 2) + (changes - 1) / 4
-
-
-def _may_lead(evidence: Evidence, reading: Reading, stated: Reading) -> bool:
-    """A fit is not worth its time for a reading that the cheaper evidence is against."""
-    return _curl_points(evidence, reading, stated) + _lean_points(evidence, reading, stated) > -1
-
-
-def _lead(evidence: Evidence, a: Reading, b: Reading) -> _Lead:
-    curl = _curl_points(evidence, a, b)
-    if not evidence.is_baked:  # on a plane the fit is the curl again, and a bake misleads it
-        return _Lead(0, 0, 0, curl)
-    ours, theirs = evidence.score(a), evidence.score(b)
-    fit = math.log((theirs.misfit + _ROUNDING) / (ours.misfit + _ROUNDING), _FIT_RATIO)
-    unanimity = min(1, abs(2 * _share_won(evidence, a, b) - 1) / (2 * _FRAME_SHARE - 1))
-    seams = math.log((theirs.seams + 1) / (ours.seams + 1), _SEAM_RATIO)
-    return _Lead(fit * unanimity**2, _lean_points(evidence, a, b), min(max(seams, -1), 1), curl)
-
-
-def _share_won(evidence: Evidence, a: Reading, b: Reading) -> float:
-    """Of the patches where they differ, the share in which `a` fits better, by a muted weight."""
-    gains = evidence.score(b).regions - evidence.score(a).regions
-    weights = np.sqrt(np.abs(gains))
-    return float(weights[gains > 0].sum() / weights.sum()) if weights.any() else 0.5
-
-
-def _lean_points(evidence: Evidence, a: Reading, b: Reading) -> float:
-    return (evidence.lean(a) - evidence.lean(b)) / _LEAN_GAP if evidence.is_baked else 0
-
-
-def _curl_points(evidence: Evidence, a: Reading, b: Reading) -> float:
-    """For the one that agrees with what the image's curl says, as bumps or as dents."""
-    curl = evidence.curl
-
-    def agrees(reading: Reading) -> bool:
-        axes = _axes_along_uvs(evidence, reading)
-        if axes is None or curl.axes is None:
-            return axes is not None and curl.is_swapped and axes.lstrip("-").startswith("y")
-        return axes in (curl.axes, hollowed(curl.axes))
-
-    return _CURL_POINTS * (agrees(a) - agrees(b))
-
-
-def _axes_along_uvs(evidence: Evidence, reading: Reading) -> Axes | None:
-    """Those that shade alike with computed tangents, if any do. A shipped sign may invert green."""
-    computed = _along_uvs(reading)
-    if not evidence.is_baked or computed == reading:
-        return reading.axes
-    for axes in (reading.axes, *ORIENTATIONS):
-        if evidence.apart(reading, computed._replace(axes=axes)) <= _ALIKE * evidence.tilt:
-            return axes
-    return None
+    return rarity + (changes - 1) / 4
 
 
 def _best_frame(evidence: Evidence, start: Reading) -> Reading | None:
@@ -274,34 +223,29 @@ def _best_frame(evidence: Evidence, start: Reading) -> Reading | None:
     best = start
     for _ in range(3):  # one change at a time
         near = [r for r in _one_change_from(evidence, best) if evidence.apart(r, best) > _SAME]
-        better = [r for r in near if _frame_points(evidence, r, best) >= 1]
-        if not better:
+        if not (better := [r for r in near if frame_lead(evidence, r, best).points >= 1]):
             break
         least = min(map(evidence.misfit, better))
         best = next(r for r in better if evidence.misfit(r) <= 1.02 * least)
     if best == start:
         return best
+    # The true frame fits better than what lies short of it or beyond it. The least bad need not.
     beside = (evidence.misfit_along(start, best, share) for share in (0.5, 1.5))
     return best if evidence.misfit(best) < min(beside) else None
 
 
 def _one_change_from(evidence: Evidence, reading: Reading) -> list[Reading]:
     """The likelier first."""
-    meshes = evidence.meshes
-    is_coarse = sum(mesh.face_count for mesh in meshes) <= _FINE_MESH
-    has_quads = any(m.face_sizes is not None and (m.face_sizes == 4).any() for m in meshes)
-    sources = get_args(TangentSource) if is_coarse else ("shipped", "mikktspace")
+    samples = evidence.samples
+    sources = [] if reading.basis not in TANGENT_BASES else list(get_args(TangentSource))
+    sources = [s for s in sources if s != "mikktspace" or samples.ships_tangents]
+    sources = [s for s in sources if s in ("shipped", "mikktspace") or not samples.is_fine]
+    rules = get_args(QuadRule) if samples.has_quads and not samples.is_fine else ()
     return [
         *(reading._replace(tangents=source) for source in sources),
         *(reading._replace(basis=basis) for basis in BASES),
-        *(reading._replace(quads=rule) for rule in get_args(QuadRule) if has_quads and is_coarse),
+        *(reading._replace(quads=rule) for rule in rules),
     ]
-
-
-def _frame_points(evidence: Evidence, a: Reading, b: Reading) -> float:
-    """Frames differ too little for the lean and the curl, so only a unanimous fit decides."""
-    ratio = (evidence.misfit(b) + _ROUNDING) / (evidence.misfit(a) + _ROUNDING)
-    return math.log(ratio, _FRAME_RATIO) if _share_won(evidence, a, b) >= _FRAME_SHARE else 0
 
 
 def _is_shapeless(evidence: Evidence, reading: Reading) -> bool:
@@ -310,8 +254,10 @@ def _is_shapeless(evidence: Evidence, reading: Reading) -> bool:
         return evidence.curl.is_shapeless
     if evidence.tilt < _STRONG_TILT or evidence.curl.vote.green != "undecided":
         return False
+    if evidence.misfit(reading) < evidence.tilt / 10:
+        return False
     misfits = [evidence.misfit(reading._replace(axes=axes)) for axes in ORIENTATIONS]
-    return evidence.misfit(reading) > max(_NO_BETTER * sum(misfits) / 8, evidence.tilt / 10)
+    return evidence.misfit(reading) > _NO_BETTER * sum(misfits) / len(misfits)
 
 
 def _green(evidence: Evidence, best: Reading | None) -> Verdict:
@@ -319,21 +265,18 @@ def _green(evidence: Evidence, best: Reading | None) -> Verdict:
     voted = "undecided" if evidence.curl.is_swapped else evidence.curl.vote.green
     if best is None or voted == "mixed" or not evidence.is_baked:
         return voted
-    axes = _axes_along_uvs(evidence, best) or best.axes
+    axes = axes_along_uvs(evidence, best) or best.axes
     if axes not in GREENS:
         return "undecided"
     return GREENS[axes] if voted in (GREENS[axes], "undecided") else "mixed"
 
 
-_FIT_REASON = "by how well they fit a real surface near the mesh"
-
-
-def _reason(evidence: Evidence, lead: _Lead) -> str:
+def _reason(evidence: Evidence, lead: Lead) -> str:
     """The strongest kind of evidence."""
     reasons = (
-        _FIT_REASON,
+        "by how well they fit a real surface near the mesh",
         "by how they undo the mesh's smoothing",
-        "by how they meet across UV seams",
+        "by how they meet across seams and hard edges",
         evidence.curl.vote.evidence or "by their curl",
     )
     return reasons[lead.index(max(lead))]

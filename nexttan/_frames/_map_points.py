@@ -66,7 +66,7 @@ class Footprint:
         """The first triangle of each, and their UVs on the image's first tile."""
         mesh, matrix = self.mesh, self.use.uv_transform
         for batch in steps(mesh.face_count, _BATCH, None):
-            uvs = _corner_values(mesh, "uvs", slice(3 * batch.start, 3 * batch.stop))
+            uvs = corner_values(mesh, "uvs", slice(3 * batch.start, 3 * batch.stop))
             with np.errstate(over="ignore", invalid="ignore"):
                 if matrix is not None:
                     moved = uvs[..., :1] * matrix[:2, 0] + uvs[..., 1:] * matrix[:2, 1]
@@ -215,7 +215,7 @@ def _origins(footprints: Sequence[Footprint]) -> Doubles:
     return origins
 
 
-def _corner_values(mesh: Mesh, name: str, corners: Numbers | slice) -> Floats:
+def corner_values(mesh: Mesh, name: str, corners: Numbers | slice = slice(None)) -> Floats:
     """(triangles, 3, width) of "positions", "uvs" or "normals"."""
     own = {"positions": None, "uvs": mesh.uv_indices, "normals": mesh.normal_indices}[name]
     indices = (mesh.indices if own is None else own)[corners]
@@ -231,7 +231,7 @@ def _framed_corners(mesh: Mesh, triangles: Numbers, origin: Doubles) -> tuple[Fl
     assert mesh.tangents is not None
     corners = _corners(triangles)
     positions, uvs, normals = (
-        _corner_values(mesh, name, corners).reshape(len(corners), -1)
+        corner_values(mesh, name, corners).reshape(len(corners), -1)
         for name in ("positions", "uvs", "normals")
     )
     positions = ((positions - origin[:3]) / origin[3]).astype(np.float32)
@@ -263,9 +263,9 @@ def _recut(
     ends = np.cumsum(sizes.astype(np.intp) - 2)
     faces = np.searchsorted(ends, triangles, side="right")
     partners = np.where(sizes[faces] == 4, 2 * ends[faces] - 3 - triangles, triangles)
-    uvs = (_corner_values(footprint.mesh, "uvs", _corners(triangles)) * weights[..., None]).sum(1)
+    uvs = (corner_values(footprint.mesh, "uvs", _corners(triangles)) * weights[..., None]).sum(1)
     own, beside = (
-        _barycentric(_corner_values(other, "uvs", _corners(each)), uvs)
+        _barycentric(corner_values(other, "uvs", _corners(each)), uvs)
         for each in (triangles, partners)
     )
     moves = beside.min(axis=1) > own.min(axis=1)

@@ -55,3 +55,8 @@ class Reading(NamedTuple):
 def hollowed(axes: Axes) -> Axes:
     """With both inverted, which turns bumps into dents."""
     return ORIENTATIONS[ORIENTATIONS.index(axes) - 4]
+
+
+def is_swapped(axes: Axes) -> bool:
+    """Whether red holds y."""
+    return axes.endswith("x")
