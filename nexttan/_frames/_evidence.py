@@ -68,6 +68,11 @@ class Evidence:
         """The mean angle from flat of the broad relief, which is all that the fit sees."""
         return _mean(angular_error(self._broad, _FLAT))
 
+    @cached_property
+    def inward_share(self) -> float:
+        """How much of the map points into its surface."""
+        return _mean(np.less(self._texels_at(self.samples.grid.points)[:, 2], 0).astype(np.float32))
+
     def misfit(self, reading: Reading) -> float:
         """The mean angle by which its normals miss those of the nearest real surface."""
         return float(self.regions(reading).sum())

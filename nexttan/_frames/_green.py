@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 
 from nexttan._base._checks import Doubles, Floats, Mask
 from nexttan._frames._readings import Axes
+from nexttan._maps._resizing import resize
 
 Verdict = Literal["up", "down", "mixed", "undecided"]
 
@@ -30,10 +31,11 @@ _TILE_MARGIN, _DETAIL_MARGIN = 0.15, 0.15
 _FEWEST_VOTES, _MAJORITY = 24, 0.9
 _SMALLEST_SIDE = 32
 _WINDOW = 5
+_MOSTLY = 0.8  # of a coarser texel, which must be usable
 _FAINT = 0.05  # of all the change in the slopes
 
 _SHAPE_SIDE, _SHAPE_MARGIN = 8, 0.6
-_FEWEST_SHAPES, _DISSENT = 6, 0.12
+MANY_SHAPES, _FEWEST_SHAPES, _DISSENT = 12, 6, 0.12
 _SWAP_MARGIN, _SHAPELESS = 0.2, 0.42  # of the curl's share in all change; noise has a half
 
 
@@ -46,8 +48,12 @@ class Curl(NamedTuple):
     """`vote` is on the channel that holds y, which is red if the map `is_swapped`."""
 
     vote: GreenVote
-    is_swapped: bool = False
-    is_shapeless: bool = False
+    regions: frozenset[Verdict]
+    """What the scales that have a majority voted for."""
+    shapes: tuple[int, int]
+    """The most plain shapes at any scale with green up, and with green down."""
+    is_swapped: bool
+    is_shapeless: bool
     """Whether it changes a lot, and yet at no scale like the slopes of a surface."""
 
     @property
@@ -101,9 +107,13 @@ def read_curl(p: Floats, q: Floats, usable: Mask) -> Curl:
     shares = [share for level in levels if (share := _curl_shares(level)) is not None]
     gaps = [share[:2].min() - share[2:].min() for share in shares]
     is_swapped = bool(gaps) and max(gaps) > _SWAP_MARGIN and min(gaps) > -_SWAP_MARGIN / 2
-    vote = _vote_of_levels([level.swapped() for level in levels] if is_swapped else levels)
+    levels = [level.swapped() for level in levels] if is_swapped else levels
+    votes = [vote for level in levels if (vote := _vote_of_level(level)) != _UNDECIDED]
+    shapes = np.array([_count_shapes(level) for level in levels[:3]], int).reshape(-1, 2)
+    vote, (up, down) = _verdict(votes, shapes), shapes.max(axis=0, initial=0).tolist()
     is_shapeless = bool(shares) and vote == _UNDECIDED and np.min(shares) > _SHAPELESS
-    return Curl(vote, bool(is_swapped), bool(is_shapeless))
+    regions = frozenset(each.green for each in votes)
+    return Curl(vote, regions, (up, down), bool(is_swapped), bool(is_shapeless))
 
 
 def _levels(p: Floats, q: Floats, usable: Mask) -> Iterator[_Level]:
@@ -111,8 +121,17 @@ def _levels(p: Floats, q: Floats, usable: Mask) -> Iterator[_Level]:
         parts = (*_differences(p), *_differences(q))
         change = reduce(np.add, (part * part for part in parts))
         yield _Level(*parts, change, _over_windows(np.logical_and, usable, 2))
-        p, q = (_tile_sums(image, 2) / np.float32(4) for image in (p, q))
-        usable = _tile_sums(usable, 2) == 4
+        p, q, usable = _halved(p, q, usable)
+
+
+def _halved(p: Floats, q: Floats, usable: Mask) -> tuple[Floats, Floats, Mask]:
+    """With a wide filter, or a fine weave would alias into broad relief of either direction."""
+    size = usable.shape[1] // 2, len(usable) // 2
+    shares = resize(usable.view(np.uint8), size, filter="tent")
+    kept = shares > _MOSTLY
+    gains = kept / np.maximum(shares, _MOSTLY)
+    p, q = (np.multiply(resize(image, size, filter="tent"), gains) for image in (p, q))
+    return p, q, kept
 
 
 def _differences(image: Floats) -> tuple[Floats, Floats]:
@@ -136,20 +155,19 @@ def _curl_shares(level: _Level) -> Doubles | None:
     return shares
 
 
-def _vote_of_levels(levels: list[_Level]) -> GreenVote:
-    votes = [vote for level in levels if (vote := _vote_of_level(level)) != _UNDECIDED]
+def _verdict(votes: list[GreenVote], shapes: NDArray[np.intp]) -> GreenVote:
+    """From each scale's majority, the finest first, and its plain shapes, up and down."""
     if len({vote.green for vote in votes}) > 1:
         broad = next(vote.green for vote in votes if vote.green != votes[0].green)
         text = f"its fine detail has green {votes[0].green}, and its broad relief green {broad}"
         return GreenVote("mixed", text)
-    shapes = np.array([_count_shapes(level) for level in levels[:3]]).reshape(-1, 2)
     up, down = shapes.sum(axis=0)
     against = {"up": shapes[:, 1], "down": shapes[:, 0]}[
         votes[0].green if votes else "up" if up > down else "down"
     ]
     if ((against >= _FEWEST_SHAPES) & (against > _DISSENT * shapes.sum(axis=1))).any():
         return GreenVote("mixed", f"{up:,} of its plain shapes have green up, and {down:,} down")
-    if votes or max(up, down) < 2 * _FEWEST_SHAPES or min(up, down) > (1 - _MAJORITY) * (up + down):
+    if votes or max(up, down) < MANY_SHAPES or min(up, down) > (1 - _MAJORITY) * (up + down):
         return votes[0] if votes else _UNDECIDED
     evidence = f"by {max(up, down):,} of its {up + down:,} plain shapes"
     return GreenVote("up" if up > down else "down", evidence)

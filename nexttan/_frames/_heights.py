@@ -52,7 +52,7 @@ def to_height(
         Without a mesh, whether the image tiles or is clamped.
     target : str
         With a mesh, the shading basis or the engine that the map is for; see `TARGETS`.
-    tangents : {"shipped", "mikktspace", "average"}
+    tangents : {"shipped", "mikktspace", "average", "area"}
         With a mesh, the tangents that the map is for.
     quads : {"mikktspace", "fixed", "shortest"}
         With a mesh, how its baker cut quads.

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from nexttan._base._publishing import top_level
 from nexttan._frames._engines import BASES, TANGENT_BASES
 from nexttan._frames._evidence import Evidence
-from nexttan._frames._green import Verdict
+from nexttan._frames._green import MANY_SHAPES, Verdict
 from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._map_points import lone_use
 from nexttan._frames._readings import GREENS, ORIENTATIONS, Reading, hollowed, is_swapped
@@ -37,11 +37,15 @@ Outcome = Literal["stated", "other", "undecided", "none-fits"]
 OVERVIEW_SIDE = 1024
 
 _CLEAR = 1.25  # points
+#: The fit alone convicts no map, since one painted stroke can sway it.
+_WITHOUT_FIT = 0.5
 #: What a reading must make up for because it is rare, in points.
 _SWAP_COST, _HOLLOW_COST, _BOTH_INVERTED_COST = 0.5, 1.0, 2.0
 
 _SAME = 0.25  # degrees between readings that no evidence can part
 _STRONG_TILT, _NO_BETTER = 8, 0.85
+_MOST_INWARD = 0.1  # of the texels; a map in object space has about half
+_UNDONE_SMOOTHING, _FAR_BETTER = 0.7, 3
 
 
 @top_level
@@ -93,7 +97,7 @@ def infer_frame(
         directions of red and green are judged.
     target : str
         The shading basis or the engine that the map is expected to be for; see `TARGETS`.
-    tangents : {"shipped", "mikktspace", "average"}
+    tangents : {"shipped", "mikktspace", "average", "area"}
         The tangents that it is expected to be for. "shipped" is the mesh's own, if it has any.
     quads : {"mikktspace", "fixed", "shortest"}
         How its baker is expected to have cut quads.
@@ -142,9 +146,9 @@ def infer(evidence: Evidence) -> FrameInference:
     """`infer_frame` for a map with any number of uses. It ranks only what it had to fit."""
     stated = evidence.stated
     oriented = _best_axes(evidence)
-    is_guess = lead_of(evidence, oriented, _hollow(oriented)).points < 1
-    # A map that shows nothing of its mesh may have come from a height image, in no basis at all.
-    best = oriented if is_guess else _best_frame(evidence, oriented)
+    over_dents = lead_of(evidence, oriented, _hollow(oriented))
+    # A map that undoes none of its mesh's smoothing may be from a height image, in no basis at all.
+    best = oriented if over_dents.fit + over_dents.lean < 1 else _best_frame(evidence, oriented)
     if best is None or _is_shapeless(evidence, oriented):
         return _result(
             evidence, "none-fits", stated, 0, "no reading gives a real surface's normals"
@@ -152,7 +156,7 @@ def infer(evidence: Evidence) -> FrameInference:
     if best != stated:
         lead = (frame_lead if oriented == stated else lead_of)(evidence, best, stated)
         found = _result(evidence, "other", best, max(lead.points, 1), _reason(evidence, lead))
-        return replace(found, is_guess=is_guess and best.axes != stated.axes)
+        return replace(found, is_guess=over_dents.points < 1 and best.axes != stated.axes)
     lead = lead_of(evidence, stated, _flipped(stated))
     if lead.points >= 1:
         return _result(evidence, "stated", stated, lead.points, _reason(evidence, lead))
@@ -199,13 +203,18 @@ def _best_axes(evidence: Evidence) -> Reading:
     follows_uvs = axes_along_uvs(evidence, stated) == stated.axes
     frames = [stated] if follows_uvs else [along_uvs(stated), stated]
     readings = [frame._replace(axes=axes) for frame in frames for axes in ORIENTATIONS]
-    margins = {
-        reading: lead_of(evidence, reading, stated).points - _cost(reading, stated)
-        for reading in readings
-        if reading != stated and quick_lead(evidence, reading, stated).points > -1
-    }
-    best = max(margins, key=margins.__getitem__, default=stated)
-    return best if margins.get(best, 0) >= _CLEAR else stated
+    best = stated
+    for _ in range(2):  # a half-right reading may lead the stated one by as much as the right one
+        margins = {
+            each: lead_of(evidence, each, best).points - _cost(each, stated) + _cost(best, stated)
+            for each in readings
+            if quick_lead(evidence, each, best).points >= _WITHOUT_FIT
+        }
+        ahead = max(margins, key=margins.__getitem__, default=best)
+        if margins.get(ahead, 0) < (_CLEAR if best == stated else _CLEAR / 3):
+            break
+        best = ahead
+    return best
 
 
 def _cost(reading: Reading, stated: Reading) -> float:
@@ -215,7 +224,7 @@ def _cost(reading: Reading, stated: Reading) -> float:
     if reading.axes == hollowed(stated.axes):
         rarity = _BOTH_INVERTED_COST
     changes = (reading.axes != stated.axes) + (reading.tangents != stated.tangents) / 2
-    return rarity + (changes - 1) / 4
+    return rarity + max(changes - 1, -0.5) / 4 if changes else 0
 
 
 def _best_frame(evidence: Evidence, start: Reading) -> Reading | None:
@@ -249,7 +258,10 @@ def _one_change_from(evidence: Evidence, reading: Reading) -> list[Reading]:
 
 
 def _is_shapeless(evidence: Evidence, reading: Reading) -> bool:
-    """Whether the map has strong relief, and the best axes fit it no better than any others."""
+    """Whether the map has strong relief that not even the best axes make a surface of."""
+    is_muddled = evidence.curl.is_swapped and evidence.curl.vote.green == "mixed"
+    if is_muddled or evidence.inward_share > _MOST_INWARD:
+        return True
     if not evidence.is_baked:
         return evidence.curl.is_shapeless
     if evidence.tilt < _STRONG_TILT or evidence.curl.vote.green != "undecided":
@@ -263,12 +275,20 @@ def _is_shapeless(evidence: Evidence, reading: Reading) -> bool:
 def _green(evidence: Evidence, best: Reading | None) -> Verdict:
     """Against the UVs, even where the shipped tangents' sign is not theirs."""
     voted = "undecided" if evidence.curl.is_swapped else evidence.curl.vote.green
-    if best is None or voted == "mixed" or not evidence.is_baked:
+    if best is None or not evidence.is_baked:
         return voted
     axes = axes_along_uvs(evidence, best) or best.axes
     if axes not in GREENS:
         return "undecided"
-    return GREENS[axes] if voted in (GREENS[axes], "undecided") else "mixed"
+    green = GREENS[axes]
+    if voted in (green, "undecided"):
+        return green
+    # The curl of a mesh's own frames can outvote a hard surface, and mimic a few shapes at creases.
+    is_faint = evidence.curl.shapes[green == "up"] < MANY_SHAPES
+    is_hard = evidence.lean(best) > _UNDONE_SMOOTHING
+    is_clean = evidence.misfit(_flipped(best)) > _FAR_BETTER * evidence.misfit(best)
+    is_explained = is_hard or (is_clean and evidence.curl.regions <= {green})
+    return green if is_faint and is_explained else "mixed"
 
 
 def _reason(evidence: Evidence, lead: Lead) -> str:

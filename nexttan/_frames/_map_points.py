@@ -25,8 +25,9 @@ from nexttan._maps._texel_array import Wrap
 Size = tuple[int, int]
 Numbers = NDArray[np.intp]
 
-_BATCH = 1 << 16
+_BATCH = 1 << 15
 _MOST_LAYERS = 8  # UVs that cover the image more often than this tile it
+_OVERHANG = 0.02  # past the image's edge, which careless layouts have
 _REACH = 2.5  # of a point to its neighbours, in steps of the grid
 
 
@@ -59,8 +60,9 @@ class Footprint:
         for _, uvs in self.batches():
             areas = np.abs(uv_areas(uvs))
             self.area += areas.sum()
-            outside = np.flatnonzero(np.abs(uvs - 0.5) > 0.52) // 6
-            self.area_outside += areas[np.unique(outside)].sum()
+            if not -_OVERHANG <= uvs.min() <= uvs.max() <= 1 + _OVERHANG:
+                is_outside = (np.abs(uvs - 0.5) > 0.5 + _OVERHANG).any(axis=(1, 2))
+                self.area_outside += areas[is_outside].sum()
 
     def batches(self) -> Iterator[tuple[int, Floats]]:
         """The first triangle of each, and their UVs on the image's first tile."""

@@ -52,10 +52,8 @@ class Probe:
         if as_seen:
             strengths = np.nan_to_num([each.use.strength for each in self.points.footprints])
             turns *= strengths.clip(-1e6, 1e6)[:, None, None]
-        if (turns != turns[0]).any():
-            turns = turns.take(self.points.owners, axis=0)
-        else:
-            turns = turns[:1]
+        are_alike = (turns == turns[0]).all()
+        turns = turns[:1] if are_alike else turns.take(self.points.owners, axis=0)
         normals = texels.copy()
         for k in range(2):
             normals[:, k] = texels[:, 0] * turns[:, 0, k] + texels[:, 1] * turns[:, 1, k]
@@ -105,12 +103,21 @@ class Samples:
     @cached_property
     def covered(self) -> Mask:
         if self.footprints:
-            covered = np.pad(coverage(self.footprints, self._size), 1, mode="edge")
+            covered = np.pad(self._coverage(), 1, mode="edge")
             rows = covered[:-2] & covered[1:-1] & covered[2:]
             inside: Mask = rows[:, :-2] & rows[:, 1:-1] & rows[:, 2:]
             if inside.any():
                 return inside
         return np.ones(self._size[::-1], bool)
+
+    def _coverage(self) -> Mask:
+        """A fine mesh is not drawn again: the cells of the grid are near enough."""
+        if not self.is_fine:
+            return coverage(self.footprints, self._size)
+        (columns, rows), (width, height) = self.grid.points.size, self._size
+        cells = np.zeros((rows, columns), bool)
+        cells.reshape(-1)[self.grid.points.cells] = True
+        return cells[np.arange(height) * rows // height][:, np.arange(width) * columns // width]
 
     @cached_property
     def rays(self) -> Floats:
@@ -119,10 +126,15 @@ class Samples:
 
     @cached_property
     def leans(self) -> Floats:
-        """From each smooth normal towards its face's own, or zero where that faces away."""
+        """From each smooth normal towards its face's own, or zero where that faces away.
+
+        What they all share is taken off, since it is no smoothing.
+        """
         facing = self.grid.places(self._stated).facing()
         along = dots(facing, self.rays)[:, None]
-        return np.where(along > 0, facing - along * self.rays, 0).astype(np.float32)
+        leans = np.where(along > 0, facing - along * self.rays, 0)
+        centred: Floats = (leans - leans.mean(axis=0, dtype=np.float64)).astype(np.float32)
+        return centred
 
     @cached_property
     def _on_meshes(self) -> MapPoints | None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from nexttan._frames._engines import TANGENT_BASES
 from nexttan._frames._evidence import Evidence
-from nexttan._frames._readings import ORIENTATIONS, Axes, Reading, hollowed, is_swapped
+from nexttan._frames._readings import ORIENTATIONS, Axes, Reading, hollowed
 
 # What is worth one point.
 _FIT_RATIO, _FRAME_RATIO, _LEAN_GAP = 1.25, 1.15, 0.2
@@ -88,17 +88,18 @@ def _unanimity(evidence: Evidence, a: Reading, b: Reading) -> float:
 
 
 def _border_points(evidence: Evidence, a: Reading, b: Reading) -> float:
-    """Stamped detail makes real assets up to half unanimous either way, and by a degree or two."""
-    gains = (evidence.jumps(b) - evidence.jumps(a)).astype(np.float64)
-    degrees = np.abs(gains).mean()
-    unanimity = gains.mean() / (degrees or 1)
-    trust = np.interp(abs(unanimity), (0.6, 0.9), (0, 1)) * np.interp(degrees, (1, 4), (0, 1))
-    return float(_BORDER_POINTS * trust * np.sign(unanimity))
+    """Stamped detail makes real assets up to half unanimous either way, and by a degree or two.
+
+    A seam that stays wide open under both says only that the map was not made for it.
+    """
+    ours, theirs = (evidence.jumps(each).astype(np.float64) for each in (a, b))
+    degrees, (less, more) = np.abs(theirs - ours).mean(), sorted([ours.mean(), theirs.mean()])
+    trust = np.interp((more - less) / (degrees or 1), (0.6, 0.9), (0, 1))
+    trust *= np.interp(degrees, (1, 4), (0, 1)) * np.interp(less / (more or 1), (0.4, 0.7), (1, 0))
+    return float(_BORDER_POINTS * trust * np.sign(theirs.mean() - ours.mean()))
 
 
 def _curl_agrees(evidence: Evidence, reading: Reading) -> bool:
     """With the image's own, as bumps or as dents."""
     curl, axes = evidence.curl, axes_along_uvs(evidence, reading)
-    if axes is None or curl.axes is None:
-        return axes is not None and curl.is_swapped and is_swapped(axes)
-    return axes in (curl.axes, hollowed(curl.axes))
+    return curl.axes is not None and axes in (curl.axes, hollowed(curl.axes))

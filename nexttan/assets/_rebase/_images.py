@@ -93,7 +93,11 @@ def _shown_if_any(asset: Asset, users: list[User]) -> list[User]:
 
 def _about_tangents(asset: Asset, after: MapFrame) -> list[Note]:
     """What the mesh still needs before the new map is right on it."""
-    if after.space == "object" or not after.engine.reads_tangents or after.tangents == "average":
+    if (
+        after.space == "object"
+        or not after.engine.reads_tangents
+        or after.tangents in ("average", "area")
+    ):
         return []
     if all(use.mesh.tangents is None for use in asset.uses):
         text = "the mesh ships no tangents; `nexttan tangents` adds MikkTSpace's"

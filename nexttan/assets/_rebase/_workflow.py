@@ -92,7 +92,7 @@ def rebase_asset(
         quads and green, and `target` is by default "blender". A note says what it found.
     from_space, space : {"tangent", "object"}
         The space that the maps are in, and are to be in.
-    from_tangents, tangents : {"shipped", "mikktspace", "average"}
+    from_tangents, tangents : {"shipped", "mikktspace", "average", "area"}
         The old tangents and the new ones. "shipped" is the mesh's own, if it has any.
     from_quads, quads : {"mikktspace", "fixed", "shortest"}
         Which diagonal cut each quad, and which is to cut it. By default they are the same.
@@ -162,7 +162,8 @@ def rebase_asset(
     if is_asset := suffix_of(destination) in scenes:
         unfit = {"channels": channels, "signed": signed, "32 bits": bits == 32}
         unfit |= {"a UDIM tile": tile is not None, "green down": green == "down"}
-        unfit |= {"object space": space == "object", "averaged tangents": tangents == "average"}
+        unfit |= {"object space": space == "object"}
+        unfit |= {"averaged tangents": tangents in ("average", "area")}
         _refuse_unfit(
             destination, unfit | {f"the {after.basis} basis": not after.engine.reads_tangents}
         )
