@@ -31,9 +31,10 @@ def border_points(grid: MapPoints, size: Size) -> MapPoints | None:
     totals = np.cumsum(np.linalg.norm(end - start, axis=1), dtype=np.float64)
     if not len(totals) or not totals[-1] > 0:
         return None
-    distances = (np.arange(_MOST_PAIRS) + 0.5) * (totals[-1] / _MOST_PAIRS)
+    count = min(_MOST_PAIRS, len(grid) // 4 + 1)
+    distances = (np.arange(count) + 0.5) * (totals[-1] / count)
     which = np.searchsorted(totals, distances)
-    along = np.repeat(0.1 + 0.8 * (np.arange(_MOST_PAIRS) * 0.618034 % 1), 2)
+    along = np.repeat(0.1 + 0.8 * (np.arange(count) * 0.618034 % 1), 2)
     starts, ends = edges.starts[which].reshape(-1), edges.ends[which].reshape(-1)
     triangles = starts // 3
     weights = _inset(texels[triangles], starts % 3, ends % 3, along)
@@ -41,7 +42,7 @@ def border_points(grid: MapPoints, size: Size) -> MapPoints | None:
     columns, rows = np.floor(places).clip(0, np.subtract(size, 1)).astype(np.intp).T
     firsts = np.cumsum([0] + [footprint.mesh.face_count for footprint in footprints])
     owners = np.searchsorted(firsts, triangles, side="right") - 1
-    pairs = np.arange(2 * _MOST_PAIRS, dtype=np.uint32).reshape(-1, 2)
+    pairs = np.arange(2 * count, dtype=np.uint32).reshape(-1, 2)
     found = owners, triangles - firsts[owners], weights, rows * size[0] + columns
     return MapPoints(footprints, grid.quads, size, *found, pairs, grid.origins)
 

@@ -25,7 +25,7 @@ from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._objects import Geometry
 
 _MOST_USES = 64
-_MOST_POINTS = 12_000
+_MOST_POINTS, _FEW_TEXELS = 12_000, 2_000
 _FINE_MESH = 200_000  # triangles
 
 
@@ -150,7 +150,7 @@ class Samples:
     def _points_on(self, footprints: Sequence[Footprint]) -> MapPoints | None:
         width, height = self._size
         texels = sum(footprint.area for footprint in footprints) * width * height
-        step = max(float(np.sqrt(texels / _MOST_POINTS)), 1.0)
+        step = max(float(np.sqrt(texels / _MOST_POINTS)), 2.0 if texels > _FEW_TEXELS else 1.0)
         size = max(round(width / step), 1), max(round(height / step), 1)
         return map_points(footprints, self._stated.frame, size)
 

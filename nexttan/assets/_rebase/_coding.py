@@ -96,13 +96,13 @@ class Rebaser(NamedTuple):
             )
             storage = storage._replace(channels=channels, signed=signed)
         storage = with_depth(storage, stored, name)
-        written = describe_map(name, normals, stored.alpha, storage)
+        written = describe_map(name, normals, stored.packed, storage)
         misread = stored.evaluated or (texture.scale and stored.signed != storage.signed)
         misread = misread or (texture.color_space == "auto" and written.type == "uint8")
         unpacking = "scale 1, bias 0" if storage.signed else "scale 2, bias -1"
         text = f"{name.name} must be read raw, with {unpacking}, and not as {texture.name} is"
         notes = [Note("unpacking-changed", text)] if misread and path else []
-        data = storage.file_bytes(normals, name, stored.alpha)
+        data = storage.file_bytes(normals, name, stored.packed)
         return NewImage(tally.report(job, written), data, notes)
 
     def _check_outward(self, name: str, share: float) -> None:

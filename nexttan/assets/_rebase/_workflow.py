@@ -157,7 +157,8 @@ def rebase_asset(
     check_room(destination, space, storage)
     for path in filter(None, (source, onto)):
         refuse_image(path)
-    scenes = *for_input(onto or source, SCENE_FORMATS).written_as, *EXPORTS
+    format = for_input(onto or source, SCENE_FORMATS)
+    scenes = *(format.written_as if format.holds_tangents else ()), *EXPORTS
     for_output(destination, dict.fromkeys((*WRITTEN_SUFFIXES, *scenes)))
     if is_asset := suffix_of(destination) in scenes:
         unfit = {"channels": channels, "signed": signed, "32 bits": bits == 32}
