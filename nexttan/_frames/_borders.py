@@ -17,6 +17,7 @@ from nexttan._geometry._edges import UV_GAP, SharedEdges, area_vectors, shared_e
 from nexttan._geometry._normals import with_normals
 
 _MOST_PAIRS = 1500
+_FEWEST_PAIRS, _FEWEST_EDGES = 64, 6  # fewer would agree by chance
 _SMOOTH, _HARD = 0.05, 0.5  # distances between unit normals: 3 and 30 degrees
 _INSET = 1.0  # texels
 
@@ -29,9 +30,9 @@ def border_points(grid: MapPoints, size: Size) -> MapPoints | None:
     edges = edges.where(_is_border(edges, positions, normals, texels / np.float32(max(size))))
     start, end = (positions.reshape(-1, 3)[corners[:, 0]] for corners in edges)
     totals = np.cumsum(np.linalg.norm(end - start, axis=1), dtype=np.float64)
-    if not len(totals) or not totals[-1] > 0:
+    count = min(_MOST_PAIRS, len(grid) // 4)
+    if count < _FEWEST_PAIRS or len(totals) < _FEWEST_EDGES or not totals[-1] > 0:
         return None
-    count = min(_MOST_PAIRS, len(grid) // 4 + 1)
     distances = (np.arange(count) + 0.5) * (totals[-1] / count)
     which = np.searchsorted(totals, distances)
     along = np.repeat(0.1 + 0.8 * (np.arange(count) * 0.618034 % 1), 2)

@@ -46,10 +46,12 @@ def rebase(
     normals : (height, width, 3) array_like
         Decoded, so with y up whatever the target. A map that tiles across `mesh` is refused.
     mesh : Mesh
+        The mesh that the map was made for.
     from_target, target : str
         A shading basis or an engine; see `TARGETS`. Without `target` it stays as it is.
     from_space, space : {"tangent", "object"}
-    from_tangents, tangents : {"shipped", "mikktspace", "average"}
+        The space that the map is in, and is to be in.
+    from_tangents, tangents : {"shipped", "mikktspace", "average", "area"}
         "shipped" is the mesh's own tangents if it has any, and else MikkTSpace's.
     from_quads, quads : {"mikktspace", "fixed", "shortest"}
         How quads are cut; see `triangulate`. Without `quads` it stays as it is.
@@ -63,6 +65,17 @@ def rebase(
         How many texels around the islands follow them. 0 leaves all others as they are.
     tolerance : float
         The degrees by which faces that share a texel may disagree without a conflict.
+    progress : callable, optional
+        Gets the work done and its total.
+
+    Returns
+    -------
+    Rebased
+
+    Raises
+    ------
+    InputError
+        If a mesh has no UVs, the map tiles across it, or an option is unknown.
 
     Examples
     --------

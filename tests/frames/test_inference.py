@@ -87,8 +87,8 @@ def test_a_wrong_tangent_sign_is_blamed_unless_green_cancels_it():
 
 
 def test_a_frame_that_is_none_of_the_known_ones_is_not_given_the_nearest():
-    between = cube_map("vertex") + cube_map("mikktspace") * 0.7
-    assert told(in_8_bits(between), SMOOTH_CUBE) == ("none-fits", Reading())
+    beyond = 1.6 * cube_map("vertex") - 0.6 * cube_map("mikktspace")
+    assert told(in_8_bits(beyond), SMOOTH_CUBE) == ("none-fits", Reading())
 
 
 def test_object_space_and_noise_fit_no_reading():

@@ -102,6 +102,7 @@ class Rebaser(NamedTuple):
         unpacking = "scale 1, bias 0" if storage.signed else "scale 2, bias -1"
         text = f"{name.name} must be read raw, with {unpacking}, and not as {texture.name} is"
         notes = [Note("unpacking-changed", text)] if misread and path else []
+        notes += (Note("channel-lost", f"{texture.name}: {lost}") for lost in written.notes)
         data = storage.file_bytes(normals, name, stored.packed)
         return NewImage(tally.report(job, written), data, notes)
 

@@ -226,7 +226,7 @@ def _save_asset(
     if asset is source:
         maps, notes = rebase_maps(asset, rebaser, jobs, progress)
     else:
-        refuse_input(path, source.files)
+        refuse_input(path, [source.path, *source.files])
         maps, notes = rebase_onto(source, asset, rebaser, jobs, progress)
     refuse_idle(maps)
     if is_new and asset is source and rebaser.green_of(None) == "down":
