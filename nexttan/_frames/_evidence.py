@@ -13,7 +13,7 @@ from nexttan._frames._fit import fit_surface
 from nexttan._frames._green import Curl, read_curl, slopes_of
 from nexttan._frames._map_points import MapPoints, MapUse
 from nexttan._frames._readings import Reading
-from nexttan._frames._samples import Samples
+from nexttan._frames._samples import Sampling
 from nexttan._geometry._angles import angular_error
 from nexttan._maps._resizing import resize
 
@@ -31,7 +31,7 @@ class Evidence:
 
     def __init__(self, normals: Floats, uses: Sequence[MapUse], stated: Reading) -> None:
         self.normals, self.stated = normals, stated
-        self.samples = Samples(uses, stated, (normals.shape[1], normals.shape[0]))
+        self.samples = Sampling(uses, stated, (normals.shape[1], normals.shape[0]))
         self._regions: dict[Reading, Doubles] = {}
         self._jumps: dict[Reading, Floats] = {}
         self._worlds: dict[Reading, Floats] = {}

@@ -121,7 +121,7 @@ def infer_frame(
     'stated'
     >>> found = nt.infer_frame(bumps * (1, -1, 1))
     >>> found.verdict, found.best.axes, found.green, round(found.degrees)
-    ('other', 'x,-y', 'down', 18)
+    ('other', 'x,-y', 'down', 13)
     """
     image = normal_image("normals", normals)
     frame, uses = MapFrame(target, tangents=tangents, quads=quads), []

@@ -60,7 +60,7 @@ class Probe:
         return self.places(reading).shade(normals)
 
 
-class Samples:
+class Sampling:
     """A bounded number of points on the largest uses of an image of `size`, or else on a plane."""
 
     def __init__(self, uses: Sequence[MapUse], stated: Reading, size: Size) -> None:

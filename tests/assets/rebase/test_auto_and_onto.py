@@ -89,7 +89,9 @@ def test_onto_writes_the_new_asset_itself(has_material):
 
 
 def test_onto_keeps_its_inputs_and_refuses_two_maps_for_one_material():
-    write_parts("old.glb", [painted(SMOOTH_CUBE, cube_map(name), name) for name in ("vertex", "usd")])
+    write_parts(
+        "old.glb", [painted(SMOOTH_CUBE, cube_map(name), name) for name in ("vertex", "usd")]
+    )
     write_parts("new.glb", [nt.Part("hard", HARD_CUBE, material=nt.Material("c"))])
     with pytest.raises(nt.FileError, match="is an input"):
         rebase_asset("old.glb", "old.glb", onto="new.glb", material="vertex")
