@@ -5,10 +5,12 @@ from numpy.typing import NDArray
 
 from nexttan._base._checks import Doubles
 
+#: At so many times its size from the origin, a model has only 16 bits of float32 left for itself.
+_FAR = 256
 _POINTS_TRIED = 256
 
 
-def far_centre(points: NDArray[np.floating], sizes: float) -> Doubles | None:
+def far_centre(points: NDArray[np.floating], sizes: float = _FAR) -> Doubles | None:
     """The middle of (n, 3) points, if it lies over that many of their sizes from the origin."""
     for some in points[:: len(points) // _POINTS_TRIED + 1], points:  # a few settle most models
         low, high = np.array([(axis.min(), axis.max()) for axis in some.T], np.float64).T

@@ -5,12 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from nexttan._baking._low import usable_tangents, with_usable_tangents
 from nexttan._base._errors import InputError
 from nexttan._base._notes import Note
 from nexttan._base._progress import Progress
+from nexttan._base._wording import some_of
 from nexttan._geometry._gpu_mesh import indexed
 from nexttan._geometry._matrices import product
 from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._mesh_arrays import with_uvs
 from nexttan._geometry._objects import Geometry
 from nexttan._geometry._welding import weld_points
 from nexttan.io._files import PathLike
@@ -39,9 +42,14 @@ def export(
     meshes: dict[Geometry, Mesh] = {}
     written: dict[Geometry, WrittenTangents] = {}
     parts = []
+    mended: list[str] = []
     for done, (stored, use) in enumerate(uses, 1):
         if use.geometry not in meshes:
-            meshes[use.geometry] = _finished(stored.geometry, use.mesh, edits, written)
+            sound = (
+                with_usable_tangents(with_uvs(use.mesh)) if _has_unusable_tangents(use) else None
+            )
+            mended += [use.name] * (sound is not None)
+            meshes[use.geometry] = _finished(stored.geometry, sound or use.mesh, edits, written)
         matrix = product(to_gltf, use.matrix)
         parts.append(Part(use.name, meshes[use.geometry], matrix, use.material, use.owner))
         if progress is not None:
@@ -50,6 +58,9 @@ def export(
     notes = gltf.write_parts(path, named, add_tangents=False, limits=file.limits)
     if any(note.code == "file-not-read" for note in file.notes):  # the reader knows better why
         notes = [note for note in notes if note.code != "texture-missing"]
+    if mended:
+        text = f"tangents that have no direction are now MikkTSpace's, in {some_of(mended)}"
+        notes.append(Note("tangents-mended", text))
     for geometry in edits.tangents.keys() - written.keys():
         written[geometry] = WrittenTangents(obstacle="it is not shown, and so not in the output")
     return Saved([*about_left_out(file.left_out()), *notes], written)
@@ -81,6 +92,11 @@ def _touch(parts: list[Part]) -> bool:
     points = np.concatenate([part.mesh.per_corner("positions") for part in parts])
     owners = np.repeat([numbers[p.name] for p in parts], [p.mesh.corner_count for p in parts])
     return bool((owners != owners[weld_points(points)]).any())
+
+
+def _has_unusable_tangents(use: Use) -> bool:
+    """Exporters leave zeros on degenerate faces, which glTF does not allow."""
+    return use.mesh.tangents is not None and not usable_tangents(use.mesh.tangents).all()
 
 
 def _finished(

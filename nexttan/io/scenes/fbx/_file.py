@@ -7,7 +7,7 @@ from nexttan._base._notes import Note
 from nexttan._base._progress import Progress
 from nexttan._geometry._objects import Geometry
 from nexttan.io._files import PathLike
-from nexttan.io._scene import Texture, Use, has_rare_textures
+from nexttan.io._scene import Texture, Use, has_rare_textures, turned_name
 from nexttan.io.scenes._delivery import Delivery
 from nexttan.io.scenes._scene_file import Edits, Saved, SceneFile, TangentHolder, WrittenTangents
 from nexttan.io.scenes.fbx._document import FbxDocument
@@ -48,7 +48,13 @@ class FbxFile(SceneFile):
         return self._models.hidden
 
     def holders(self) -> list[TangentHolder]:
-        return [shape.holder() for shape in self._models.shapes.values()]
+        turned = {
+            use.geometry.whole or use.geometry: name
+            for use in self.shown() + self.hidden()
+            if (name := turned_name(use.material))
+        }
+        shapes = self._models.shapes.values()
+        return [shape.holder()._replace(turned=turned.get(shape.whole, "")) for shape in shapes]
 
     def files(self) -> set[Path]:
         return {file for image in self._materials.images.values() for file in image.candidates}

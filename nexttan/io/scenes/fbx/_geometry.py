@@ -24,8 +24,6 @@ from nexttan.io.scenes.fbx._smoothing import smoothed_normals
 
 UV, TANGENT, BINORMAL = b"LayerElementUV", b"LayerElementTangent", b"LayerElementBinormal"
 NORMAL, _COLOR = b"LayerElementNormal", b"LayerElementColor"
-#: At so many times its size from the origin, a model has only 16 bits of float32 left for itself.
-_FAR = 256
 
 
 class UvSet(NamedTuple):
@@ -65,7 +63,7 @@ class StoredMesh:
         stored = self.record.array(b"Vertices")
         assert stored is not None  # only a mesh with faces is read
         positions = rows_of(stored, b"Vertices", 3)
-        if not np.isfinite(positions).all() or (origin := far_centre(positions, _FAR)) is None:
+        if not np.isfinite(positions).all() or (origin := far_centre(positions)) is None:
             return positions, np.zeros(3)
         return rows_of(stored, b"Vertices", 3, origin), origin
 

@@ -35,9 +35,6 @@ from nexttan.io.scenes.obj._new_normals import normal_changes
 from nexttan.io.scenes.obj._read import PartKey, file_mesh, file_parts
 from nexttan.io.scenes.obj._text import name_text, parse
 
-#: At so many times its size from the origin, a model has only 16 bits of float32 left for itself.
-_FAR = 256
-
 
 class ObjFile(SceneFile):
     makes = ("normals", "textures", "baked", "files", "alone")
@@ -158,7 +155,7 @@ class ObjFile(SceneFile):
 
     def _local_mesh(self) -> tuple[Mesh, Doubles]:
         """The mesh and its matrix. One that lies far out is read again, about its own middle."""
-        origin = far_centre(self._text.positions, _FAR)
+        origin = far_centre(self._text.positions)
         if origin is None:
             return self.whole_mesh(), np.eye(4)
         return file_mesh(parse(self._text.text, self.limits, origin)), translation(origin)

@@ -12,9 +12,6 @@ from nexttan._base._checks import Doubles, Floats
 from nexttan._base._errors import InputError
 from nexttan._geometry._origin import far_centre
 
-#: At so many times its size from the origin, a model has only 16 bits of float32 left for itself.
-_FAR = 256
-
 
 def loaded(load: Callable[..., Any], data: bytes, advice: str, **options: object) -> Any:
     """The loader's arrays as they are. No `Trimesh` is made, which would merge and widen them."""
@@ -32,7 +29,7 @@ def loaded(load: Callable[..., Any], data: bytes, advice: str, **options: object
 def about_origin(points: NDArray[Any]) -> tuple[Floats, Doubles]:
     """In float32, about their middle if they lie far out."""
     with np.errstate(over="ignore", invalid="ignore"):
-        origin = far_centre(points, _FAR)
+        origin = far_centre(points)
         if origin is None or not np.isfinite(origin).all():
             return points.astype(np.float32, copy=False), np.zeros(3)
         return np.subtract(points, origin, out=np.empty(points.shape, np.float32)), origin

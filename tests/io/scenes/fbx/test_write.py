@@ -197,6 +197,17 @@ def test_an_embedded_image_is_replaced_whole(tmp_path):
     assert normal_maps(path) == [NEW, NEW]
 
 
+def test_gltf_gets_mikktspaces_tangents_where_the_shipped_ones_are_zero(tmp_path):
+    scene = Scene()
+    shipped = [[0, 0, 0], [0, 1, 0], [0, 1, 0], [0, 1, 0]]
+    layers = element("Normal", "Normals", [[0, 0, 1]] * 4), element("Tangent", "Tangents", shipped)
+    scene.mesh(scene.model(), uv_element(), *layers)
+    notes = nt.assets.add_tangents(scene.save(tmp_path / "a.fbx"), "a.glb").notes
+    assert "tangents that have no direction are now MikkTSpace's" in notes[-1]
+    written = {tuple(row[:3]) for row in nt.read_scene("a.glb")[0].mesh.tangents.tolist()}
+    assert written == {(1, 0, 0), (0, 1, 0)}
+
+
 def test_gltf_names_what_it_leaves_out(tmp_path):
     scene, model = tile()
     scene.add("Deformer", "", "Skin")
