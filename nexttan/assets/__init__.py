@@ -6,6 +6,8 @@ from nexttan.assets._bake._outputs import BakedMap
 from nexttan.assets._batch import Outcome, run_batch
 from nexttan.assets._check import check_asset
 from nexttan.assets._check._findings import CheckedMap, CheckReport, Finding
+from nexttan.assets._delivery import BatchReport, check_assets, fix_asset, fix_assets
+from nexttan.assets._fix._report import AppliedFix, FixReport
 from nexttan.assets._maps._blend import blend_maps
 from nexttan.assets._maps._convert import convert_map
 from nexttan.assets._maps._error import EncodingCost, map_error
@@ -19,12 +21,15 @@ from nexttan.assets._tangents._add import add_tangents
 from nexttan.assets._tangents._report import PrimitiveReport, TangentReport
 
 __all__ = [
+    "AppliedFix",
     "BakeReport",
     "BakedMap",
+    "BatchReport",
     "CheckReport",
     "CheckedMap",
     "EncodingCost",
     "Finding",
+    "FixReport",
     "HeightReport",
     "MapReport",
     "Outcome",
@@ -36,7 +41,10 @@ __all__ = [
     "bake_asset",
     "blend_maps",
     "check_asset",
+    "check_assets",
     "convert_map",
+    "fix_asset",
+    "fix_assets",
     "map_error",
     "map_from_height",
     "map_to_height",

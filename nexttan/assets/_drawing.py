@@ -1,6 +1,5 @@
 """What `check` and `preview` both ask of a use: its images, and how its tangents were made."""
 
-import functools
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -49,11 +48,18 @@ def joined_by_node(uses: Iterable[Use]) -> dict[Geometry, Geometry]:
 
 
 def nearest_triangles(frame: MapFrame, alone: Geometry, joined: Geometry) -> Mesh:
-    """`frame.triangles` of whichever gives tangents that are nearer to the shipped ones."""
-    if frame.tangents == "shipped" or alone.mesh.tangents is None or joined is alone:
-        return frame.triangles(alone)
+    """`frame.triangles` of the `nearest_geometry`."""
+    is_shipped = frame.tangents == "shipped"
+    return frame.triangles(alone if is_shipped else nearest_geometry(frame, alone, joined))
+
+
+def nearest_geometry(frame: MapFrame, alone: Geometry, joined: Geometry) -> Geometry:
+    """Whichever gives computed tangents that are nearer to the shipped ones."""
+    if alone.mesh.tangents is None or joined is alone:
+        return alone
     shipped = replace(frame, tangents="shipped").triangles(alone)
-    return min(map(frame.triangles, (alone, joined)), key=functools.partial(_distance, shipped))
+    computing = replace(frame, tangents="mikktspace") if frame.tangents == "shipped" else frame
+    return min((alone, joined), key=lambda each: _distance(shipped, computing.triangles(each)))
 
 
 def sampled_tangents(mesh: Mesh) -> Floats:

@@ -12,12 +12,13 @@ from nexttan._base._errors import InputError
 from nexttan._base._progress import Progress
 from nexttan._base._wording import counted
 from nexttan.assets._batch import Outcome, run_batch
+from nexttan.assets._tasks import Task, plan_files
 from nexttan.cli._output import FINE, PROBLEMS, complain, progress_bar, say, say_json
-from nexttan.cli._plan import Task, plan_files
 from nexttan.cli._worker import run_isolated
 from nexttan.io._files import PathLike, blaming
 from nexttan.io.images._normal_maps import OtherImageError
 
+Item = TypeVar("Item")
 Report = TypeVar("Report")
 
 
@@ -81,14 +82,14 @@ def run_files(
             raise
 
     if is_batch:
-        outcomes = _run_many(work, tasks, arguments.jobs)
+        outcomes = run_many(work, tasks, arguments.jobs)
     else:
         with progress_bar(tasks[0].source.name) as progress:
             outcomes = [Outcome(tasks[0], work(tasks[0], progress))]
 
     for outcome in outcomes:
         if outcome.item not in passed_over:
-            _print_outcome(outcome, None if arguments.json else describe)
+            print_outcome(outcome, None if arguments.json else describe)
         elif not arguments.json:
             say(f"{outcome.error}; passed over")
     outcomes = [outcome for outcome in outcomes if outcome.item not in passed_over]
@@ -106,9 +107,9 @@ def run_files(
     return PROBLEMS if failed or flawed else FINE
 
 
-def _run_many(
-    work: Callable[[Task, Progress], Report], tasks: list[Task], jobs: int
-) -> list[Outcome[Task, Report]]:
+def run_many(
+    work: Callable[[Item, Progress], Report], tasks: Sequence[Item], jobs: int
+) -> list[Outcome[Item, Report]]:
     """Threads will do, since the core and NumPy let go of the GIL."""
     stopping = threading.Event()
 
@@ -128,7 +129,7 @@ def _run_many(
             stopping.set()
 
 
-def _print_outcome(
+def print_outcome(
     outcome: Outcome[Task, Report], describe: Callable[[Report], Iterable[str]] | None
 ) -> None:
     source, destination = outcome.item

@@ -43,21 +43,20 @@ def test_json(run):
     printed = run("check up.png down.png bad.glb --json", 1)
     report = json.JSONDecoder().raw_decode(printed)[0]
     good, wrong, bad = report["files"]
-    maps = [{"name": "up.png", "width": 128, "height": 128, "green": "up"}]
-    assert good == {"path": "up.png", "findings": [], "maps": maps, "error": None}
-    assert (
-        " ".join(wrong["findings"][0]) == "code severity message fix where count degrees position"
-    )
+    maps = [{"name": "up.png", "width": 128, "height": 128, "green": "up", "layout": "x,y,z"}]
+    assert good == {"path": "up.png", "findings": [], "maps": maps, "strict": False, "error": None}
+    fields = "code severity message fix where count degrees position fixable known"
+    assert list(wrong["findings"][0]) == fields.split()
     assert (bad["findings"], report["failed"]) == ([], 1) and "bad.glb" in bad["error"]
 
 
 def test_a_folders_other_images_are_passed_over(run):
     Path("down.png").unlink()
     write_image("wall_colour.png", PICTURE)
-    assert "wall_colour.png\n  not a normal map\n" in run("check .", 0)
+    assert "passed over: wall_colour.png\n2 files: 1 done, 1 passed over" in run("check .", 0)
     run("check wall_colour.png", 1)
     write_image("wall_nor_gl_1k.png", PICTURE)
-    assert "3 done, 1 with problems" in run("check .", 1)
+    assert "2 done, 1 with problems, 1 passed over" in run("check .", 1)
 
 
 def test_a_fix_that_undoes_itself_is_printed_once(run):

@@ -1,6 +1,5 @@
 """What a check reports."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
@@ -10,20 +9,26 @@ from nexttan._frames._green import Verdict
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
+#: In the order in which they are reported and mended: each may hide or cause those after it.
 Code = Literal[
     "transform-singular",
+    "normal-invalid",
     "normal-against-winding",
+    "normal-split",
     "uv-missing",
     "uv-degenerate",
     "hard-edge-unsplit",
+    "texture-turned",
     "tangents-missing",
     "tangent-invalid",
     "tangent-sign",
     "tangent-sign-mixed",
     "tangent-mismatch",
+    "map-unreadable",
     "not-checked",
     "material-color-space",
     "material-scale-bias",
+    "srgb-tagged",
     "not-a-normal-map",
     "object-space",
     "srgb-encoded",
@@ -32,6 +37,11 @@ Code = Literal[
     "z-negative",
     "not-unit-length",
     "green-inverted",
+    "red-inverted",
+    "xy-swapped",
+    "green-mixed",
+    "frame-mismatch",
+    "frame-unknown",
     "seam",
     "normal-below-surface",
 ]
@@ -58,6 +68,10 @@ class Finding:
     degrees: float | None = None
     #: The worst place as (x, y, z) in the world, or the first texel as (column, row).
     position: tuple[float, ...] | None = None
+    #: Whether `fix_asset` mends it without being asked for this code.
+    fixable: bool = False
+    #: Whether the baseline has it too, so that it fails no check.
+    known: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,6 +82,8 @@ class CheckedMap:
     width: int
     height: int
     green: Verdict
+    #: What its channels hold, such as "x,-y,z,data".
+    layout: str = ""
 
 
 @dataclass(frozen=True)
@@ -77,14 +93,25 @@ class CheckReport:
     path: Path
     findings: tuple[Finding, ...] = ()
     maps: tuple[CheckedMap, ...] = ()
+    #: Whether what was not checked counts against it.
+    strict: bool = False
+
+    @property
+    def failures(self) -> tuple[Finding, ...]:
+        """Errors, warnings and, if `strict`, what was not checked; but none that is known."""
+        return tuple(
+            finding
+            for finding in self.findings
+            if finding.severity != "info" or (self.strict and finding.code == "not-checked")
+            if not finding.known
+        )
 
     @property
     def passed(self) -> bool:
-        """Whether there is no error and no warning."""
-        return all(finding.severity == "info" for finding in self.findings)
+        """Whether there are no `failures`."""
+        return not self.failures
 
 
-def ordered(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """Each once, the most severe first."""
-    once = dict.fromkeys(findings)
-    return tuple(sorted(once, key=lambda f: (SEVERITIES.index(f.severity), CODES.index(f.code))))
+def rank(finding: Finding) -> tuple[int, int]:
+    """The key that sorts the most severe first."""
+    return SEVERITIES.index(finding.severity), CODES.index(finding.code)

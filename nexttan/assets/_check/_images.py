@@ -1,67 +1,127 @@
-"""Reads one normal map and runs the checks that need no more of a mesh than its islands."""
+"""Reads one normal map, and runs every check that needs its texels while they are at hand."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
+import numpy as np
+
+from nexttan._base._checks import Floats
 from nexttan._base._errors import FileError
-from nexttan._frames._green import GreenVote
-from nexttan._frames._surface import Surface
-from nexttan.assets._check._direction import green_direction
-from nexttan.assets._check._findings import CheckedMap, Finding
-from nexttan.assets._check._fixes import from_height
+from nexttan._maps._conventions import Green
+from nexttan.assets._check._commands import from_height
+from nexttan.assets._check._draft import Draft
+from nexttan.assets._check._faults import Diagnosis, Fault
+from nexttan.assets._check._findings import CheckedMap, Code, Finding, Severity
+from nexttan.assets._check._frame_faults import Judged, judge_frame
+from nexttan.assets._check._lots import Lot
 from nexttan.assets._check._maps import LoadedMap, loaded_map
 from nexttan.assets._check._material_faults import reading_faults
-from nexttan.assets._check._request import Request
-from nexttan.assets._check._texel_faults import green_fault, texel_faults
-from nexttan.io._limits import ReadLimits
-from nexttan.io._scene import Texture
-from nexttan.io._textures import texture_bytes, texture_label
+from nexttan.assets._check._shading_faults import EdgeSurvey, Shaded, below_surface, depths_below
+from nexttan.assets._check._texel_faults import SampledMap, texel_faults
+from nexttan.io._scene import Texture, image_key
 from nexttan.io.images._formats import format_named, parse_texels
-from nexttan.io.images._normal_maps import OtherImageError, parse_stored_map
+from nexttan.io.images._normal_maps import OtherImageError
+
+_KEPT_SAMPLES = 1 << 12
 
 
-class CheckedImage(NamedTuple):
-    """`loaded` is None unless the map decodes to the normals that were meant."""
+@dataclass
+class CheckedImage:
+    """All that outlasts the texels."""
 
-    findings: list[Finding]
+    diagnoses: list[Diagnosis]
     summary: CheckedMap | None = None
-    loaded: LoadedMap | None = None
+    judged: Judged | None = None
+    """None unless the map decodes to the normals that were meant."""
+    faults: list[Fault] = field(default_factory=list)
+    shading: list[Floats] = field(default_factory=list)
+    """Its normals at places that depend only on the meshes, or on a lone image's size."""
+    depth: float = 0
+    """By how many degrees those point behind their triangles, on average."""
 
 
 def check_image(
-    request: Request, texture: Texture, users: Sequence[tuple[Texture, Surface]], max_bytes: int
+    draft: Draft, texture: Texture, lots: Sequence[Lot], edges: EdgeSurvey, spoiled: Collection[int]
 ) -> CheckedImage:
-    texture = request.as_typed(texture)
-    name = str(texture_label(texture))
-    limits = ReadLimits(max_bytes)
+    """`lots` are all that read it. It is judged for the green of the first."""
+    request, name = draft.request, draft.label(texture)
     try:
-        data = texture_bytes(texture, limits=limits)
-        stored = parse_stored_map(data, name, guess_range=True, judge=lambda _: None, limits=limits)
-    except OtherImageError:
-        count = parse_texels(data, name, limits=limits)[..., 0].size
-        message = f"its {count:,} texels are grey, so this is probably a height map"
-        fix = from_height(request, texture)
-        return CheckedImage([Finding("not-a-normal-map", "error", message, fix, (name,), count)])
+        stored = draft.stored(texture)
     except FileError as error:
-        format = format_named(name)
-        is_unread = format and format.unread and Path(name).is_file()
-        if request.is_named(texture) and not is_unread:  # bad input, not a fault of an asset
-            raise
-        message = f"the image {str(error).removeprefix(f'{name}: ')}"
-        fix = "make the image readable, or give `nexttan check` the image that it was made from"
-        if texture.path is None and texture.data is None and not request.limits.allow_outside:
-            fix = "restore the image, or if it lies outside the folder, pass --allow-outside"
-        return CheckedImage([Finding("not-checked", "info", message, fix, (name,), 1)])
-
-    loaded = loaded_map(name, stored, users)
-    findings, is_usable = texel_faults(request, texture, loaded)
-    if any(finding.code == "not-a-normal-map" for finding in findings):
-        return CheckedImage(findings)
-    vote = green_direction(loaded) if is_usable else GreenVote("undecided")
-    findings += green_fault(request, texture, loaded, vote)
+        return CheckedImage([_unread(draft, texture, error)])
+    image = SampledMap.of(request, texture, loaded_map(name, stored, lots), lots)
+    diagnoses, is_usable = texel_faults(image)
+    checked = CheckedImage(diagnoses)
+    if any(each.finding.code == "not-a-normal-map" for each in diagnoses):
+        return checked
+    green = request.green(lots[0].first.slot if lots else None)
+    if is_usable:
+        checked.judged = judge_frame(image, green, spoiled)
+        diagnoses += checked.judged.diagnoses
+    if stored.srgb:
+        text = "are tagged sRGB, so a GPU decodes them like colours"
+        advice = "encode the map again as linear data (in `ktx create`: --assign-tf linear)"
+        diagnoses.append(image.diagnosis("srgb-tagged", "error", text, advice))
     if request.format and not request.format.green:  # or else the format says how maps are read
-        readings = {(t.scale, t.bias, t.color_space): t for t, _ in users}
-        findings += [f for each in readings.values() for f in reading_faults(name, each, stored)]
-    summary = CheckedMap(name, *loaded.size, vote.green)
-    return CheckedImage(findings, summary, loaded if is_usable else None)
+        for alike in _by_decoding(lots):
+            diagnoses += reading_faults(name, alike, stored)
+    verdict = checked.judged.inference.green if checked.judged else "undecided"
+    layout = stored.layout.with_green("down") if verdict == "down" else stored.layout
+    checked.summary = CheckedMap(name, *image.loaded.size, verdict, str(layout))
+    _shade(checked, image.loaded, lots, edges, green)
+    return checked
+
+
+def _shade(
+    checked: CheckedImage, loaded: LoadedMap, lots: Sequence[Lot], edges: EdgeSurvey, green: Green
+) -> None:
+    sums = np.zeros(2)
+    for lot in lots:
+        shaded, samples = Shaded(lot, loaded, green), lot.samples()
+        texels = shaded.read(samples.uvs())
+        world = samples.to_world(texels)
+        checked.shading.append(world[:: len(world) // _KEPT_SAMPLES + 1].copy())
+        if checked.judged:
+            edges.read(shaded)
+            checked.faults += below_surface(shaded, samples, texels)
+            sums += depths_below(samples, world).clip(0) @ samples.areas, samples.areas.sum()
+    checked.depth = float(sums[0] / (sums[1] or 1))
+    if not lots:
+        uvs = np.random.default_rng(0).random((_KEPT_SAMPLES, 2), np.float32)
+        checked.shading.append(loaded.read(Texture(""), uvs, "top-left", green))
+
+
+def _by_decoding(lots: Sequence[Lot]) -> list[list[Lot]]:
+    kinds: dict[Hashable, list[Lot]] = {}
+    for lot in lots:
+        if slot := lot.first.slot:
+            key = slot.slot, slot.texture.scale, slot.texture.bias, slot.texture.color_space
+            kinds.setdefault(key, []).append(lot)
+    return list(kinds.values())
+
+
+def _unread(draft: Draft, texture: Texture, error: FileError) -> Diagnosis:
+    request, name, count = draft.request, draft.label(texture), 1
+    code: Code = "map-unreadable"
+    message = f"the image {str(error).removeprefix(f'{name}: ')}"
+    advice = "restore the image, or mend the material's link to it"
+    format = format_named(texture.path or texture.name)
+    is_there = texture.data is not None or (texture.path and Path(texture.path).is_file())
+    if isinstance(error, OtherImageError):
+        file = draft.file(texture)
+        count = parse_texels(file.data, name, limits=file.limits)[..., 0].size
+        code, advice = "not-a-normal-map", from_height(request, request.as_typed(texture))
+        message = f"its {count:,} texels are grey, so this is probably a height map"
+    elif texture.outside:
+        code, advice = "not-checked", "pass --allow-outside, if you trust the file"
+        message = "the image lies outside the asset's folder"
+    elif is_there and format and format.unread:
+        code, advice = "not-checked", "give `nexttan check` the image that it was made from"
+    elif request.is_named(texture):  # bad input, and no fault of an asset
+        raise error
+    elif not is_there:
+        message = "the image is missing"
+    severity: Severity = "info" if code == "not-checked" else "error"
+    finding = Finding(code, severity, message, advice, (name,), count)
+    return Diagnosis(finding, subjects=frozenset([image_key(texture)]))

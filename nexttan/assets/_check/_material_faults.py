@@ -9,33 +9,45 @@ from collections.abc import Iterator
 import numpy as np
 
 from nexttan._geometry._angles import angular_error
-from nexttan.assets._check._checked_use import Fault
+from nexttan.assets._check._checked_use import CheckedUse
+from nexttan.assets._check._faults import Diagnosis, Fault
 from nexttan.assets._check._findings import Finding, Severity
-from nexttan.io._scene import Texture, Use, textures_of
+from nexttan.assets._check._lots import Lot
+from nexttan.assets._check._mesh_fixes import SetDecoding
+from nexttan.io._scene import image_key, is_turned, textures_of
+from nexttan.io._textures import usually_unpacked
 from nexttan.io.images._normal_maps import StoredMap
 
 _USUAL = (2, 2, 2), (-1, -1, -1)
 _FLAT_DEGREES = 1
 
 
-def unread_faults(use: Use) -> Iterator[Fault]:
-    if use.material and use.material.unread:
-        text = f"with the material {use.material.name}, which was not read: {use.material.unread}"
-        fix = "give `nexttan check` the normal map with --map"
-        yield Fault("not-checked", "info", text, fix, use.name, 1, noun="part")
-    if texture := textures_of(use.material).get("anisotropy"):
+def material_faults(checked: CheckedUse) -> Iterator[Fault]:
+    material = checked.use.material
+    if material and material.unread:
+        text = f"with the material {material.name}, which was not read: {material.unread}"
+        advice = "give `nexttan check` the normal map with --map"
+        yield Fault("not-checked", "info", text, advice, checked, 1, noun="part")
+    if texture := textures_of(material).get("anisotropy"):
         text = f"with the anisotropy map {texture.name}, whose directions were not looked at"
-        fix = "look at its highlights in the engine"
-        yield Fault("not-checked", "info", text, fix, use.name, 1, noun="part")
+        advice = "look at its highlights in the engine"
+        yield Fault("not-checked", "info", text, advice, checked, 1, noun="part")
+    if checked.texture and checked.has_uvs and not checked.layer and is_turned(checked.texture):
+        text = "under a normal map that its transform turns or mirrors, on which engines disagree"
+        advice = "turn the UVs and not the texture, and export with new tangents"
+        yield Fault("texture-turned", "warning", text, advice, checked, 1, noun="part")
 
 
-def reading_faults(name: str, texture: Texture, stored: StoredMap) -> Iterator[Finding]:
-    """`stored` is the image called `name`, as it is before the material reads it."""
-    count, kind = stored.texels[..., 0].size, stored.texels.dtype
+def reading_faults(name: str, lots: list[Lot], stored: StoredMap) -> Iterator[Diagnosis]:
+    """The `lots` read the image called `name` alike. `stored` is what they read."""
+    slot, count, kind = lots[0].first.slot, stored.texels[..., 0].size, stored.texels.dtype
+    assert slot
+    texture, numbers = slot.texture, frozenset(each.number for lot in lots for each in lot.uses)
+    subjects = frozenset([image_key(texture)])
     if texture.color_space == "srgb" or (texture.color_space == "auto" and kind.kind == "u"):
         is_certain = kind == np.uint8 or (texture.color_space == "srgb" and kind.kind == "u")
         how = "as sRGB" if texture.color_space == "srgb" else "as sRGB if they pass for colours"
-        yield Finding(
+        finding = Finding(
             "material-color-space",
             "error" if is_certain else "warning",
             f"the material reads its {count:,} texels {how}, and not as they are stored",
@@ -43,6 +55,7 @@ def reading_faults(name: str, texture: Texture, stored: StoredMap) -> Iterator[F
             (name,),
             count,
         )
+        yield Diagnosis(finding, ((SetDecoding(numbers, slot.slot, None),),), subjects)
     if texture.scale is None:
         return
     scale, bias = texture.scale, texture.bias or (0, 0, 0)
@@ -61,7 +74,11 @@ def reading_faults(name: str, texture: Texture, stored: StoredMap) -> Iterator[F
             fix = f"put the strength and the green into the image, and then {fix}"
         severity: Severity = "error" if is_wrong else "info"
         turn = round(degrees, 1) if is_wrong and np.isfinite(degrees) else None
-        yield Finding("material-scale-bias", severity, message, fix, (name,), count, turn)
+        finding = Finding("material-scale-bias", severity, message, fix, (name,), count, turn)
+        meant = usually_unpacked(texture, signed=stored.signed)
+        assert meant.scale and meant.bias
+        remedy = (SetDecoding(numbers, slot.slot, (meant.scale, meant.bias)),)
+        yield Diagnosis(finding, (remedy,) if is_wrong else (), subjects)
 
 
 def _plain(values: tuple[float, ...]) -> str:

@@ -4,31 +4,37 @@ The test is the length of the stored vectors: the right reading makes them unit 
 """
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nexttan._base._checks import Floats, Mask
+from nexttan._base._checks import Doubles, Floats, Mask
 from nexttan._base._progress import steps
-from nexttan._base._vectors import dots
-from nexttan._frames._green import GreenVote
-from nexttan._geometry._angles import angular_error
+from nexttan._base._vectors import dots, unit
+from nexttan._frames._map_frame import MapFrame
+from nexttan._geometry._transform import Transform, is_sound
 from nexttan._maps._miscoding import MISCODINGS, Miscoding, undo_miscoding
 from nexttan._maps._texels import decode
+from nexttan.assets._check._commands import rebase_lone_map, to_png
+from nexttan.assets._check._faults import Diagnosis, Fix
 from nexttan.assets._check._findings import Code, Finding, Severity
-from nexttan.assets._check._fixes import convert, rebase, rebase_lone_map
+from nexttan.assets._check._lots import Lot
+from nexttan.assets._check._map_fixes import LimitTilt, Rebase, RebuildZ, Renormalize, Undo
 from nexttan.assets._check._maps import LoadedMap
+from nexttan.assets._check._repairs import turns
 from nexttan.assets._check._request import Request
-from nexttan.io._scene import Texture
-from nexttan.io.images._formats import format_named
-from nexttan.io.images.oiio import rescaled
+from nexttan.io._scene import Texture, image_key
 
 _SAMPLES = 1 << 16
 _UNIT, _OFF_UNIT = 0.03, 0.1  # lengths this near 1 fit a reading; this far, they are wrong
 _BELOW = -0.05  # z that rounding and lossy compression do not explain
 _OFF_CENTRE = 0.25  # the median x and y of a tangent-space map are nearer 0 than this
+#: The mean cosine between an object-space map and its mesh's normals is at least this.
+_FOLLOWS = 0.75
+_EXPORT_AGAIN = "bake or export the map again"
 
 _MISCODED: dict[Miscoding, tuple[Code, str]] = {
     "srgb": ("srgb-encoded", "were sRGB-encoded like colours, so flat is near (188, 188, 255)"),
@@ -37,62 +43,55 @@ _MISCODED: dict[Miscoding, tuple[Code, str]] = {
 }
 
 
-class _Map(NamedTuple):
+class SampledMap(NamedTuple):
     """`vectors` is a sample of the texels in use, from -1 to 1 and not normalised."""
 
     request: Request
     texture: Texture
     loaded: LoadedMap
+    lots: Sequence[Lot]
     vectors: Floats
 
-    def finding(
-        self, code: Code, severity: Severity, text: str, fix: str, turns: Floats | None = None
-    ) -> Finding:
+    @classmethod
+    def of(
+        cls, request: Request, texture: Texture, loaded: LoadedMap, lots: Sequence[Lot]
+    ) -> "SampledMap":
+        return cls(request, texture, loaded, lots, _sample(loaded))
+
+    def diagnosis(
+        self,
+        code: Code,
+        severity: Severity,
+        text: str,
+        advice: str,
+        fix: Fix | None = None,
+        degrees: float | None = None,
+    ) -> Diagnosis:
         """About every texel."""
         count = self.loaded.size[0] * self.loaded.size[1]
         message = f"its {count:,} texels {text}"
-        degrees = None if turns is None else round(float(turns.mean()), 1)
         if degrees is not None:
+            degrees = round(degrees, 1)
             message += f"; normals are off by {degrees:.1f} degrees on average"
-        return Finding(code, severity, message, fix, (self.loaded.name,), count, degrees)
-
-    def conversion(self, *options: str) -> str:
-        return convert(self.request, self.texture, *options, signed=self.loaded.stored.signed)
+        finding = Finding(code, severity, message, advice, (self.loaded.name,), count, degrees)
+        return Diagnosis(finding, ((fix,),) if fix else (), frozenset([image_key(self.texture)]))
 
 
-def texel_faults(
-    request: Request, texture: Texture, loaded: LoadedMap
-) -> tuple[list[Finding], bool]:
-    """The findings, and whether the map decodes to the normals that were meant."""
-    image = _Map(request, texture, loaded, _sample(loaded))
+def texel_faults(image: SampledMap) -> tuple[list[Diagnosis], bool]:
+    """The faults, and whether the map decodes to the normals that were meant."""
     if not len(image.vectors):
         return [_not_a_map(image)], False
-    if loaded.stored.channels != 3:
+    if not image.loaded.stored.layout.has_z:
         x, y = image.vectors[:, 0], image.vectors[:, 1]
         if not _is_centred(image.vectors) or np.mean(x * x + y * y > 1.2) > 0.1:
             return [_not_a_map(image)], False
         return [_two_channels(image)], True
-    if finding := _miscoded(image) or _wrong_kind(image) or _white_blue(image):
-        return [finding], finding.code in ("z-unsigned", "two-channels")  # x and y are right
+    if found := _miscoded(image) or _wrong_kind(image) or _white_blue(image):
+        return [found], found.finding.code in ("z-unsigned", "two-channels")  # x and y are right
     return list(_stray_texels(image)), True
 
 
-def green_fault(
-    request: Request, texture: Texture, loaded: LoadedMap, vote: GreenVote
-) -> list[Finding]:
-    if vote.green in ("undecided", request.green):
-        return []
-    image = _Map(request, texture, loaded, _sample(loaded))
-    normals = image.vectors
-    if loaded.stored.channels != 3:
-        normals = decode(normals[:, :2], signed=True)
-    degrees = _turns(normals, normals * (1, -1, 1))
-    text = f"are green {vote.green} where green {request.green} is expected, {vote.evidence}"
-    fix = image.conversion("--from-green", vote.green, "--to-green", request.green)
-    return [image.finding("green-inverted", "error", text, fix, degrees)]
-
-
-def _miscoded(image: _Map) -> Finding | None:
+def _miscoded(image: SampledMap) -> Diagnosis | None:
     """Only texels that two readings disagree about can tell them apart."""
     if image.loaded.stored.signed:
         return None
@@ -105,15 +104,16 @@ def _miscoded(image: _Map) -> Finding | None:
             is_so = not _is_centred(stored) and _is_plainly_a_map(meant)
         if is_so:
             code, text = _MISCODED[miscoding]
-            fix, turns = image.conversion("--undo", miscoding), _turns(stored, meant)
+            fix, errors = Undo(image.texture, miscoding), turns(stored, meant)
             severity: Severity = "error"
             if code == "z-unsigned":  # it leaves gentle slopes nearly as they are
-                severity = "warning" if np.percentile(turns, 99) > 2 else "info"
-            return image.finding(code, severity, text, fix, turns)
+                severity = "warning" if np.percentile(errors, 99) > 2 else "info"
+            advice = "export the map again as data, without colour management"
+            return image.diagnosis(code, severity, text, advice, fix, float(errors.mean()))
     return None
 
 
-def _wrong_kind(image: _Map) -> Finding | None:
+def _wrong_kind(image: SampledMap) -> Diagnosis | None:
     vectors = image.vectors
     upright = vectors[:, 2] > np.hypot(vectors[:, 0], vectors[:, 1])  # within 45 degrees of +z
     is_unit = np.mean(_length_errors(vectors) < _UNIT) > 0.7
@@ -125,67 +125,88 @@ def _wrong_kind(image: _Map) -> Finding | None:
             return None
         if vectors.std(axis=0).max() > 0.1:  # one plain colour is unit length by chance
             text = f"are unit vectors, but only {upright.mean():.0%} are within 45 degrees of +z"
-            fix = _object_space_fix(image)
-            return image.finding("object-space", "error", f"{text}: an object-space map", fix)
+            advice = "bake it in tangent space" if image.lots else rebase_lone_map(image.request)
+            text += ": an object-space map"
+            return image.diagnosis("object-space", "error", text, advice, _from_object_space(image))
     elif _is_centred(vectors) and np.median(vectors[:, 2]) > 0.25 and not turned_away:
         return None
     return _not_a_map(image)
 
 
-def _object_space_fix(image: _Map) -> str:
-    """Each channel holds the axis of the mesh's normals that it follows best."""
-    if not image.loaded.users:
-        return rebase_lone_map(image.request, "--from-space", "object")
-    texels, normals = [], []
-    for texture, surface in image.loaded.users:
-        centres, origin = surface.uvs.mean(axis=1), surface.uv_origin
-        texels.append(image.loaded.read(texture, centres, origin, "up"))
-        normals.append(surface.frames.normals.mean(axis=1))
-    agreement = np.nan_to_num(np.concatenate(texels)).T @ np.concatenate(normals)
-    order = max(
-        itertools.permutations(range(3)), key=lambda o: np.abs(agreement[range(3), o]).sum()
-    )
-    axes = ",".join("-" * int(agreement[k, axis] < 0) + "xyz"[axis] for k, axis in enumerate(order))
-    return rebase(image.request, "--from-space", "object", f"--from-axes={axes}")
+def _from_object_space(image: SampledMap) -> Fix | None:
+    """Each channel holds the axis of the mesh's normals that it follows, if it follows one."""
+    fits = {}
+    moments = sum((_moments(image.loaded, lot) for lot in image.lots), np.zeros((2, 3, 3)))
+    for is_placed, agreement in zip((False, True), moments, strict=True):
+        for order in itertools.permutations(range(3)):
+            cosines = agreement[range(3), order] / max(len(image.lots), 1)
+            axes = ",".join(
+                "-" * int(c < 0) + "xyz"[k] for c, k in zip(cosines, order, strict=True)
+            )
+            fits[axes, is_placed] = np.abs(cosines).sum() - 0.001 * is_placed
+    axes, is_placed = best = max(fits, key=fits.__getitem__)
+    source = MapFrame(image.request.frame.target, "object", axes=axes)
+    return Rebase(image.texture, source, is_placed) if fits[best] > _FOLLOWS else None
 
 
-def _not_a_map(image: _Map) -> Finding:
+def _moments(loaded: LoadedMap, lot: Lot) -> Doubles:
+    """The mean product of each channel and each axis of the normals, as stored and as placed."""
+    samples, texture = lot.samples(), lot.first.texture
+    assert texture
+    texels = np.nan_to_num(loaded.read(texture, samples.uvs(), lot.surface.uv_origin, "up"))
+    own = unit(samples.surface.frames_at(np.arange(len(texels)), samples.weights).normals)
+    placed = own.copy()
+    for owner, each in enumerate(lot.uses):
+        if is_sound(each.use.matrix):
+            rows = slice(*np.searchsorted(samples.owners, [owner, owner + 1]))
+            placed[rows] = Transform(each.use.matrix).normals(own[rows].astype(np.float32))
+    return np.stack([texels.T @ own, texels.T @ placed]) / max(len(texels), 1)
+
+
+def _not_a_map(image: SampledMap) -> Diagnosis:
     text = "are not unit vectors around +z, so this is no tangent-space normal map"
-    return image.finding("not-a-normal-map", "error", text, "use the normal map in its place")
+    return image.diagnosis("not-a-normal-map", "error", text, "use the normal map in its place")
 
 
-def _two_channels(image: _Map) -> Finding:
-    is_packed = image.loaded.stored.channels == "dxt5nm"
-    image_format = image.texture.path and format_named(image.texture.path)
-    text = "hold x in alpha and y in green" if is_packed else "hold only x and y"
+def _two_channels(image: SampledMap) -> Diagnosis:
+    stored, format = image.loaded.stored, image.request.format
+    layout, path = stored.layout, image.request.as_typed(image.texture).path
+    text = "hold x in alpha and y in green" if layout.places[0] == 3 else "hold only x and y"
+    is_for_gpu = stored.compression is not None
+    advice = "store z in blue, or have the shader rebuild it"
+    if 2 in layout.data:
+        text += ", with other data in blue"
+        advice = "have the shader rebuild z, or move that data to another image"
+    elif is_for_gpu and path and image.request.is_named(image.texture):
+        advice = to_png(path)
     text += ", so the shader must rebuild z"
-    severity: Severity = "info" if image_format and image_format.blocks else "warning"
-    format = image.request.format
+    severity: Severity = "info" if is_for_gpu else "warning"
     if format and format.demands_blue and not image.request.is_named(image.texture):
         severity, text = "error", f"{text}, which no glTF viewer does"
-    return image.finding("two-channels", severity, text, image.conversion("--channels", "3"))
+    return image.diagnosis("two-channels", severity, text, advice, RebuildZ(image.texture))
 
 
-def _white_blue(image: _Map) -> Finding | None:
+def _white_blue(image: SampledMap) -> Diagnosis | None:
     """Blue is constant where x and y are long enough to need a shorter z."""
     vectors = image.vectors
     if vectors[:, 2].min() < 0.99 or np.mean(_length_errors(vectors) > _OFF_UNIT) < 0.01:
         return None
-    degrees = _turns(vectors, decode(vectors[:, :2], signed=True))
-    fix = image.conversion("--input-channels", "2", "--channels", "3")
-    return image.finding(
-        "two-channels", "warning", "hold only x and y, under a full blue", fix, degrees
-    )
+    degrees = float(turns(vectors, decode(vectors[:, :2], signed=True)).mean())
+    text, fix = "hold only x and y, under a full blue", RebuildZ(image.texture)
+    found = image.diagnosis("two-channels", "warning", text, _EXPORT_AGAIN, fix, degrees)
+    return found._replace(is_safe=False)  # some filters mean (x, y, 1), and leave it to the shader
 
 
-def _stray_texels(image: _Map) -> Iterator[Finding]:
+def _stray_texels(image: SampledMap) -> Iterator[Diagnosis]:
     lengths, z = np.sqrt(dots(image.vectors, image.vectors)), image.vectors[:, 2]
     if np.mean(z < _BELOW) > 0.001:
-        degrees = float(angular_error(image.vectors[z < _BELOW], (0, 0, 1)).max()) - 90
+        degrees = float(turns(image.vectors[z < _BELOW], (0, 0, 1)).max()) - 90
         text = f"have z < 0, up to {degrees:.1f} degrees below the surface"
-        fix = image.conversion("--max-tilt", "89")
-        yield _counted(
-            image, lambda v: v[..., 2] < _BELOW, "z-negative", "warning", text, fix, degrees
+        found = image.diagnosis(
+            "z-negative", "warning", "", _EXPORT_AGAIN, LimitTilt(image.texture, 89)
+        )
+        yield _counted(image, lambda v: v[..., 2] < _BELOW, found, text, degrees)._replace(
+            is_safe=False
         )
 
     texels = image.loaded.stored.texels
@@ -197,31 +218,21 @@ def _stray_texels(image: _Map) -> Iterator[Finding]:
         text = f"are over {_OFF_UNIT:.0%} off unit length (the median length is {median:.2f})"
         if is_filtered:
             text += "; as after filtering, which is harmless until z is dropped"
-        fix = image.conversion("--renormalize")
-        if is_broken:
-            text, fix = f"{text}; some are not finite", "bake or export the map again"
+        text += "; some are not finite" * is_broken
+        fix = None if is_broken or not image.loaded.stored.is_sure else Renormalize(image.texture)
         severity: Severity = "info" if is_filtered else "warning"
-        yield _counted(
-            image,
-            lambda v: ~(_length_errors(v) <= _OFF_UNIT),
-            "not-unit-length",
-            severity,
-            text,
-            fix,
-            None,
-        )
+        found = image.diagnosis("not-unit-length", severity, "", _EXPORT_AGAIN, fix)
+        yield _counted(image, lambda v: ~(_length_errors(v) <= _OFF_UNIT), found, text, None)
 
 
 def _counted(
-    image: _Map,
+    image: SampledMap,
     is_wrong: Callable[[Floats], Mask],
-    code: Code,
-    severity: Severity,
+    found: Diagnosis,
     text: str,
-    fix: str,
     degrees: float | None,
-) -> Finding:
-    """A finding with the number of all the texels in use that are wrong, and the first's place."""
+) -> Diagnosis:
+    """With the number of all the texels in use that are wrong, and the first's place."""
     loaded, (width, height) = image.loaded, image.loaded.size
     count, position = 0, None
     for band in steps(height, max(1, _SAMPLES // width), None):
@@ -231,7 +242,10 @@ def _counted(
             position = int(columns[0]), band.start + int(rows[0])
         count += len(rows)
     message = f"{count:,} of its {width * height:,} texels {text}"
-    return Finding(code, severity, message, fix, (loaded.name,), count, degrees, position)
+    details = replace(
+        found.finding, message=message, count=count, degrees=degrees, position=position
+    )
+    return found._replace(finding=details)
 
 
 def _sample(loaded: LoadedMap) -> Floats:
@@ -250,15 +264,13 @@ def _vectors(
 ) -> tuple[Floats, Mask]:
     """Texels as x, y and z, and which are in use: covered, and not a baker's background."""
     (width, height), stored = loaded.size, loaded.stored
-    values = rescaled(stored.texels[rows, columns], np.float32)
-    vectors = values if stored.signed else 2 * values - 1
-    if stored.channels != 3:
-        vectors = vectors[..., [3, 1, 1] if stored.channels == "dxt5nm" else [0, 1, 1]] * (1, 1, 0)
-    vectors = vectors[..., :3].astype(np.float32)
+    vectors, has_z = stored.vectors((rows, columns)), stored.layout.has_z
+    if not has_z:
+        vectors = np.concatenate([vectors[..., :2], np.zeros_like(vectors[..., :1])], axis=-1)
     down, across = loaded.covered.shape
     used = loaded.covered[rows * down // height, columns * across // width]
     x, y, z = np.moveaxis(vectors, -1, 0)
-    if stored.channels != 3:
+    if not has_z:
         return vectors, used & ~((x < -0.95) & (y < -0.95))
     with np.errstate(over="ignore", invalid="ignore"):
         is_grey = (np.abs(x - y) < 0.04) & (np.abs(x - z) < 0.04)
@@ -287,7 +299,3 @@ def _fits_better(meant: Floats, stored: Floats) -> bool:
         return False
     ours, plain = (np.median(_length_errors(v[telling])) for v in (meant, stored))
     return bool(ours < _UNIT / 2 and ours < plain / 4)
-
-
-def _turns(a: Floats, b: Floats) -> Floats:
-    return angular_error(*(np.where(v.any(axis=1, keepdims=True), v, (0, 0, 1)) for v in (a, b)))

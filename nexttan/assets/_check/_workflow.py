@@ -1,31 +1,20 @@
 """Finds what makes a normal map shade wrongly, in a mesh, an asset or a lone image."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-from pathlib import Path
 
-from nexttan._base._checks import choice
-from nexttan._base._errors import FileError
 from nexttan._base._limits import MAX_BYTES
 from nexttan._base._progress import Progress
-from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import TangentSource
 from nexttan._geometry._mesh_arrays import QuadRule
-from nexttan._maps._conventions import Green, is_green_down
-from nexttan._maps._raster import checked_tile
-from nexttan.assets._check._asset import check_open_asset
-from nexttan.assets._check._findings import CODES, CheckReport, ordered
-from nexttan.assets._check._images import check_image
+from nexttan._maps._conventions import Green
+from nexttan.assets._check._draft import IS_IMAGE, open_draft
+from nexttan.assets._check._findings import CheckReport
+from nexttan.assets._check._gate import Gate
 from nexttan.assets._check._request import Request
-from nexttan.io._files import PathLike, blaming
-from nexttan.io._formats import SCENE_FORMATS, for_input
-from nexttan.io._limits import ReadLimits
-from nexttan.io._scene import Texture
-from nexttan.io.asset import open_asset
-from nexttan.io.images._formats import IMAGE_SUFFIXES
+from nexttan.assets._check._trial import Group
+from nexttan.io._files import PathLike
 
-#: Every suffix that is checked.
-IS_IMAGE = dict.fromkeys(SCENE_FORMATS, False) | dict.fromkeys(IMAGE_SUFFIXES, True)
+__all__ = ["IS_IMAGE", "check_asset"]
 
 
 def check_asset(
@@ -38,16 +27,21 @@ def check_asset(
     tile: int | None = None,
     green: Green | None = None,
     ignore: Iterable[str] = (),
+    strict: bool = False,
+    baseline: PathLike | None = None,
     allow_outside: bool = False,
     max_bytes: int = MAX_BYTES,
     progress: Progress | None = None,
 ) -> CheckReport:
     """Look for faults of tangent space in a mesh file and its normal maps, or in one image.
 
-    Every scene and variant is checked, and clearcoat normal maps too.
+    Every scene and variant is checked, and clearcoat normal maps too. A finding names a command
+    only if that was tried in memory, where it removed the finding and made nothing else worse.
 
     Parameters
     ----------
+    source : path
+        A mesh file, or an image.
     normal_map : path, optional
         An image to check on every part, in place of those that the materials name.
     target : str
@@ -64,14 +58,27 @@ def check_asset(
         and USD, or else the target's.
     ignore : iterable of str
         The codes to leave out.
-    allow_outside, max_bytes
-        As in `read_scene`.
+    strict : bool
+        Whether it also fails on what could not be checked.
+    baseline : path, optional
+        What an earlier ``nexttan check --json`` printed. The findings in it fail no check.
+    allow_outside : bool
+        Read files that `source` names outside its own folder.
+    max_bytes : int
+        The most that a file may hold or decode to.
+    progress : callable, optional
+        Called with (done, total).
 
     Returns
     -------
     CheckReport
         `.findings` each have a `.code`, `.severity`, `.message` and `.fix`. `.passed` is True if
         none is an error or a warning.
+
+    Raises
+    ------
+    InputError
+        If an option is unknown. A `FileError`, if a file that is named here cannot be read.
 
     Examples
     --------
@@ -82,27 +89,18 @@ def check_asset(
     >>> nt.assets.check_asset("grit.png", target="unreal").passed
     True
     """
-    ignored = [ignore] if isinstance(ignore, str) else list(ignore)
-    for code in ignored:
-        choice("ignore", code, CODES)
-    request = Request(
-        Path(source),
-        MapFrame(target, tangents=tangents, quads=quads),
-        ReadLimits(max_bytes, allow_outside),
-        None if normal_map is None else Path(normal_map),
-        None if tile is None else checked_tile(tile),
-        green,
+    request = Request.of(
+        source,
+        normal_map=normal_map,
+        target=target,
+        tangents=tangents,
+        quads=quads,
+        tile=tile,
+        green=green,
+        ignore=ignore,
+        allow_outside=allow_outside,
+        max_bytes=max_bytes,
     )
-    is_green_down(request.green)
-    if not for_input(source, IS_IMAGE):
-        with open_asset(source, request.limits) as asset, blaming(source):
-            report = check_open_asset(asset, request, progress)
-    elif normal_map is None:
-        path = request.path
-        image = check_image(request, Texture(path.name, path), [], request.limits.max_bytes)
-        report = CheckReport(
-            path, ordered(image.findings), (image.summary,) if image.summary else ()
-        )
-    else:
-        raise FileError(f"{source}: is an image, but normal_map (--map) needs a mesh to lie on")
-    return replace(report, findings=tuple(f for f in report.findings if f.code not in ignored))
+    gate = Gate(strict, baseline, request.limits)
+    with open_draft(request) as draft:
+        return gate.judged([Group([draft], progress).report(0)])[0]

@@ -88,6 +88,7 @@ def test_no_false_alarm_on_any_other_mesh(shared):
     ]
     assert len(found) > 40
     flagged = {name: codes for name, codes in found.items() if codes}
+    assert flagged.pop("SheenCloth.gltf") == {"texture-turned"}  # its scale is (30, -30)
     assert flagged == {name: {"tangents-missing"} for name in without_tangents}
 
 

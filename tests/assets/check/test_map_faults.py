@@ -89,8 +89,8 @@ def test_green_is_undecided_where_the_map_cannot_tell():
     noise = unit(np.random.default_rng(0).normal((0, 0, 1), 0.1, (128, 128, 3)))
     for normals in (FLAT, FLAT[:1, :1], ridges, noise):
         write_image("map.png", stored(normals))
-        report = check_asset("map.png")
-        assert (report.maps[0].green, report.findings) == ("undecided", ())
+        assert check_asset("map.png").maps[0].green == "undecided"
+        assert codes("map.png") == ["frame-unknown"] * (normals is noise)
 
 
 @pytest.mark.parametrize("target", ["blender", "threejs", "godot", "derivative"])
@@ -220,10 +220,11 @@ def test_a_height_map_is_not_a_normal_map():
 
 
 @pytest.mark.parametrize(
-    ("data", "reason"), [(b"\xabKTX 20\xbb\r\n\x1a\n", "KTX2"), (b"\x89PNG", ""), (None, "missing")]
+    ("data", "reason"),
+    [(b"version https://git-lfs.github.com/spec/v1", "LFS"), (b"\x89PNG", ""), (None, "missing")],
 )
 def test_an_unreadable_map_is_reported_and_the_mesh_is_still_checked(data, reason):
     if data:
         Path("map.png").write_bytes(data)
-    assert reason in only(asset(normals=None), "not-checked", "info").message
-    assert codes(asset(corners(SHEET) | {"TANGENT": None}, None))[0] == "tangents-missing"
+    assert reason in only(asset(normals=None), "map-unreadable", "error").message
+    assert "tangents-missing" in codes(asset(corners(SHEET) | {"TANGENT": None}, None))

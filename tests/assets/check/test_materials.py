@@ -9,12 +9,11 @@ import pytest
 from pxr import Usd
 
 import nexttan as nt
-from nexttan._frames._map_frame import MapFrame
 from nexttan._geometry._objects import TangentRule
 from nexttan.assets import check_asset
-from nexttan.assets._check._asset import check_open_asset
+from nexttan.assets._check._draft import open_draft
+from nexttan.assets._check._examine import examine
 from nexttan.assets._check._request import Request
-from nexttan.io.asset import open_asset
 from tests import shapes, usd_files
 from tests.assets.check.planting import (
     BUMPS,
@@ -24,6 +23,7 @@ from tests.assets.check.planting import (
     baked_cube,
     codes,
     corners,
+    mend,
     only,
     usd_inputs,
 )
@@ -153,8 +153,9 @@ def test_a_flat_texel_without_scale_and_bias_is_35_degrees_off():
 def test_a_signed_float_map_needs_no_unpacking_and_bears_none():
     nt.write_normal_map("map.exr", BUMPS, signed=True)
     assert codes(stage("map.exr", scale=None, bias=None), ignore=OF_THE_QUADS) == []
-    twice = only(stage("map.exr"), "material-scale-bias", "error", ignore=OF_THE_QUADS)
-    assert "(1, 1, 1, 1)" in twice.fix
+    mend(path := stage("map.exr"), "material-scale-bias", "error", ignore=OF_THE_QUADS)
+    texture = nt.read_scene(path)[0].material.normal_texture
+    assert (texture.scale, texture.bias) == ((1, 1, 1), (0, 0, 0))
 
 
 def test_a_udim_set_is_checked_whole():
@@ -167,7 +168,7 @@ def test_a_udim_set_is_checked_whole():
     assert only(path, "green-inverted", "error", ignore=OF_THE_QUADS).where == ("map.1002.png",)
     assert codes(path, tile=1001, ignore=OF_THE_QUADS) == []
     Path("map.1002.png").unlink()
-    assert "map.1002.png" in only(path, "not-checked", "info", ignore=OF_THE_QUADS).where[0]
+    assert "map.1002.png" in only(path, "map-unreadable", "error", ignore=OF_THE_QUADS).where[0]
 
 
 def test_a_mesh_without_tangents_is_judged_as_the_engine_draws_it():
@@ -187,8 +188,8 @@ def test_a_position_far_from_the_origin_keeps_its_digits():
 
 
 def test_an_open_asset_is_checked_with_its_edits():
-    request = Request(asset(corners(SHEET) | {"TANGENT": None}), MapFrame())
-    with open_asset(request.path, request.limits) as opened:
-        assert [f.code for f in check_open_asset(opened, request).findings] == ["tangents-missing"]
-        opened.set_tangents(opened.uses[0].geometry, TangentRule())
-        assert check_open_asset(opened, request).findings == ()
+    request = Request.of(asset(corners(SHEET) | {"TANGENT": None}))
+    with open_draft(request) as draft:
+        assert [each.finding.code for each in examine(draft).diagnoses] == ["tangents-missing"]
+        draft.asset.set_tangents(draft.asset.uses[0].geometry, TangentRule())
+        assert examine(draft).diagnoses == []

@@ -42,7 +42,7 @@ def test_seams_from_tangents_that_the_map_was_not_baked_for():
     for_turned = nt.bake(turned, HARD_CUBE, (384, 256)).normals
     for normals, tangents, command in (
         (baked_cube(), "shipped", "tangents"),
-        (for_turned, "mikktspace", "rebase"),
+        (for_turned, "mikktspace", "fix"),
     ):
         path = asset(attributes, normals)
         options = {"tangents": tangents}
@@ -67,19 +67,19 @@ def test_a_seam_has_the_angle_that_was_planted():
     assert "tiles" in only(asset(corners(tiled), normals), "seam", "info").message
 
 
-def test_a_seam_in_an_obj_is_mended_in_a_new_image():
+def test_a_seam_in_an_obj_is_mended_in_its_image():
     options = {"target": "unreal", "ignore": "tangents-missing"}
     path = obj(SMOOTH_CUBE, baked_cube("threejs"), green="down")
-    run(only(path, "seam", "warning", **options).fix)
-    assert codes(path, normal_map="a_rebased.png", **options) == []
+    before = path.read_bytes()
+    mend(path, "seam", "warning", **options)
+    assert path.read_bytes() == before
 
 
 def test_a_map_can_be_given_beside_its_mesh():
     path = asset(corners(SMOOTH_CUBE))
     before = path.read_bytes()
     nt.write_normal_map("baked.png", baked_cube("threejs"), green="down")
-    run(only(path, "seam", "warning", normal_map="baked.png", target="unreal").fix)
-    assert codes(path, normal_map="baked_rebased.png", target="unreal") == []
+    mend(path, "seam", "warning", normal_map="baked.png", target="unreal")
     assert path.read_bytes() == before
 
 

@@ -62,6 +62,12 @@ def plan_files(
     return Plan(tasks, is_batch, into_folder, named)
 
 
+def others_in(inputs: Sequence[str], suffixes: Collection[str]) -> list[Path]:
+    """The files in the folders among `inputs` that have none of the `suffixes`."""
+    files = (file for text in inputs if Path(text).is_dir() for file in _walk(Path(text)))
+    return sorted({file for file in files if suffix_of(file) not in suffixes})
+
+
 def _expand(text: str, suffixes: Collection[str], output: str | None) -> list[tuple[Path, Path]]:
     """The files that one argument names, each with the path that it keeps in an output folder."""
     path = Path(text)

@@ -1,0 +1,38 @@
+"""What became of a delivery."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from nexttan._base._wording import counted
+from nexttan.assets._batch import Outcome
+from nexttan.assets._check._findings import CheckReport
+
+
+@dataclass(frozen=True)
+class BatchReport:
+    """Each of the `files` has its path as `.item`, and its report as `.result` or an `.error`."""
+
+    files: tuple[Outcome[Path, CheckReport], ...] = ()
+    #: What a folder holds beside meshes, normal maps and the files that those meshes read.
+    passed_over: tuple[Path, ...] = ()
+    #: The files that were judged through an asset that reads them.
+    used: tuple[Path, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        """Whether every file was read, and passed."""
+        return all(outcome.result and outcome.result.passed for outcome in self.files)
+
+    @property
+    def summary(self) -> str:
+        """Such as "5 files: 3 done, 1 with problems, 2 passed over, 0 failed"."""
+        reports = [outcome.result for outcome in self.files if outcome.result]
+        counts = {
+            "mended": sum(bool(getattr(report, "fixes", ())) for report in reports),
+            "with problems": sum(not report.passed for report in reports),
+            "read through their assets": len(self.used),
+            "passed over": len(self.passed_over),
+        }
+        listed = "".join(f", {count:,} {name}" for name, count in counts.items() if count)
+        total = counted(len(self.files) + len(self.used) + len(self.passed_over), "file")
+        return f"{total}: {len(reports):,} done{listed}, {len(self.files) - len(reports):,} failed"

@@ -1,0 +1,1 @@
+"""Applies the fixes that a check offers, and saves the result. See docs/fixing.md."""
