@@ -36,7 +36,7 @@ _MOST_JOINED = 1 << 17  # corners; a larger mesh is not copied
 _SAMPLES_A_TRIANGLE, _FEWEST_SAMPLES, _FEWEST_A_PART, _MOST_SAMPLES = 16, 1 << 12, 64, 1 << 16
 
 
-class Samples(NamedTuple):
+class AreaSamples(NamedTuple):
     """Points spread evenly over each part. `surface` has the triangle of each, in their order."""
 
     triangles: Numbers
@@ -132,7 +132,7 @@ class Lot:
         areas, crossing = self.image_areas
         return crossing <= 0.01 * areas
 
-    def samples(self) -> Samples:
+    def samples(self) -> AreaSamples:
         """None lie on a triangle whose normals are on its back, which has its own finding."""
         areas = np.where(self.against_winding, 0, self.areas)
         sums, sizes = self.by_use(areas), np.diff(self.starts)
@@ -145,7 +145,7 @@ class Lot:
         weights = np.random.default_rng(0).dirichlet((1, 1, 1), len(triangles))
         owners = self.owners(triangles)
         each = (sums / np.maximum(counts, 1))[owners]
-        return Samples(triangles, self.surface.some(triangles), weights, owners, each)
+        return AreaSamples(triangles, self.surface.some(triangles), weights, owners, each)
 
     def faults(
         self,

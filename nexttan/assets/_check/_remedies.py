@@ -22,10 +22,10 @@ def with_remedies(draft: Draft, diagnosis: Diagnosis, faults: Sequence[Fault]) -
         return diagnosis._replace(remedies=((FoldTransform(numbers),),))
     if code not in (*_OF_TANGENTS, "tangent-mismatch"):
         return diagnosis
-    has_room = request.destination or draft.asset.keeps_format(request.path)
-    if code == "tangents-missing" and not (
-        has_room and draft.asset.holds_tangents(request.destination)
-    ):
+    holds_tangents = draft.asset.format.holds_tangents or (
+        request.destination and draft.asset.holds_tangents(request.destination)
+    )
+    if code == "tangents-missing" and not holds_tangents:
         command = on_file(request, ["tangents"], [], request.path.with_suffix(".glb"))
         return diagnosis._replace(finding=replace(diagnosis.finding, fix=command))
 

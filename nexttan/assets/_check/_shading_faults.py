@@ -15,7 +15,7 @@ from nexttan._maps._texels import encode
 from nexttan.assets._check._edges import BROKEN, SEAM, UNSPLIT, Corners, Edges
 from nexttan.assets._check._faults import Fault, Remedy
 from nexttan.assets._check._findings import Severity
-from nexttan.assets._check._lots import NOTICEABLE, Lot, Numbers, Samples, worst_of_each
+from nexttan.assets._check._lots import NOTICEABLE, AreaSamples, Lot, Numbers, worst_of_each
 from nexttan.assets._check._map_fixes import LimitTilt
 from nexttan.assets._check._maps import LoadedMap
 from nexttan.assets._check._mesh_fixes import JoinNormals
@@ -202,14 +202,14 @@ class EdgeSurvey:
             )
 
 
-def depths_below(samples: Samples, world: Floats) -> Floats:
+def depths_below(samples: AreaSamples, world: Floats) -> Floats:
     """By how many degrees each of these normals points behind its triangle."""
     heights = dots(world, unit(area_vectors(samples.surface.positions)))
     degrees: Floats = np.degrees(np.arcsin(np.nan_to_num(-heights).clip(-1, 1)))
     return degrees
 
 
-def below_surface(shaded: Shaded, samples: Samples, texels: Floats) -> Iterator[Fault]:
+def below_surface(shaded: Shaded, samples: AreaSamples, texels: Floats) -> Iterator[Fault]:
     """`texels` are the map's normals at the samples."""
     lot, slot = shaded.lot, shaded.lot.first.slot
     counts = np.maximum(np.bincount(samples.owners, minlength=len(lot.uses)), 1)

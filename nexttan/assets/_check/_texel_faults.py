@@ -27,6 +27,7 @@ from nexttan.assets._check._maps import LoadedMap
 from nexttan.assets._check._repairs import turns
 from nexttan.assets._check._request import Request
 from nexttan.io._scene import Texture, image_key
+from nexttan.io.images._formats import format_named
 
 _SAMPLES = 1 << 16
 _UNIT, _OFF_UNIT = 0.03, 0.1  # lengths this near 1 fit a reading; this far, they are wrong
@@ -172,7 +173,8 @@ def _two_channels(image: SampledMap) -> Diagnosis:
     stored, format = image.loaded.stored, image.request.format
     layout, path = stored.layout, image.request.as_typed(image.texture).path
     text = "hold x in alpha and y in green" if layout.places[0] == 3 else "hold only x and y"
-    is_for_gpu = stored.compression is not None
+    named = path and format_named(path)
+    is_for_gpu = stored.compression is not None or bool(named and named.blocks)
     advice = "store z in blue, or have the shader rebuild it"
     if 2 in layout.data:
         text += ", with other data in blue"

@@ -46,7 +46,7 @@ def check_asset(
         An image to check on every part, in place of those that the materials name.
     target : str
         The engine or shading basis in which seams are looked for.
-    tangents : {"shipped", "mikktspace", "average"}
+    tangents : {"shipped", "mikktspace", "average", "area"}
         "mikktspace" is for an engine that drops the file's tangents and computes them again.
     quads : {"mikktspace", "fixed", "shortest"}
         How the engine cuts quads; see `triangulate`.

@@ -21,7 +21,7 @@ from nexttan.io._files import PathLike, require_folder, suffix_of
 _UNREAD = ".3ds .abc .avif .basis .blend .c4d .dae .drc .ktx .lwo .ma .max .mb .psd .tx .vrm .x3d"
 
 
-class Job(NamedTuple):
+class FileJob(NamedTuple):
     """``function(progress=...)`` opens the files of the `tasks`."""
 
     function: Callable[..., Any]
@@ -29,19 +29,19 @@ class Job(NamedTuple):
 
 
 #: Runs jobs. The flag says that the one job is all that was asked for, so that it may raise.
-Runner = Callable[[Sequence[Job], bool], list[Outcome[Job, Any]]]
+Runner = Callable[[Sequence[FileJob], bool], list[Outcome[FileJob, Any]]]
 
 
 def run_here(
-    progress: Progress | None, jobs: Sequence[Job], is_alone: bool
-) -> list[Outcome[Job, Any]]:
+    progress: Progress | None, jobs: Sequence[FileJob], is_alone: bool
+) -> list[Outcome[FileJob, Any]]:
     if is_alone:
         return [Outcome(job, job.function(progress=progress)) for job in jobs]
     return run_batch(lambda job: job.function(), jobs, progress=progress)
 
 
 @dataclass
-class Delivery:
+class DeliveryRun:
     """`request` has the options for every file. `page` is the HTML report to write."""
 
     inputs: Sequence[str]
@@ -53,9 +53,9 @@ class Delivery:
     def check(self) -> BatchReport:
         plan = self._plan(None)
 
-        def job(task: Task) -> Job:
+        def job(task: Task) -> FileJob:
             options = self._request(task), _is_found(task, plan), bool(self.page)
-            return Job(partial(check_file, *options), [task])
+            return FileJob(partial(check_file, *options), [task])
 
         outcomes = self._run(plan, map(job, _assets(plan)))
         read = {
@@ -69,11 +69,11 @@ class Delivery:
         if output and not (plan.into_folder or dry_run):
             require_folder(output)
 
-        def job(tasks: list[Task]) -> Job:
+        def job(tasks: list[Task]) -> FileJob:
             options = _is_found(tasks[0], plan), bool(self.page), only, dry_run
-            return Job(partial(fix_files, list(map(self._request, tasks)), *options), tasks)
+            return FileJob(partial(fix_files, list(map(self._request, tasks)), *options), tasks)
 
-        listings = [Job(partial(list_reads, self._request(t)), [t]) for t in _assets(plan)]
+        listings = [FileJob(partial(list_reads, self._request(t)), [t]) for t in _assets(plan)]
         listed = self.run(listings, False) if plan.is_batch else []
         reads = {each.item.tasks[0]: each.result for each in listed if each.result}
         read = {path for each in reads.values() for path in each.files}
@@ -91,12 +91,12 @@ class Delivery:
     def _request(self, task: Task) -> Request:
         return replace(self.request, path=task.source, destination=task.destination)
 
-    def _run(self, plan: Plan, jobs: Iterable[Job]) -> list[Outcome[Job, list[Done]]]:
+    def _run(self, plan: Plan, jobs: Iterable[FileJob]) -> list[Outcome[FileJob, list[Done]]]:
         listed = list(jobs)
         return self.run(listed, not plan.is_batch) if listed else []
 
     def _verdict(
-        self, verb: str, plan: Plan, outcomes: list[Outcome[Job, list[Done]]], read: set[Path]
+        self, verb: str, plan: Plan, outcomes: list[Outcome[FileJob, list[Done]]], read: set[Path]
     ) -> BatchReport:
         dones: dict[Path, Done] = {}
         errors: dict[Path, str] = {}

@@ -10,7 +10,7 @@ from nexttan._base._errors import FileError, InputError
 from nexttan._base._progress import Progress
 from nexttan.assets._check._gate import Gate
 from nexttan.assets._check._request import Request, checked_codes
-from nexttan.assets._delivery._batch import Delivery, run_here
+from nexttan.assets._delivery._batch import DeliveryRun, run_here
 from nexttan.assets._delivery._verdict import BatchReport
 from nexttan.assets._fix._report import FixReport
 from nexttan.io._files import PathLike, is_same_file, suffix_of
@@ -192,7 +192,7 @@ def _delivery(
     page: PathLike | None,
     progress: Progress | None,
     options: dict[str, Any],
-) -> Delivery:
+) -> DeliveryRun:
     paths = [sources] if isinstance(sources, (str, os.PathLike)) else list(sources)
     if not paths:
         raise InputError("sources is empty, but must name a file or a folder")
@@ -200,6 +200,6 @@ def _delivery(
         suffix_of(path)
     request = Request.of(**options)
     gate = Gate(strict, baseline, request.limits)
-    return Delivery(
+    return DeliveryRun(
         [os.fspath(path) for path in paths], request, gate, page, partial(run_here, progress)
     )

@@ -12,7 +12,7 @@ from nexttan.assets._check._findings import CODES, CheckReport, Finding
 from nexttan.assets._check._gate import Gate
 from nexttan.assets._check._request import Request
 from nexttan.assets._delivery import BatchReport
-from nexttan.assets._delivery._batch import Delivery, Job
+from nexttan.assets._delivery._batch import DeliveryRun, FileJob
 from nexttan.assets._fix._report import AppliedFix, FixReport
 from nexttan.assets._tasks import Task
 from nexttan.cli._files import print_outcome, run_many
@@ -48,10 +48,10 @@ def add_code_option(parser: argparse.ArgumentParser, name: str, help: str) -> No
     parser.add_argument(name, action="append", default=[], choices=CODES, metavar="CODE", help=help)
 
 
-def delivery_of(arguments: argparse.Namespace) -> Delivery:
+def delivery_of(arguments: argparse.Namespace) -> DeliveryRun:
     request = Request.of(**picked(arguments, *_OPTIONS))
     gate = Gate(arguments.strict, arguments.baseline, request.limits)
-    return Delivery(
+    return DeliveryRun(
         arguments.inputs, request, gate, arguments.report, partial(_run, arguments.jobs)
     )
 
@@ -79,8 +79,8 @@ def print_verdict(arguments: argparse.Namespace, verdict: BatchReport) -> int:
     return FINE if verdict.passed else PROBLEMS
 
 
-def _run(threads: int, jobs: Sequence[Job], is_alone: bool) -> list[Outcome[Job, Any]]:
-    def work(job: Job, progress: Progress) -> Any:
+def _run(threads: int, jobs: Sequence[FileJob], is_alone: bool) -> list[Outcome[FileJob, Any]]:
+    def work(job: FileJob, progress: Progress) -> Any:
         return run_isolated(job.function, [task.source for task in job.tasks], progress)
 
     if not is_alone:
