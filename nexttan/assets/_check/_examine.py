@@ -36,7 +36,7 @@ class Measures(NamedTuple):
     """How a map shades on its meshes, for comparing before and after a fix. Lower is better."""
 
     misfit: float | None
-    """Degrees by which its normals miss those of a real surface, for each 20 degrees of relief."""
+    """Degrees by which its normals miss those of a real surface. It grows with their tilt."""
     seams: float | None
     """The mean jump across its own seams, in degrees."""
     depth: float | None
@@ -136,7 +136,10 @@ def _measures(
             whole += area
     seams = edges.openness(lots[0].first.image) if lots else None
     share = inverted / whole if whole else float(image.judged.is_mirrored)
-    return Measures(image.judged.misfit, seams, image.depth, share, miscoded)
+    has_true_tilt = codes.isdisjoint(("z-unsigned", "two-channels"))
+    return Measures(
+        image.judged.misfit if has_true_tilt else None, seams, image.depth, share, miscoded
+    )
 
 
 def _of_nodes(draft: Draft, numbers: Collection[int] | None) -> Iterator[Fault]:

@@ -46,7 +46,7 @@ def judge_frame(image: SampledMap, green: Green, spoiled: Collection[int]) -> Ju
     if any(each.number in spoiled for each in uses):
         evidence = Evidence(overview, _map_uses(uses, spoiled), stated)
     found = infer(evidence)
-    misfit = as_drawn.misfit(stated) * 20 / (as_drawn.tilt + 2) if as_drawn.is_baked else None
+    misfit = as_drawn.misfit(stated) if as_drawn.is_baked else None
     return Judged(list(_diagnoses(image, evidence, found, green)), found, misfit)
 
 
