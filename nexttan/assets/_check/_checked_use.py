@@ -1,7 +1,7 @@
 """The uses of an asset as the checks take them: each under one image, in its own space."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 from nexttan._base._checks import Doubles
 from nexttan._base._errors import InputError
 from nexttan._frames._map_frame import MapFrame
+from nexttan._geometry._matrices import scales_unevenly
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._objects import Geometry
+from nexttan._geometry._transform import Transform, is_sound
 from nexttan.assets._check._draft import Draft
 from nexttan.assets._drawing import by_image, joined_by_node, nearest_geometry
 from nexttan.assets._tiles import tiled
@@ -36,8 +38,8 @@ class CheckedUse:
     """Equal for those that are drawn together in one space, so that they can meet."""
     frame: MapFrame
     """As it was asked for."""
-    stretch: Doubles | None = None
-    """The matrix that gives it the shape that it has in the world, if it is to have that."""
+    instances: Sequence[Use] = ()
+    """All that show the same geometry and material."""
 
     @property
     def texture(self) -> Texture | None:
@@ -55,6 +57,26 @@ class CheckedUse:
     @property
     def has_tangents(self) -> bool:
         return self.use.mesh.tangents is not None
+
+    @cached_property
+    def stretch(self) -> Doubles | None:
+        """Its uneven scale, if the engine applies a map after that. It neither moves nor mirrors,
+        so that float32 loses nothing and corners keep their order."""
+        is_after = not self.frame.engine.scaling.startswith("result")
+        if self.image is None or not (is_after and scales_unevenly(self.use.matrix)):
+            return None
+        linear = self.use.matrix[:3, :3]
+        linear = linear / np.abs(linear).max() / 8  # cannot overflow
+        return np.column_stack([np.sign(np.linalg.det(linear)) * linear, np.zeros(3)])
+
+    @cached_property
+    def inverted_at(self) -> list[str]:
+        """The names of the instances that mirror, if the engine draws those with green inverted."""
+        if not self.frame.as_drawn(self.use.geometry).engine.mirror_inverts_green:
+            return []
+        return [
+            e.name for e in self.instances if is_sound(e.matrix) and Transform(e.matrix).mirrors
+        ]
 
     @cached_property
     def nearest(self) -> Geometry:
@@ -85,9 +107,11 @@ def checked_uses(draft: Draft, numbers: Collection[int] | None = None) -> list[C
     """
     instances, shown = draft.instances, len(draft.asset.shown) if draft.asset else 0
     firsts: dict[object, int] = {}
+    alike: dict[int, list[Use]] = {}
     for number, use in enumerate(instances):
         if (numbers is None or number in numbers) and use.mesh.face_count:
-            firsts.setdefault((use.geometry, use.material), number)
+            first = firsts.setdefault((use.geometry, use.material), number)
+            alike.setdefault(first, []).append(use)
     names = {instances[number].name for number in firsts.values()}
     joined = joined_by_node(use for use in instances if use.name in names)
     found, turns = list[CheckedUse](), Counter[Geometry]()
@@ -98,19 +122,11 @@ def checked_uses(draft: Draft, numbers: Collection[int] | None = None) -> list[C
         if number >= shown:
             turns[use.geometry] += 1
             place += (in_node.whole or in_node, turns[use.geometry])
-        whole = CheckedUse(number, use, in_node, None, 0, place, draft.request.frame)
+        whole = CheckedUse(number, use, in_node, None, 0, place, draft.request.frame, alike[number])
         found += _layers(whole, draft.request.tile)
     if firsts and not found and numbers is None:
         raise InputError(f"has no UVs in tile {draft.request.tile}")
     return found
-
-
-def stretched(checked: CheckedUse) -> CheckedUse:
-    """Neither moved nor mirrored, so that float32 loses nothing and corners keep their order."""
-    linear = checked.use.matrix[:3, :3]
-    linear = linear / np.abs(linear).max() / 8  # cannot overflow
-    linear = np.sign(np.linalg.det(linear)) * linear
-    return replace(checked, stretch=np.column_stack([linear, np.zeros(3)]))
 
 
 def _layers(whole: CheckedUse, tile: int | None) -> Iterator[CheckedUse]:

@@ -9,20 +9,18 @@ import numpy as np
 
 from nexttan._base._checks import Floats
 from nexttan._base._progress import Progress
-from nexttan._geometry._matrices import scales_unevenly
 from nexttan._geometry._transform import is_sound
-from nexttan.assets._check._checked_use import CheckedUse, checked_uses, stretched
+from nexttan.assets._check._checked_use import CheckedUse, checked_uses
 from nexttan.assets._check._draft import Draft
 from nexttan.assets._check._faults import Diagnosis, Fault, like_faults, summed
 from nexttan.assets._check._findings import CheckedMap, Finding, rank
 from nexttan.assets._check._frame_faults import made_for
 from nexttan.assets._check._images import CheckedImage, check_image
 from nexttan.assets._check._lots import Lot, lots_of
-from nexttan.assets._check._maps import loaded_map
 from nexttan.assets._check._material_faults import material_faults
 from nexttan.assets._check._mesh_faults import mesh_faults
 from nexttan.assets._check._remedies import with_remedies
-from nexttan.assets._check._shading_faults import EdgeSurvey, Shaded, below_surface
+from nexttan.assets._check._shading_faults import EdgeSurvey
 from nexttan.io._scene import Texture, image_key
 
 _CANCELLING = (
@@ -91,7 +89,8 @@ def examine(
         if progress is not None:
             progress(next(done), len(views) + 1)
     of_shading = [*edges.faults(), *(fault for image in images.values() for fault in image.faults)]
-    faults += _explained(draft, _in_any_engine(draft, uses, of_shading, images), images)
+    faults += _explained(draft, of_shading, images)
+    faults += _mirrored_nodes(draft, uses, images)
     faults = [_if_certain(draft, fault, images) for fault in faults]
     found.diagnoses = [with_remedies(draft, summed(kind), faults) for kind in like_faults(faults)]
     found.diagnoses += _of_images(images.values(), faults)
@@ -160,35 +159,24 @@ def _of_nodes(draft: Draft, numbers: Collection[int] | None) -> Iterator[Fault]:
             )
 
 
-def _in_any_engine(
-    draft: Draft, uses: list[CheckedUse], faults: list[Fault], images: dict[View, CheckedImage]
-) -> list[Fault]:
-    """Engines differ on whether a map is applied before an uneven scale or after it, so a fault
-    must show both ways."""
-    doubted = {
-        f.part.drawn_with: f.part for f in faults if f.code in ("seam", "normal-below-surface")
-    }
-    doubted = {key: part for key, part in doubted.items() if scales_unevenly(part.use.matrix)}
-    lots = lots_of([stretched(e) for e in uses if e.drawn_with in doubted and e.image is not None])
-    edges, again = EdgeSurvey(lots), list[Fault]()
-    for view, (texture, own) in _views(draft, lots).items() if lots else ():
-        loaded = loaded_map("", draft.stored(texture), ()) if images[view].judged else None
-        for lot in own if loaded else ():
-            assert loaded
-            shaded, samples = (
-                Shaded(lot, loaded, draft.request.green(lot.first.slot)),
-                lot.samples(),
+def _mirrored_nodes(
+    draft: Draft, uses: list[CheckedUse], images: dict[View, CheckedImage]
+) -> Iterator[Fault]:
+    for each in uses:
+        if (
+            each.image is not None
+            and each.inverted_at
+            and not images[_view(draft, each)].is_for_mirror
+        ):
+            yield Fault(
+                "transform-mirrored",
+                "warning",
+                f"placed by a matrix that mirrors, under which {each.frame.target} inverts green",
+                "apply the mirror to a copy of the mesh, and export that with new tangents",
+                replace(each, use=replace(each.use, name=each.inverted_at[0])),
+                len(each.inverted_at),
+                noun="part",
             )
-            edges.read(shaded)
-            again += below_surface(shaded, samples, shaded.read(samples.uvs()))
-    shown = {(fault.code, fault.part.drawn_with) for fault in (*again, *edges.faults())}
-    return [
-        fault
-        for fault in faults
-        if fault.part.drawn_with not in doubted
-        or fault.code not in ("seam", "normal-below-surface")
-        or (fault.code, fault.part.drawn_with) in shown
-    ]
 
 
 def _explained(

@@ -12,6 +12,7 @@ SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 #: In the order in which they are reported and mended: each may hide or cause those after it.
 Code = Literal[
     "transform-singular",
+    "transform-mirrored",
     "normal-invalid",
     "normal-against-winding",
     "normal-split",

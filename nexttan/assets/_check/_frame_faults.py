@@ -70,7 +70,9 @@ def _diagnoses(
     best, stated = found.best, found.stated
     turned = stated._replace(axes=best.axes)
     turn: Remedy = () if turned == stated else (Reorient(image.texture, best.axes, green),)
-    wholes = tuple(turn + remedy for remedy in _reframings(image, found)) if best != turned else ()
+    # Frames are compared in the meshes' own space, which tells nothing of a bake for a stretch.
+    is_reframed = best != turned and all(lot.first.stretch is None for lot in image.lots)
+    wholes = tuple(turn + remedy for remedy in _reframings(image, found)) if is_reframed else ()
     if turn:
         code, text = _about_axes(found, green)
         advice = "export the map again for this engine, or tell the importer to invert it"

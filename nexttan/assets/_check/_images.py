@@ -37,6 +37,8 @@ class CheckedImage:
     faults: list[Fault] = field(default_factory=list)
     shading: list[Floats] = field(default_factory=list)
     """Its normals at places that depend only on the meshes, or on a lone image's size."""
+    is_for_mirror: bool = False
+    """Whether its green is inverted to suit an engine that inverts it on every part."""
     depth: float = 0
     """By how many degrees those point behind their triangles, on average."""
 
@@ -58,6 +60,9 @@ def check_image(
     green = request.green(lots[0].first.slot if lots else None)
     if is_usable:
         checked.judged = judge_frame(image, green, spoiled)
+        if _is_for_mirror(checked.judged, lots):
+            checked.is_for_mirror, green = True, "up" if green == "down" else "down"
+            checked.judged = judge_frame(image, green, spoiled)
         diagnoses += checked.judged.diagnoses
     if stored.srgb:
         text = "are tagged sRGB, so a GPU decodes them like colours"
@@ -71,6 +76,12 @@ def check_image(
     checked.summary = CheckedMap(name, *image.loaded.size, verdict, str(layout))
     _shade(checked, image.loaded, lots, edges, green)
     return checked
+
+
+def _is_for_mirror(judged: Judged, lots: Sequence[Lot]) -> bool:
+    uses = [each for lot in lots for each in lot.uses]
+    all_mirror = all(len(each.inverted_at) == len(each.instances) for each in uses)
+    return bool(uses and all_mirror and judged.is_mirrored and judged.inference.best.green)
 
 
 def _shade(

@@ -69,7 +69,7 @@ def _are_off_unit(normals: Floats) -> Mask:
 def _winding(lot: Lot) -> Iterator[Fault]:
     if (wrong := lot.against_winding).any():
         degrees, which = np.zeros(len(wrong), np.float32), np.flatnonzero(wrong)
-        facing = unit(area_vectors(lot.surface.positions_of(which)))
+        facing = unit(area_vectors(lot.points(3 * which[:, None] + np.arange(3))))
         degrees[wrong] = turns(lot.normals(which).sum(axis=1), facing)
         yield from lot.faults(
             "normal-against-winding",
