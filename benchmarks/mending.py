@@ -62,7 +62,7 @@ def public_subjects(paths: Sequence[Path], size: int) -> Iterator[Subject]:
             normals = nt.read_normal_map(parts[0].material.normal_texture)
             if max(normals.shape) > size:
                 normals = nt.texture.resize_normals(normals, size)
-            meshes = [replace(p.mesh, positions=p.mesh.positions + p.matrix[:3, 3]) for p in parts]
+            meshes = [nt.Transform(part.matrix).mesh(part.mesh) for part in parts]
             yield path.stem, by_corner(meshes), normals
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import nexttan as nt
 from nexttan.cli import main
-from tests.assets.check.planting import BUMPS, SMOOTH_CUBE, asset, baked_cube, corners
+from tests.assets.check.planting import BUMPS, SHEET, SMOOTH_CUBE, asset, baked_cube, corners
 from tests.image_files import write_image
 
 PICTURE = np.full((8, 8, 3), (200, 60, 30), np.uint8)
@@ -72,6 +72,48 @@ def test_names_from_files_stay_text(run):
     assert r"in:  {degrees}\x1b[2J" in run("check a.gltf", 1)
 
 
+def test_an_image_is_judged_once_through_its_asset(run):
+    Path("up.png").unlink(), Path("down.png").unlink()
+    asset()
+    assert "2 files: 1 done, 1 read through their assets" in run("check . --target unreal", 0)
+    assert "no findings" in run("fix . --in-place --target unreal", 0)
+    run("check map.png --target unreal", 1)
+
+
+def test_strict_fails_on_what_was_not_checked(run):
+    Path("down.png").rename("hero.blend")
+    Path("notes.txt").touch()
+    assert "3 files: 2 done, 1 passed over" in run("check .", 0)
+    assert ".blend files are not read" in run("check . --strict", 1)
+
+
+def test_a_map_outside_the_folder_is_not_checked(run):
+    Path("in").mkdir()
+    path = asset(name="in/a.gltf")
+    path.write_text(path.read_text().replace("map.png", "../up.png"))
+    assert "--allow-outside" in run("check in", 0)
+    run("check in --strict", 1)
+    run("check in --strict --allow-outside", 0)
+
+
+def test_a_baseline_fails_only_on_what_is_new(run):
+    Path("old.json").write_text(run("check . --json", 1))
+    assert "green-inverted (known)" in run("check . --baseline old.json", 0)
+    Path("down.png").rename("new.png")
+    run("check . --baseline old.json", 1)
+
+
+def test_fix_says_what_it_changed_and_what_is_left(run):
+    attributes = corners(SHEET)
+    attributes["TEXCOORD_0"][:6] = 0
+    asset(attributes, BUMPS * (1, -1, 1))
+    assert "would fix green-inverted: inverted green" in run("fix a.gltf --dry-run", 1)
+    printed = run("fix a.gltf -o out/", 1)
+    assert "fixed green-inverted" in printed and "warning uv-degenerate" in printed
+    (file,) = json.loads(run("fix down.png --in-place --json", 0))["files"]
+    assert (file["written"], file["fixes"][0]["action"]) == (["down.png"], "inverted green")
+
+
 def test_ktx2_is_not_checked(run):
     Path("m.ktx2").write_bytes(b"\xabKTX 20\xbb\r\n\x1a\n")
     assert "info not-checked" in run("check m.ktx2", 0)
@@ -82,6 +124,12 @@ def test_ktx2_is_not_checked(run):
     [
         ("check nothing.glb", "nothing.glb"),
         ("check nothing.ktx2", "nothing.ktx2"),
+        ("check up.png --baseline down.png", "--json"),
+        ("check up.png --report page.txt", ".html"),
+        ("fix a.glb", "--in-place"),
+        ("fix a.glb -o a.glb", "is an input"),
+        ("fix a.glb -o a.png", ".glb"),
+        ("fix a.glb -o none/a.glb", "does not exist"),
         ("check empty.png", "empty.png"),
         ("check notes.txt", "must end in"),
         ("check up.png --map down.png", "needs a mesh"),

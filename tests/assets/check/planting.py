@@ -36,6 +36,10 @@ def stored(normals, bits=8):
     return np.round((normals + 1) / 2 * (2**bits - 1)).astype(f"uint{bits}")
 
 
+def to_srgb(v):
+    return np.where(v < 0.0031308, 12.92 * v, 1.055 * v ** (1 / 2.4) - 0.055)
+
+
 def asset(attributes=None, normals=BUMPS, *, name="a.gltf", node=(), texture=()):
     """The map is in map.png, and a GLB embeds it. With `normals` None, it is left as it is."""
     if normals is not None:

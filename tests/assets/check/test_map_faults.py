@@ -26,6 +26,7 @@ from tests.assets.check.planting import (
     only,
     run,
     stored,
+    to_srgb,
     usd_inputs,
 )
 from tests.gltf_files import File
@@ -111,10 +112,6 @@ def test_only_the_texels_in_islands_vote():
     normals[-128:, :128] = BUMPS
     path = asset(corners(replace(SHEET, uvs=SHEET.uvs / 4)), normals)
     assert [check_asset(each).maps[0].green for each in (path, "map.png")] == ["up", "down"]
-
-
-def to_srgb(v):
-    return np.where(v < 0.0031308, 12.92 * v, 1.055 * v ** (1 / 2.4) - 0.055)
 
 
 def from_srgb(v):

@@ -1,0 +1,277 @@
+"""`fix_asset` mends what it can prove, keeps all else, and does nothing a second time."""
+
+import json
+import pickle
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import nexttan as nt
+from nexttan.analysis import angular_error
+from nexttan.assets import check_asset, fix_asset, fix_assets
+from nexttan.io.images._formats import parse_texels
+from tests import shapes, usd_files
+from tests.assets.check.planting import (
+    BUMPS,
+    SHEET,
+    SMOOTH_CUBE,
+    asset,
+    baked_cube,
+    codes,
+    corners,
+    map_error,
+    mend,
+    only,
+    stored,
+    to_srgb,
+    usd_inputs,
+)
+from tests.gltf_files import File
+from tests.image_files import write_image
+
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
+
+DOWN = BUMPS * (1, -1, 1)
+
+
+def files(folder="."):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def texels_of(path):
+    return parse_texels(Path(path).read_bytes(), path)
+
+
+def mended(report):
+    return [finding.code for fix in report.fixes for finding in fix.findings]
+
+
+def wrong_signs():
+    attributes = corners(SHEET)
+    attributes["TANGENT"][:, 3] *= -1
+    return attributes
+
+
+def test_one_fault_behind_another_is_mended_and_a_second_run_changes_nothing():
+    path = asset(corners(SHEET) | {"TANGENT": None}, np.uint8(255 * to_srgb(DOWN / 2 + 0.5) + 0.5))
+    report = fix_asset(path, path)
+    assert sorted(mended(report)) == ["green-inverted", "srgb-encoded", "tangents-missing"]
+    assert report.passed and map_error(BUMPS) < 1 and texels_of("map.png").dtype == np.uint8
+    assert pickle.loads(pickle.dumps(report)) == report
+    before, again = files(), fix_asset(path, path)
+    assert (again.fixes, again.written, files()) == ((), (), before)
+
+
+def test_it_says_by_how_many_degrees():
+    tilt = np.degrees(2 * np.abs(np.arcsin(BUMPS[..., 1])))
+    (fix,) = fix_asset(asset(normals=DOWN), "b.gltf", dry_run=True).fixes
+    assert (fix.action, fix.degrees) == ("inverted green", pytest.approx(tilt.mean(), abs=1.5))
+    assert not Path("b.gltf").exists()
+
+
+def test_a_map_alone_changes_if_only_it_is_wrong():
+    before = asset(normals=DOWN).read_bytes()
+    report = fix_asset("a.gltf", "a.gltf")
+    assert [path.name for path in report.written] == ["map.png"]
+    assert Path("a.gltf").read_bytes() == before
+
+
+@pytest.mark.parametrize("normals", [BUMPS, DOWN])
+def test_a_copy_stands_alone_and_leaves_the_input(normals):
+    path, out = asset(normals=normals), Path("out")
+    before = files()
+    out.mkdir()
+    assert fix_asset(path, out / "a.gltf").passed
+    assert files() == before | files(out)
+    for name in before:
+        name.unlink()
+    assert codes(out / "a.gltf") == [] and map_error(BUMPS, out / "map.png") < 0.5
+
+
+def test_only_mends_no_other_finding():
+    path = asset(corners(SHEET) | {"TANGENT": None}, DOWN)
+    report = fix_asset(path, path, only=["green-inverted"])
+    assert (mended(report), codes(path), report.passed) == (
+        ["green-inverted"],
+        ["tangents-missing"],
+        False,
+    )
+
+
+def test_faults_that_cancel_are_mended_together_or_not_at_all():
+    path = asset(wrong_signs(), DOWN)
+    before = files()
+    assert not fix_asset(path, path, only=["tangent-sign"]).fixes
+    assert not fix_asset(path, path, ignore=["tangent-sign"]).fixes and files() == before
+    (fix,) = fix_asset(path, path).fixes
+    assert (len(fix.findings), fix.most_degrees, codes(path)) == (2, 0, [])
+
+
+def test_an_ignored_finding_is_not_mended_through_its_seams():
+    path = asset(corners(SMOOTH_CUBE), baked_cube() * (1, -1, 1))
+    assert not fix_asset(path, path, ignore=["green-inverted"]).fixes
+
+
+def test_what_may_be_meant_is_mended_only_if_asked_for():
+    normals = BUMPS.copy()
+    normals[40:50, 20:30] = np.cos(0.5), 0, -np.sin(0.5)
+    write_image("map.png", stored(normals))
+    report = fix_asset("map.png", "map.png")
+    assert (report.fixes, report.findings[0].fixable) == ((), False)
+    assert fix_asset("map.png", "map.png", only="z-negative").passed
+
+
+@pytest.mark.parametrize("channels", [3, 4])
+def test_packed_data_keeps_every_bit(channels):
+    data = np.random.default_rng(0).integers(60, 256, (*BUMPS.shape[:2], 2), np.uint8)
+    sound = np.dstack([stored(BUMPS)[..., :2], data])[..., :channels]
+    write_image("map.png", sound ^ np.uint8([0, 255, 0, 0])[:channels])
+    report = fix_asset("map.png", "map.png")
+    assert (mended(report), [f.code for f in report.findings]) == (
+        ["green-inverted"],
+        ["two-channels"],
+    )
+    assert report.maps[0].layout == "x,y,data" and not report.findings[0].fix.startswith("nexttan")
+    np.testing.assert_array_equal(texels_of("map.png"), sound)
+
+
+def test_swapped_channels_are_not_blamed_on_green():
+    write_image("map.png", stored(BUMPS[..., [1, 0, 2]]))
+    assert "a guess" in mend("map.png", "xy-swapped", "error").message
+    np.testing.assert_array_equal(texels_of("map.png"), stored(BUMPS))
+
+
+def test_a_lossy_image_is_not_compressed_again_without_a_note():
+    nt.write_normal_map("map.jpg", BUMPS, green="down")
+    assert fix_asset("map.jpg", "map.png").notes == ()
+    assert map_error(nt.read_normal_map("map.jpg", green="down")) < 0.5
+    (note,) = fix_asset("map.jpg", "map.jpg").notes
+    assert "compressed again" in note and codes("map.jpg") == []
+
+
+def test_an_embedded_jpeg_becomes_a_png():
+    nt.write_normal_map("map.jpg", BUMPS, green="down")
+    Path("map.png").write_bytes(Path("map.jpg").read_bytes())
+    report = fix_asset(path := asset(normals=None, name="a.glb"), path)
+    np.testing.assert_array_equal(
+        parse_texels(File(path).image(0), "new"), texels_of("map.jpg") ^ np.uint8([0, 255, 0])
+    )
+    assert "now a PNG" in report.notes[0]
+
+
+@pytest.mark.parametrize("folder", [None, "out"])
+def test_a_shared_image_is_mended_once(folder):
+    paths = [asset(wrong_signs(), DOWN, name=name) for name in ("a.gltf", "b.gltf")]
+    verdict = fix_assets(".", folder)
+    assert verdict.passed and [each.item for each in verdict.files] == paths
+    assert [path.name for path in Path(folder or ".").glob("*.png")] == ["map.png"]
+    assert map_error(BUMPS, Path(folder or ".", "map.png")) < 0.5
+
+
+def test_a_shared_image_stays_if_another_asset_needs_it_so():
+    asset(normals=DOWN)
+    material = usd_files.material("M", "map.png", texture=usd_inputs((2, -2, 2), (-1, 1, -1)))
+    usd_files.write(Path("b.usda"), material, usd_files.quads(usd_files.ST, usd_files.bound("M")))
+    before = files()
+    finding = fix_assets(".", None).files[0].result.findings[0]
+    assert (finding.code, finding.fixable, files()) == ("green-inverted", False, before)
+
+
+def test_a_folders_pictures_are_copied_but_never_mended():
+    Path("in").mkdir()
+    write_image("in/sky.png", np.full((8, 8, 3), (188, 188, 255), np.uint8))
+    write_image("in/rust.png", np.full((8, 8, 3), (200, 60, 30), np.uint8))
+    assert fix_assets("in", "out").passed
+    assert sorted(files("out").values()) == sorted(files("in").values())
+
+
+def test_a_read_only_image_gets_no_fix():
+    path = asset(normals=DOWN)
+    Path("map.png").chmod(0o444)
+    assert not only(path, "green-inverted", "error").fixable
+    assert fix_asset(path, "b.glb").passed
+
+
+def test_a_material_that_reads_its_map_wrongly():
+    nt.write_normal_map("map.png", BUMPS)
+    material = usd_files.material("M", "map.png", texture=usd_inputs(None, None, "sRGB"))
+    quads = usd_files.quads(usd_files.ST, usd_files.bound("M"))
+    path = usd_files.write(Path("a.usda"), material, quads)
+    assert fix_asset(path, path, ignore="seam").passed
+    texture = nt.read_scene(path)[0].material.normal_texture
+    assert (texture.scale, texture.bias, texture.color_space) == ((2, 2, 2), (-1, -1, -1), "raw")
+
+
+@pytest.mark.parametrize(("length", "severity"), [(0, "error"), (3, "warning")])
+def test_normals_that_are_not_unit(length, severity):
+    attributes = corners(shapes.plane(2, 2))
+    attributes["NORMAL"][:3] *= length
+    path = asset(attributes)
+    assert mend(path, "normal-invalid", severity).count == 1
+    np.testing.assert_allclose(nt.read_mesh(path).per_corner("normals")[:3], [[0, 0, 1]] * 3)
+
+
+def tube():
+    """Its normals are those of each side alone, where the UV seam splits it."""
+    mesh = nt.mapping.parametric_mesh(
+        lambda u, v: (np.sin(2 * np.pi * u), v, np.cos(2 * np.pi * u)), 12, 4
+    )
+    angles = 2 * np.pi * mesh.uvs[:, 0].clip(1 / 24, 23 / 24)
+    return replace(mesh, normals=np.c_[np.sin(angles), 0 * angles, np.cos(angles)]), mesh
+
+
+def test_normals_that_break_only_along_a_uv_seam():
+    finding = mend(path := asset(corners(tube()[0])), "normal-split", "warning")
+    assert (finding.count, finding.degrees) == (4, 30)
+    mesh = nt.read_mesh(path)
+    outward = mesh.per_corner("positions") * (1, 0, 1)
+    assert angular_error(mesh.per_corner("normals"), outward).max() < 0.01
+
+
+def test_hard_uv_borders_are_no_fault_under_a_map_that_was_baked_for_them():
+    broken, smooth = tube()
+    broken = replace(broken, uvs=0.1 + 0.8 * broken.uvs)
+    assert codes(asset(corners(broken), nt.bake(broken, smooth, 256).normals)) == []
+
+
+def test_a_turned_texture_is_folded_into_the_uvs():
+    turn = {"extensions": {"KHR_texture_transform": {"rotation": np.pi / 2}}}
+    path = asset(corners(shapes.plane()), np.tile([0.6, 0, 0.8], (8, 8, 1)), texture=turn)
+    mend(path, "texture-turned", "warning", target="threejs")
+    camera = nt.preview.Camera(0, 0, fov=0)
+    views = nt.assets.preview_asset(path, target="threejs", camera=camera, size=16)
+    assert angular_error(views.shading[8, 8], [0, -0.6, 0.8]) < 0.5
+
+
+def test_a_map_for_an_engine_that_inverts_green_under_a_mirror():
+    mirror = {"scale": [-1, 1, 1]}
+    only(asset(node=mirror), "transform-mirrored", "warning", target="threejs")
+    assert codes(asset(normals=DOWN, node=mirror), target="threejs") == []
+    assert codes("a.gltf") == ["green-inverted"]
+
+
+def test_missing_tangents_keep_a_map_that_was_baked_without_them():
+    path = asset(corners(SMOOTH_CUBE) | {"TANGENT": None}, baked_cube("derivative"))
+    report = fix_asset(path, path, target="threejs")
+    assert mended(report) == ["tangents-missing"] and report.passed
+    assert np.median(angular_error(nt.read_normal_map("map.png"), baked_cube("threejs"))) < 1
+
+
+def test_a_page_shows_before_and_after():
+    fix_asset(asset(normals=DOWN), "a.gltf", report="page.html")
+    assert "green-inverted" in Path("page.html").read_text()
+
+
+def test_a_baseline_excuses_only_what_it_has():
+    path = asset(corners(SHEET) | {"TANGENT": None})
+    old = {"code": "tangents-missing", "severity": "warning", "where": ["thing"]}
+
+    def passes(**changes):
+        file = {"path": "moved/a.gltf", "findings": [old | changes]}
+        Path("old.json").write_text(json.dumps({"files": [file]}))
+        return check_asset(path, baseline="old.json").passed
+
+    assert passes() and passes(severity="error")
+    assert not (passes(severity="info") or passes(where=["other"]) or passes(code="seam"))
