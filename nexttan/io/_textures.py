@@ -13,11 +13,10 @@ from nexttan._maps._conventions import Green, is_green_down
 from nexttan._maps._miscoding import undo_miscoding
 from nexttan._maps._sampling import Filter
 from nexttan._maps._texels import Channels
-from nexttan.io._files import PathLike, blaming, read_bytes
+from nexttan.io._files import PathLike, read_bytes
 from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
 from nexttan.io._scene import Texture
 from nexttan.io.images import png
-from nexttan.io.images._formats import require_readable
 from nexttan.io.images._normal_maps import (
     Storage,
     StoredMap,
@@ -37,7 +36,7 @@ def read_normal_map(
     signed: bool | None = None,
     max_bytes: int = MAX_BYTES,
 ) -> Floats:
-    """Unit normals with y up, float32 ``(height, width, 3)``, from an image or a DDS file.
+    """Unit normals with y up, float32 ``(height, width, 3)``, from an image, DDS or KTX2 file.
 
     The stored values are used, whatever the file says about colour, and alpha is left out.
 
@@ -82,7 +81,7 @@ def texture_label(texture: Texture) -> PathLike:
 
 
 def texture_bytes(texture: Texture, *, limits: ReadLimits = DEFAULT_LIMITS) -> bytes:
-    """The image file, if it is there and of a kind that can be decoded."""
+    """The image file, if it is there."""
     if texture.data is not None:
         data = texture.data
     elif texture.path is not None:
@@ -94,8 +93,6 @@ def texture_bytes(texture: Texture, *, limits: ReadLimits = DEFAULT_LIMITS) -> b
             f"{texture.name}: is missing, or lies outside the asset's folder "
             "and allow_outside (--allow-outside) is not set"
         )
-    with blaming(texture_label(texture)):
-        require_readable(data)
     return data
 
 

@@ -27,7 +27,7 @@ def test_a_file_and_embedded_bytes_read_alike(tmp_path):
     ("data", "reason"),
     [
         (None, "is missing"),
-        (b"\xabKTX 20\xbb\r\n\x1a\n", "is KTX2"),
+        (b"\xabKTX 20\xbb\r\n\x1a\n", "is truncated.*a KTX2 header"),
         (image_bytes(TEXELS[..., 0], "height.png"), "is grey"),
     ],
     ids=["missing", "ktx2", "grey"],

@@ -18,6 +18,7 @@ from nexttan.assets._maps._files import (
     carried,
     read_grey,
     read_source,
+    recompression,
     report_step,
     stored_like,
     with_depth,
@@ -52,6 +53,7 @@ def blend_maps(
     dither: bool = False,
     max_tilt: float | None = None,
     mips: bool = True,
+    compression: str | None = None,
     input_channels: Channels | None = None,
     input_signed: bool | None = None,
     only_normal_maps: bool = False,
@@ -62,8 +64,14 @@ def blend_maps(
 
     Parameters
     ----------
-    method, weight
-        As in `blend`.
+    source, destination : path
+        The suffix of `destination` names its format.
+    detail : path
+        The normal map to blend in.
+    method : str
+        One of the methods of `blend`, such as "rnm" or "whiteout".
+    weight : float, optional
+        From 0, the base alone, to 1, the full blend.
     detail_tile : float or (across, up)
         How many times the detail repeats, from the bottom left corner.
     detail_strength : float
@@ -72,9 +80,37 @@ def blend_maps(
         A grey image of any size that multiplies the weight.
     green, detail_green : {"up", "down"}
         The convention of `source` and `destination`, and of the detail if that differs.
+    bits : {8, 16, 32}, optional
+        For each channel. The default is the fewest that lose nothing.
+    channels : {2, 3, "dxt5nm"} or str, optional
+        The layout to write, as in "x,-y,z". The default is the source's if the format stays the
+        same or if its colours hold packed data. Otherwise it is 3, or 2 for DDS and KTX2.
+    signed : bool, optional
+        Store -1 to 1, in floats or BC5. Within one format, the default is as the source.
+    dither : bool
+        Round by a fixed noise pattern, which trades bands for grain.
+    max_tilt : float, optional
+        Degrees from +Z. A normal that leans further is brought back to it.
+    mips : bool
+        Whether a DDS or KTX2 file gets its mip chain.
+    compression : str, optional
+        For DDS: "none", "bc1", "bc3", "bc5" or "bc7". For KTX2: "none", "bc5", "bc7", or "astc-4x4"
+        and the other block sizes. The default is the source's, or else suits the layout.
+    input_channels : {2, 3, "dxt5nm"} or str, optional
+        The layout of `source`. The default is found from the file.
+    input_signed : bool, optional
+        Whether an input of floats runs from -1 to 1.
+    only_normal_maps : bool
+        Refuse a `source` whose texels do not look like a normal map's.
+    max_bytes : int
+        The most that a file may hold or decode to.
+    progress : callable, optional
+        Called with (done, total).
 
-    The rest are as in `convert_map`. `input_channels` and `only_normal_maps` are for `source`
-    alone.
+    Raises
+    ------
+    FileError
+        If an input cannot be read, or the result cannot be stored in this way.
     """
     limits = ReadLimits(max_bytes)
     repeats = tile_counts("detail_tile", detail_tile)
@@ -83,6 +119,7 @@ def blend_maps(
     choice("method", method, get_args(BlendMethod))
     file, stored = read_source(source, limits, input_channels, input_signed, only_normal_maps)
     along, (height, width) = carried(file, destination), stored.texels.shape[:2]
+    along = along[0], along[1] + recompression(stored, source, destination, compression)
     details = read_stored_map(detail, signed=input_signed, limits=limits)
     one_tile = _prefiltered(details.normals(detail_green or green), (width, height), repeats)
     weights = None
@@ -99,7 +136,7 @@ def blend_maps(
     channels, signed = stored_like(
         stored, source, destination, bits=bits, channels=channels, signed=signed
     )
-    storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)
+    storage = Storage(bits, channels, green, signed, dither, max_tilt, mips, compression)
     storage = with_depth(storage, stored, destination)
     return write_map(
         destination, Bands(height, width, blended), stored.packed, storage, progress, *along

@@ -22,6 +22,7 @@ from nexttan.assets._maps._files import (
     carried,
     describe_map,
     read_source,
+    recompression,
     report_step,
     stored_like,
     with_depth,
@@ -56,6 +57,7 @@ def convert_map(
     dither: bool = False,
     max_tilt: float | None = None,
     mips: bool = True,
+    compression: str | None = None,
     input_channels: Channels | None = None,
     input_signed: bool | None = None,
     only_normal_maps: bool = False,
@@ -69,9 +71,12 @@ def convert_map(
 
     Parameters
     ----------
+    source, destination : path
+        The suffix of `destination` names its format.
     from_green, to_green : {"up", "down"}
         The conventions of the two files. Without `to_green` it stays as it is.
     size : int or (width, height), optional
+        The new size. Normals are filtered as vectors.
     wrap : {"repeat", "edge"}
         Whether the map tiles, which matters at its edges when it is resized.
     renormalize : bool
@@ -82,14 +87,40 @@ def convert_map(
         z from 0 to 1. `check` tells which.
     image : str, optional
         With glTF files as `source` and `destination`, the name of the embedded image to convert.
-        It is embedded again as a PNG. `allow_outside` is then that of `read_scene`.
-    bits, channels, signed, dither, max_tilt, mips
-        As in `write_normal_map`, but `bits` defaults to the source's if the format has it, and
-        `channels` and `signed` do if the format stays the same.
-    input_channels, input_signed, max_bytes
-        The `channels`, `signed` and `max_bytes` of `read_normal_map`.
+        It is embedded again as a PNG.
+    allow_outside : bool
+        Let that glTF file name files outside its folder.
+    bits : {8, 16, 32}, optional
+        For each channel. The default is the fewest that lose nothing.
+    channels : {2, 3, "dxt5nm"} or str, optional
+        The layout to write, as in "x,-y,z". The default is the source's if the format stays the
+        same or if its colours hold packed data. Otherwise it is 3, or 2 for DDS and KTX2.
+    signed : bool, optional
+        Store -1 to 1, in floats or BC5. Within one format, the default is as the source.
+    dither : bool
+        Round by a fixed noise pattern, which trades bands for grain.
+    max_tilt : float, optional
+        Degrees from +Z. A normal that leans further is brought back to it.
+    mips : bool
+        Whether a DDS or KTX2 file gets its mip chain.
+    compression : str, optional
+        For DDS: "none", "bc1", "bc3", "bc5" or "bc7". For KTX2: "none", "bc5", "bc7", or "astc-4x4"
+        and the other block sizes. The default is the source's, or else suits the layout.
+    input_channels : {2, 3, "dxt5nm"} or str, optional
+        The layout of `source`. The default is found from the file.
+    input_signed : bool, optional
+        Whether an input of floats runs from -1 to 1.
     only_normal_maps : bool
         Refuse a `source` whose texels do not look like a normal map's.
+    max_bytes : int
+        The most that a file may hold or decode to.
+    progress : callable, optional
+        Called with (done, total).
+
+    Raises
+    ------
+    FileError
+        If an input cannot be read, or the result cannot be stored in this way.
     """
     limits = ReadLimits(max_bytes, allow_outside)
     green = to_green or from_green
@@ -109,6 +140,7 @@ def convert_map(
         )
         sides = None if size is None else image_size("size", size)
         along = carried(file, destination, resizes=sides not in (None, stored.texels.shape[1::-1]))
+        along = along[0], along[1] + recompression(stored, source, destination, compression)
         del file
         packed, layout = stored.packed, as_layout(stored.channels, stored.signed, from_green)
         if to_green is not None:  # a layout that is handed down must not overrule it
@@ -117,8 +149,8 @@ def convert_map(
         channels, signed = stored_like(
             stored, source, destination, bits=bits, channels=channels, signed=signed
         )
-        storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)
-        storage = with_depth(storage.holding(stored.packed), stored, destination)
+        storage = Storage(bits, channels, green, signed, dither, max_tilt, mips, compression)
+        storage = with_depth(storage, stored, destination)
         if undo is not None:
             stored = _mended(stored, undo)
         report_step(progress, 1)

@@ -13,6 +13,7 @@ from nexttan.io._limits import ReadLimits
 from nexttan.io._scene import Texture
 from nexttan.io._textures import texture_bytes
 from nexttan.io.asset import check_destination, open_asset
+from nexttan.io.images._formats import format_of
 
 
 @contextmanager
@@ -29,7 +30,9 @@ def embedded_image(
     with open_asset(source, limits) as asset, blaming(source), TemporaryDirectory() as folder:
         place, image = _find(asset.images, name)
         old, new = Path(folder, "old"), Path(folder, "new.png")
-        old.write_bytes(texture_bytes(image, limits=limits))
+        old.write_bytes(data := texture_bytes(image, limits=limits))
+        if format_of(data).blocks:  # the extension that names it allows no PNG
+            raise InputError(f"the image {name!r} is compressed for a GPU; convert its source")
         try:
             yield old, new
         except FileError as error:

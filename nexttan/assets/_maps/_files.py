@@ -7,9 +7,9 @@ import numpy as np
 
 from nexttan._base._errors import FileError
 from nexttan._base._progress import Progress
-from nexttan._maps._channel_layout import Channels
+from nexttan._maps._channel_layout import Channels, as_layout
 from nexttan._maps._conventions import Green
-from nexttan.io._files import PathLike, is_same_file, read_bytes, write_bytes
+from nexttan.io._files import PathLike, blaming, is_same_file, read_bytes, write_bytes
 from nexttan.io._limits import ReadLimits
 from nexttan.io.images._formats import format_named, format_of
 from nexttan.io.images._image import Bands, ImageFile, Texels
@@ -25,7 +25,7 @@ class MapReport:
 
     width: int
     height: int
-    #: A NumPy dtype's name, "bc5" or "bc5-signed".
+    #: A NumPy dtype's name, or a block format's, such as "bc5" or "bc5-signed".
     type: str
     #: A short name, or else the layout's notation.
     channels: Channels
@@ -56,21 +56,47 @@ def stored_like(
     if format is None or format != format_named(source):
         return channels, bool(signed)
     if signed is None:
-        signed = stored.signed and bool(format.signed) and bits in (None, *format.signed)
-    fits = not format.blocks or len(stored.layout.slots) == 2
-    return channels or (stored.channels if fits else None), signed
+        is_bc5 = stored.compression == "bc5" and len(as_layout(channels or 2).slots) == 2
+        signed = stored.signed and bool(
+            is_bc5 or (format.signed and bits in (None, *format.signed))
+        )
+    return channels or stored.channels, signed
 
 
 def with_depth(storage: Storage, stored: StoredMap, destination: PathLike) -> Storage:
-    """Unless told, take the fewest bits that lose nothing, or else the most that there are."""
-    format = format_named(destination)
-    if storage.bits is not None or format is None or len(format.types) < 2:
+    """Unless told, keep the source's compression, and take the fewest bits that lose nothing."""
+    format, storage = format_named(destination), storage.holding(stored.packed)
+    if format is None or len(format.types) < 2:
+        return storage
+    layout = storage.layout(destination)
+    if format.blocks:
+        is_like = layout.with_green("up") == stored.layout.with_green("up")
+        is_free = storage.compression is None and storage.bits is None and not storage.dither
+        if is_like and is_free and stored.compression in format.compressions:
+            storage = storage._replace(compression=stored.compression)
+        with blaming(destination):
+            if storage.type(destination) not in format.types.values():
+                return storage
+    if storage.bits is not None:
         return storage
     exact = (b for b, type in format.types.items() if np.can_cast(stored.texels.dtype, type))
     most = max(format.types)
-    return storage._replace(
-        bits=most if storage.layout(destination).signed else min(exact, default=most)
-    )
+    return storage._replace(bits=most if layout.signed else min(exact, default=most))
+
+
+def recompression(
+    stored: StoredMap, source: PathLike, destination: PathLike, asked: str | None
+) -> tuple[str, ...]:
+    """A note if the source's compression cannot be kept. In place, that is refused."""
+    format = format_named(destination)
+    if asked or not format or format != format_named(source) or not format.blocks:
+        return ()
+    if stored.compression in (None, *format.compressions):
+        return ()
+    reason = f"the input's compression, {stored.compression}, is not written"
+    if is_same_file(source, destination):
+        raise FileError(f"{destination}: {reason}; choose another, or write to another name")
+    return (reason,)
 
 
 def read_source(

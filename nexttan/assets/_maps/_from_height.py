@@ -31,6 +31,7 @@ def map_from_height(
     dither: bool = False,
     max_tilt: float | None = None,
     mips: bool = True,
+    compression: str | None = None,
     max_bytes: int = MAX_BYTES,
     progress: Progress | None = None,
 ) -> MapReport:
@@ -62,6 +63,9 @@ def map_from_height(
         Bring steeper normals back to this many degrees.
     mips : bool
         Whether a format that can hold a mip chain gets one.
+    compression : str, optional
+        For DDS: "none", "bc1", "bc3", "bc5" or "bc7". For KTX2: "none", "bc5", "bc7", or "astc-4x4"
+        and the other block sizes. The default is BC5, unless `channels` needs more room.
     max_bytes : int
         The most that the source may hold or decode to.
     progress : callable, optional
@@ -89,5 +93,5 @@ def map_from_height(
     with blaming(source):
         normals = from_height(heights, depth=depth, extent=extent, wrap=wrap, smooth=smooth)
     report_step(progress, 2)
-    storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)
+    storage = Storage(bits, channels, green, signed, dither, max_tilt, mips, compression)
     return write_map(destination, normals, None, storage, progress)

@@ -7,7 +7,7 @@ from nexttan._base._errors import InputError
 from nexttan._maps._bump import Edge
 from nexttan._maps._channel_layout import Channels, as_layout
 from nexttan.cli._options import add_max_bytes_option, picked, real
-from nexttan.io.images._formats import WRITTEN_SUFFIXES
+from nexttan.io.images._formats import IMAGE_FORMATS, WRITTEN_SUFFIXES
 
 GREENS = ("up", "down")
 _LAYOUTS = (
@@ -48,7 +48,7 @@ def add_storage_options(
         group.add_argument(
             "--format",
             choices=[suffix[1:] for suffix in WRITTEN_SUFFIXES],
-            help="for files written into a folder; dds is BC5 (default: as the input)",
+            help="for files written into a folder (default: as the input)",
         )
     group.add_argument("--bits", type=int, choices=(8, 16, 32), help="for each channel")
     group.add_argument("--channels", type=_channels, metavar="LAYOUT", help=_LAYOUTS)
@@ -61,7 +61,17 @@ def add_storage_options(
         metavar="DEGREES",
         help="bring steeper normals back to this; two channels need 90 or less",
     )
-    group.add_argument("--no-mips", dest="mips", action="store_false", help="for DDS")
+    group.add_argument("--no-mips", dest="mips", action="store_false", help="for DDS and KTX2")
+
+
+def add_compression_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--compression",
+        choices=dict.fromkeys(name for format in IMAGE_FORMATS for name in format.compressions),
+        metavar="NAME",
+        help="for DDS: none, bc1, bc3, bc5 or bc7; for KTX2: none, bc5, bc7, or astc-4x4 to "
+        "astc-12x12 (default: as the input, or else bc5 unless the channels need more room)",
+    )
 
 
 def add_wrap_option(parser: argparse.ArgumentParser) -> None:

@@ -38,6 +38,7 @@ from nexttan.cli.commands._map_heights import (
 )
 from nexttan.cli.commands._map_options import (
     GREENS,
+    add_compression_option,
     add_input_options,
     add_storage_options,
     add_wrap_option,
@@ -63,6 +64,8 @@ def register(subparsers: Subparsers) -> None:
         command = commands.add_parser(name, help=purpose, description=purpose)
         add_file_options(command, writes=name != "error")
         add_options(command)
+        if name in ("convert", "blend", "from-height"):
+            add_compression_option(command)
         command.set_defaults(run=run)
 
 
@@ -189,7 +192,7 @@ def _write_maps(
     named = suffix_of(arguments.output or "")
     if suffix and named in WRITTEN_SUFFIXES and named != suffix:
         raise InputError(f"-o names a {named} file, but --format is {arguments.format}")
-    function = partial(function, **storage_options(arguments))
+    function = partial(function, compression=arguments.compression, **storage_options(arguments))
     return run_files(
         arguments,
         function,

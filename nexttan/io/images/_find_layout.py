@@ -12,7 +12,7 @@ import numpy as np
 from nexttan._base._checks import Floats
 from nexttan._maps._channel_layout import DATA, Channels, as_layout
 from nexttan.io.images._image import Texels
-from nexttan.io.images._map_layout import LEAN, fractions, sample_rows
+from nexttan.io.images._map_layout import LEAN, fractions, is_grey, sample_grid, sample_rows
 from nexttan.io.images.oiio import full_scale
 
 # As fractions of full scale: how far lossy compression lifts an empty channel, at worst and on
@@ -49,6 +49,13 @@ def find_layout(texels: Texels, signed: bool) -> FoundLayout:
     if is_flat or (not _may_be_filtered(vectors) and _surface_share(texels, _RED) > _ONE_SURFACE):
         return FoundLayout("x,y,data")
     return FoundLayout(3, is_sure=False)
+
+
+def holds_xy_as_grey(texels: Texels) -> bool:
+    """Whether one axis fills red, green and blue, and the other alpha. The format says which."""
+    if texels.shape[2] != 4 or not is_grey(sample_grid(texels), tolerance=0.1):
+        return False
+    return _are_slopes(2 * sample_rows(texels)[:, [_GREEN, _ALPHA]] - 1, lean=3 * LEAN)
 
 
 def _with_x_in_alpha(texels: Texels, vectors: Floats) -> FoundLayout | None:

@@ -4,10 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from nexttan._base._errors import InputError
-from nexttan._maps._texels import Channels
 from nexttan.io._files import PathLike, blaming, suffix_of
 from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
-from nexttan.io.images import dds, oiio, png
+from nexttan.io.images import dds, ktx2, oiio, png
 from nexttan.io.images._image import EncodedImage, Extras, ImageFile, ParsedImage, Texels
 
 
@@ -21,24 +20,22 @@ class ImageFormat(NamedTuple):
     """What is written, by bits a channel, the default first. With none, it is not written."""
     signed: tuple[int, ...] = ()
     """The bits with which it can run from -1 to 1."""
-    channels: tuple[Channels, ...] = (3, 2, "dxt5nm")
-    """The layouts that are written, the default first."""
     alpha: bool = True
     lossy: bool = False
-    mips: bool = False
-    blocks: bool = False
-    """Whether it is compressed in blocks, which a GPU samples as they are."""
+    compressions: tuple[str, ...] = ()
+    """What is written, in a container whose levels a GPU samples as they are."""
     read: Callable[[ImageFile], ParsedImage] = oiio.read
     write: Callable[[EncodedImage, PathLike], bytes] = oiio.write
     extras: Callable[[ImageFile], Extras] = lambda _: Extras()
     unread: str = ""
-    """What to tell a user, if it is not read."""
+    channels: tuple[int, ...] = (3,)
+
+    @property
+    def blocks(self) -> bool:
+        """Whether it is such a container."""
+        return bool(self.compressions)
 
 
-_NO_KTX = (
-    "is KTX2, which is not read; "
-    "use the image that it was made from, or unpack it with `ktx extract`"
-)
 _BYTES = {8: "uint8"}
 _INTEGERS = {8: "uint8", 16: "uint16"}
 
@@ -59,19 +56,24 @@ IMAGE_FORMATS = (
     ImageFormat(
         (".dds",),
         (dds.MAGIC,),
-        {8: "bc5"},
-        signed=(8,),
-        channels=(2,),
-        alpha=False,
+        _INTEGERS,
         lossy=True,
-        mips=True,
-        blocks=True,
+        compressions=dds.COMPRESSIONS,
         read=dds.read,
         write=dds.write,
     ),
+    ImageFormat(
+        (".ktx2",),
+        (b"\xabKTX ",),
+        _INTEGERS,
+        lossy=True,
+        compressions=ktx2.COMPRESSIONS,
+        read=ktx2.read,
+        write=ktx2.write,
+        extras=ktx2.extras,
+    ),
     ImageFormat((".bmp",), (b"BM",)),
     ImageFormat((".webp",), (b"RIFF",), lossy=True),
-    ImageFormat((".ktx2",), (b"\xabKTX ",), mips=True, blocks=True, unread=_NO_KTX),
 )
 _UNLISTED = ImageFormat((), ())  # OpenImageIO reads many more
 _BY_SUFFIX = {suffix: format for format in IMAGE_FORMATS for suffix in format.suffixes}
@@ -99,14 +101,8 @@ def written_format(path: PathLike) -> ImageFormat:
     return _BY_SUFFIX[suffix]
 
 
-def require_readable(data: bytes) -> None:
-    if reason := format_of(data).unread:
-        raise InputError(reason)
-
-
 def parse_file(file: ImageFile) -> ParsedImage:
     with blaming(file.name):
-        require_readable(file.data)
         return format_of(file.data).read(file)
 
 

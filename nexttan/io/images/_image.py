@@ -46,9 +46,12 @@ class EncodedImage(NamedTuple):
     levels: list[Texels]
     """Texels or blocks, largest first."""
     size: tuple[int, int]
-    signed: bool = False
     original: ImageFile | None = None
     """A file of the same format, whose metadata and `Extras.movable` go along."""
+    format: str = "bc5"
+    """What the levels of a DDS or KTX2 file hold."""
+    is_swizzled: bool = False
+    """Whether x and y are in red and alpha, and a reader must move them to red and green."""
 
 
 class Extras(NamedTuple):

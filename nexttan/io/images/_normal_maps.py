@@ -92,12 +92,17 @@ class StoredMap(NamedTuple):
         with blaming(original.name):
             if not format.types and suffix_of(name) != ".tga":
                 raise InputError("is in a format that is not written; convert it to PNG")
+            if self.compression not in (None, *format.compressions):
+                raise InputError(f"is compressed as {self.compression}, which is not written")
             if lost := format.extras(original).fixed:
                 raise InputError(f"would lose {' and '.join(lost)}")
         if not format.blocks:
-            image = EncodedImage([self.texels], (width, height), self.signed, original)
+            image = EncodedImage([self.texels], (width, height), original)
             return format.write(image, name)
-        storage = Storage(channels=self.channels, signed=self.signed, mips=self.mips)
+        bits = 16 if self.compression == "none" and self.texels.itemsize > 1 else 8
+        storage = Storage(
+            bits, self.channels, signed=self.signed, mips=self.mips, compression=self.compression
+        )
         return storage.file_bytes(self.in_bands("up"), name, self.packed)
 
 
@@ -112,26 +117,49 @@ def write_normal_map(
     dither: bool = False,
     max_tilt: float | None = None,
     mips: bool = True,
+    compression: str | None = None,
 ) -> None:
     """Write ``(height, width, 3)`` normals with y up, in the format that the suffix names.
 
     Parameters
     ----------
-    path
-        .png, .tga, .jpg, .tif, .exr, or .dds for BC5.
+    path : path
+        .png, .tga, .jpg, .tif, .exr, .dds or .ktx2.
+    normals : (height, width, 3)
+        They are normalised first.
     bits : {8, 16, 32}, optional
         For each channel. The default is 8, but 32 for EXR. 32 bits, and EXR's 16, are floats.
     channels : {2, 3, "dxt5nm"} or str, optional
-        Or a layout such as "y,-x,0". The default is 3, but 2 for DDS. In an image, 2 is RGB with a
-        black blue channel.
+        Or a layout such as "y,-x,0". The default is 3, or for DDS and KTX2 what suits the
+        compression. In an image, 2 is RGB with a black blue channel.
+    green : {"up", "down"}
+        The convention to store.
     signed : bool
         Store -1 to 1, in floats or BC5.
-    green, dither, max_tilt
-        As in `encode`.
+    dither : bool
+        Round by a fixed noise pattern, which trades bands for grain.
+    max_tilt : float, optional
+        Degrees from +Z. A normal that leans further is brought back to it.
     mips : bool
-        Whether a DDS file gets its mip chain, filtered as vectors.
+        Whether a DDS or KTX2 file gets its mip chain, filtered as vectors.
+    compression : str, optional
+        For DDS: "none", "bc1", "bc3", "bc5" or "bc7". For KTX2: "none", "bc5", "bc7", or "astc-4x4"
+        and the other block sizes. The default is BC5, unless `channels` needs more room.
+
+    Raises
+    ------
+    FileError
+        If the format cannot be stored in this way, or cannot hold one of the normals.
+    ImportError
+        If the format needs an extra that is not installed.
+
+    Examples
+    --------
+    >>> nt.write_normal_map("flat.ktx2", np.tile([0, 0, 1], (8, 8, 1)), signed=True)
+    >>> nt.read_normal_map("flat.ktx2")[0, 0].tolist()
+    [0.0, 0.0, 1.0]
     """
-    storage = Storage(bits, channels, green, signed, dither, max_tilt, mips)
+    storage = Storage(bits, channels, green, signed, dither, max_tilt, mips, compression)
     write_bytes(path, storage.file_bytes(normals, path))
 
 

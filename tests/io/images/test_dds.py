@@ -9,9 +9,10 @@ from PIL import Image
 import nexttan as nt
 from nexttan.analysis import angular_error
 from nexttan.io._limits import ReadLimits
-from nexttan.io.images._image import EncodedImage
+from nexttan.io.images import dds
+from nexttan.io.images._image import EncodedImage, ImageFile
 from nexttan.io.images._normal_maps import parse_stored_map
-from nexttan.io.images.dds import read_dds, write
+from nexttan.io.images.oiio import read_image
 from nexttan.testing import assert_within_angle
 
 # Byte offsets in a file, from Microsoft's DDS_HEADER and DDS_HEADER_DXT10.
@@ -20,12 +21,14 @@ DXGI, DIMENSION, MISC, LAYERS, BLOCKS = 128, 132, 136, 140, 148
 
 
 def read(data, max_bytes=2**24):
-    return read_dds(data, limits=ReadLimits(max_bytes))
+    return dds.read(ImageFile(data, "a.dds", ReadLimits(max_bytes)))
 
 
 def dds_bytes(levels, signed=False):
     blocks = [nt.codec.encode_bc5(level, signed=signed) for level in levels]
-    return write(EncodedImage(blocks, levels[0].shape[1::-1], signed), "map.dds")
+    return dds.write(
+        EncodedImage(blocks, levels[0].shape[1::-1], None, "bc5" + "-signed" * signed), ""
+    )
 
 
 def dome(width, height):
@@ -64,7 +67,7 @@ def pillow_dxt5(texels):
 def test_reference_images_to_one_step(shared, name, reference, signed):
     folder = shared / "assets/maps/BC5_Pillow"
     texels, *rest = read((folder / f"{name}.dds").read_bytes())
-    assert rest == [signed, "xy"]
+    assert rest[:2] == [2, signed]
     with Image.open(folder / f"{reference}.png") as image:
         expected = np.asarray(image)[..., :2]
     assert np.abs((texels * 127 + 128 if signed else texels * 255) - expected).max() <= 1
@@ -75,7 +78,7 @@ def test_every_name_of_bc5():
         expected = nt.codec.decode_bc5(FILE[BLOCKS:][: 6 * 3 * 16], (22, 9), signed=signed)
         for name in names:
             texels, *rest = read(legacy(name) if isinstance(name, bytes) else patched(DXGI, name))
-            assert rest == [signed, "xy"]
+            assert rest[:2] == [2, signed]
             assert (texels == expected).all()
 
 
@@ -165,10 +168,8 @@ def test_every_truncation_is_refused():
         (patched(MISC, 4), "cube map"),
         (patched(DIMENSION, 4), "volume"),
         (patched(LAYERS, 2), "array"),
-        (patched(DXGI, 98), "DXGI format 98"),
-        (patched(FORMAT_FLAGS, 0x41), "uncompressed"),
-        (legacy(b"DXT1"), "format 'DXT1'"),
-        (legacy(b"\x1b[2J"), r"format '\\x1b\[2J'"),
+        (patched(DXGI, 200), "cannot be read"),
+        (legacy(b"\x1b[2J"), r"cannot be read[ -~]*$"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -178,9 +179,9 @@ def test_bad_files_name_their_fault(data, message):
 
 
 def test_max_bytes_caps_the_decoded_size():
-    assert read(FILE, max_bytes=22 * 9 * 8)[0].nbytes == 22 * 9 * 8
-    with pytest.raises(nt.InputError, match="1,584 bytes, but max_bytes is 1,583"):
-        read(FILE, max_bytes=1583)
+    assert read(FILE, max_bytes=22 * 9 * 12)[0].shape == (9, 22, 2)
+    with pytest.raises(nt.InputError, match="2,376 bytes, but max_bytes is 2,375"):
+        read(FILE, max_bytes=2375)
 
 
 def test_any_damaged_header_byte_gives_texels_or_a_refusal():
@@ -190,4 +191,69 @@ def test_any_damaged_header_byte_gives_texels_or_a_refusal():
                 texels = read(FILE[:at] + bytes([value]) + FILE[at + 1 :])[0]
             except nt.InputError:
                 continue
-            assert np.abs(texels).max() <= 1
+            assert texels.dtype.kind != "f" or np.abs(texels).max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("mode", "format"), [("RGB", "DXT1"), ("RGBA", "DXT3"), ("RGB", None), ("RGBA", None)]
+)
+def test_what_pillow_writes_reads_as_in_pillow(tmp_path, mode, format):
+    Image.fromarray(nt.encode(CHAIN[0])).convert(mode).save(tmp_path / "a.dds", pixel_format=format)
+    with Image.open(tmp_path / "a.dds") as image:
+        assert_within_angle(nt.read_normal_map(tmp_path / "a.dds"), nt.decode(np.asarray(image)), 1)
+    with pytest.raises(nt.InputError):
+        read((tmp_path / "a.dds").read_bytes()[:-40])
+
+
+def test_rxgb_has_x_in_alpha():
+    texels = nt.encode(dome(64, 64), channels="0,y,z,x")
+    stored = parse_stored_map(patched(CODE, b"RXGB", pillow_dxt5(texels)), "a.dds")
+    assert angular_error(stored.normals("up"), dome(64, 64)).mean() < 2
+
+
+def test_v8u8_is_signed():
+    header = patched(LEVELS, 1, patched(FORMAT_FLAGS, 0x80000, patched(CODE + 4, 16)))[:DXGI]
+    data = header + nt.encode(CHAIN[0], channels=2, dtype=np.int8).tobytes()
+    assert_within_angle(parse_stored_map(data, "a.dds").normals("up"), CHAIN[0], 0.6)
+
+
+@pytest.mark.parametrize(
+    ("options", "layout", "bound"),
+    [
+        ({"channels": "dxt5nm"}, "dxt5nm", 1.5),
+        ({"channels": 3}, 3, 0.25),
+        ({"compression": "none"}, 3, 0.25),
+        ({"compression": "bc1"}, 3, 3),
+        ({"compression": "bc7"}, 3, 1.5),
+    ],
+)
+def test_pillow_reads_each_format_that_is_written(tmp_path, options, layout, bound):
+    nt.write_normal_map(path := tmp_path / "a.dds", normals := dome(70, 45), **options)
+    with Image.open(path) as image:
+        theirs = nt.decode(np.asarray(image), channels=layout)
+    assert angular_error(theirs, normals).mean() < bound
+    assert_within_angle(nt.read_normal_map(path), theirs, 1)
+    assert oiio.ImageBuf(str(path)).nmiplevels == 7
+
+
+@pytest.mark.parametrize("compression", ["none", "bc1", "bc3", "bc5", "bc7"])
+def test_a_conversion_keeps_the_compression(tmp_path, compression):
+    nt.write_normal_map(path := tmp_path / "a.dds", dome(32, 32), compression=compression)
+    nt.assets.convert_map(path, path, to_green="down")
+    assert read(path.read_bytes()).compression == compression
+    assert angular_error(nt.read_normal_map(path, green="down"), dome(32, 32)).mean() < 4
+
+
+def test_a_compression_that_is_not_written_is_not_lost_in_silence(tmp_path):
+    source = tmp_path / "a.dds"
+    Image.fromarray(nt.encode(CHAIN[0])).convert("RGBA").save(source, pixel_format="DXT3")
+    with pytest.raises(nt.FileError, match="dxt3, is not written"):
+        nt.assets.convert_map(source, source)
+    assert "dxt3" in nt.assets.convert_map(source, tmp_path / "b.dds").notes[0]
+    assert np.abs(np.int16(read_image(tmp_path / "b.dds")) - read_image(source))[..., :2].max() < 9
+
+
+def test_the_srgb_tag_is_told_and_not_applied():
+    plain = patched(DXGI, 77)
+    assert (read(plain).srgb, read(patched(DXGI, 78)).srgb) == (False, True)
+    assert (read(plain).texels == read(patched(DXGI, 78)).texels).all()

@@ -82,7 +82,7 @@ def test_public_maps_keep_their_z_until_blue_is_replaced(shared):
             assert found(texels).channels == "x,y,data" or not found(texels).is_sure, path
 
 
-@pytest.mark.parametrize("name", ["b.png", "b.tga", "b.tif"])
+@pytest.mark.parametrize("name", ["b.png", "b.tga", "b.tif", "b.dds"])
 @pytest.mark.parametrize(
     "options", [{}, {"to_green": "down"}, {"renormalize": True}, {"max_tilt": 20}, {"undo": "srgb"}]
 )

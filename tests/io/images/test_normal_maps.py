@@ -153,7 +153,7 @@ def test_signed_floats_are_not_taken_for_unsigned(tmp_path, normals):
     )
 
 
-@pytest.mark.parametrize("name", ["a.png", "a.tga", "a.jpg", "a.tif", "a.exr", "a.dds"])
+@pytest.mark.parametrize("name", ["a.png", "a.tga", "a.jpg", "a.tif", "a.exr", "a.dds", "a.ktx2"])
 def test_a_cut_file_is_a_quiet_error(tmp_path, capfd, name):
     path = tmp_path / name
     nt.write_normal_map(path, random_normals((64, 64), max_tilt=80))
@@ -230,7 +230,9 @@ def test_dds_mips_are_filtered_as_vectors_and_others_read_them(tmp_path):
         ("a.tga", NORMALS, {"bits": 16}, "written with 8"),
         ("a.png", NORMALS, {"signed": True}, "cannot be signed"),
         ("a.jpg", NORMALS, {"channels": "dxt5nm"}, "alpha"),
-        ("a.dds", NORMALS, {"channels": 3}, "BC5"),
+        ("a.dds", NORMALS, {"channels": 3, "compression": "bc5"}, "BC5"),
+        ("a.png", NORMALS, {"compression": "bc5"}, "written with none"),
+        ("a.ktx2", NORMALS, {"compression": "bc7", "signed": True}, "cannot be signed"),
         ("a.dds", -NORMALS, {}, "max_tilt"),
         ("a.png", -NORMALS, {"channels": 2}, "max_tilt"),
         ("a.png", NORMALS * np.nan, {}, "cannot hold"),
