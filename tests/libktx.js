@@ -22,6 +22,7 @@ const calls = {
     const bytes = heap.BYTES_PER_ELEMENT;
     keep(level, width, height, heap, start * bytes, 4 * width * height * bytes);
   },
+  currentPixelUnpackBufferBinding: 0,
   getError: () => 0,
   getParameter: (name) => (name === 0x0cf5 ? 4 : "WebGL 2.0"),
   getSupportedExtensions: () => [],

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 import nexttan as nt
+from nexttan.assets._maps._error import BLOCK_ENCODINGS, COMMON_ENCODINGS
 from nexttan.cli import main
 from nexttan.io._limits import DEFAULT_LIMITS
 from nexttan.io.images._normal_maps import OtherImageError, read_stored_map
@@ -206,7 +208,8 @@ def test_error_measures_each_map_of_an_asset(run):
     faces = "".join(f"usemtl {name}\nf 1 2 3\n" for name in "abc")
     Path("m.obj").write_text("mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n" + faces)
     rows = json.loads(run("error m.obj --json"))["files"][0]["report"]
-    lone = [(name, c.mean) for name in ("a.png", "b.png") for c in nt.assets.map_error(name)]
+    costs = partial(nt.assets.map_error, encodings=(*COMMON_ENCODINGS, *BLOCK_ENCODINGS))
+    lone = [(name, c.mean) for name in ("a.png", "b.png") for c in costs(name)]
     assert [(row["map"], row["mean"]) for row in rows] == lone
     assert "--image" in run("error m.obj -o where.png", 2)
     assert "is an input" in run("error m.obj --image b.png -o a.png", 2)

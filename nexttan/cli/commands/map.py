@@ -164,7 +164,7 @@ def _add_error(parser: argparse.ArgumentParser) -> None:
 def _error(arguments: argparse.Namespace) -> int:
     options = picked(arguments, "compressed", "image", "allow_outside") | input_options(arguments)
     blocks = installed_blocks()
-    options["encodings"] = (*(name for name in blocks if not blocks[name]), *COMMON_ENCODINGS)
+    options["encodings"] = (*COMMON_ENCODINGS, *(name for name in blocks if not blocks[name]))
     if missing := [name for name in blocks if blocks[name]]:
         complain(f"left out {', '.join(missing)}: {blocks[missing[0]]}")
     # A folder holds an asset's images too, so mesh files count only where their suffix is typed.
@@ -216,7 +216,7 @@ def _tables(costs: list[EncodingCost]) -> Iterator[str]:
     for name, rows in itertools.groupby(costs, lambda cost: cost.map):
         if name:
             yield name
-        yield from _table(list(rows))
+        yield from _table(sorted(rows, key=lambda cost: cost.bits))
 
 
 def _table(costs: list[EncodingCost]) -> Iterator[str]:

@@ -81,10 +81,6 @@ class StoredMap(NamedTuple):
         planes = {channel: self.texels[..., channel] for channel in spare if channel < count}
         return Packed(planes, layout) if planes else None
 
-    @property
-    def alpha(self) -> Packed | None:
-        return self.packed
-
     def file_bytes(self, original: ImageFile) -> bytes:
         """These texels, which were read from `original` and edited, in a file like it."""
         format, (height, width) = format_of(original.data), self.texels.shape[:2]

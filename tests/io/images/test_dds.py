@@ -26,9 +26,8 @@ def read(data, max_bytes=2**24):
 
 def dds_bytes(levels, signed=False):
     blocks = [nt.codec.encode_bc5(level, signed=signed) for level in levels]
-    return dds.write(
-        EncodedImage(blocks, levels[0].shape[1::-1], None, "bc5" + "-signed" * signed), ""
-    )
+    format = "bc5-signed" if signed else "bc5"
+    return dds.write(EncodedImage(blocks, levels[0].shape[1::-1], format=format), "map.dds")
 
 
 def dome(width, height):
