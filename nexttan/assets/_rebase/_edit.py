@@ -10,6 +10,7 @@ from nexttan._base._progress import Progress, part_of
 from nexttan._base._wording import some_of
 from nexttan._frames._map_frame import MapFrame
 from nexttan._geometry._objects import Geometry
+from nexttan._maps._conventions import Green
 from nexttan._rebasing._layout import Layout
 from nexttan.assets._rebase._coding import Rebaser
 from nexttan.assets._rebase._images import twins_in
@@ -22,11 +23,16 @@ from nexttan.io.asset import Asset, TangentHolder
 
 
 def rebase_maps(
-    asset: Asset, rebaser: Rebaser, jobs: list[Job] | None = None, progress: Progress | None = None
+    asset: Asset,
+    rebaser: Rebaser,
+    jobs: list[Job] | None = None,
+    progress: Progress | None = None,
+    green: Green | None = None,
 ) -> tuple[list[RebasedMap], list[Note]]:
     """Edit the asset in memory, so that it shades in the new frame as it did in the old one.
 
     `jobs` are by default all its maps. A mesh keeps its tangents if anything else rests on them.
+    `green` is for materials that state none, and is by default up.
     """
     change, layouts = rebaser.change, Layouts(rebaser.change)
     jobs = own_jobs(asset, None) if jobs is None else jobs
@@ -49,14 +55,19 @@ def rebase_maps(
             )
         new = Layout(layouts.sheets(users, shipped, job.tile, as_drawn=True), like=old)
         step = part_of(progress, number, len(jobs))
-        image = rebaser.image(job, (old, new), None, job.users[0].slot.green or "up", step)
+        image = rebaser.image(job, (old, new), None, job.users[0].slot.green or green or "up", step)
         _set_image(asset, job, image.data, sets)
         maps.append(image.report)
     return maps, notes
 
 
 def rebase_onto(
-    asset: Asset, onto: Asset, rebaser: Rebaser, jobs: list[Job], progress: Progress | None
+    asset: Asset,
+    onto: Asset,
+    rebaser: Rebaser,
+    jobs: list[Job],
+    progress: Progress | None,
+    green: Green | None,
 ) -> tuple[list[RebasedMap], list[Note]]:
     """Edit `onto` in memory, so that it shades as `asset` does, and has tangents."""
     change, layouts = rebaser.change, Layouts(rebaser.change)
@@ -76,7 +87,9 @@ def rebase_onto(
         ]
         new = Layout(layouts.sheets(framed, shipped, job.tile, as_drawn=True), like=old)
         step = part_of(progress, number, len(jobs))
-        image = rebaser.image(job, (old, new), None, twin.users[0].slot.green or "up", step)
+        image = rebaser.image(
+            job, (old, new), None, twin.users[0].slot.green or green or "up", step
+        )
         _set_image(onto, twin, image.data, sets)
         maps.append(image.report)
     return maps, notes

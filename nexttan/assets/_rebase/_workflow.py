@@ -162,7 +162,9 @@ def rebase_asset(
     for_output(destination, dict.fromkeys((*WRITTEN_SUFFIXES, *scenes)))
     if is_asset := suffix_of(destination) in scenes:
         unfit = {"channels": channels, "signed": signed, "32 bits": bits == 32}
-        unfit |= {"a UDIM tile": tile is not None, "green down": green == "down"}
+        unfit |= {"a UDIM tile": tile is not None}
+        states_green = SCENE_FORMATS[suffix_of(destination)].states_green
+        unfit |= {"green down": green == "down" and states_green}
         unfit |= {"object space": space == "object"}
         unfit |= {"averaged tangents": tangents in ("average", "area")}
         _refuse_unfit(
@@ -223,16 +225,18 @@ def _save_asset(
     }
     _refuse_unfit(path, unfit)
     require_folder(path)
+    format = SCENE_FORMATS[suffix_of(path)]
+    green = None if format.states_green else rebaser.storage.green
     if asset is source:
-        maps, notes = rebase_maps(asset, rebaser, jobs, progress)
+        maps, notes = rebase_maps(asset, rebaser, jobs, progress, green)
     else:
         refuse_input(path, [source.path, *source.files])
-        maps, notes = rebase_onto(source, asset, rebaser, jobs, progress)
+        maps, notes = rebase_onto(source, asset, rebaser, jobs, progress, green)
     refuse_idle(maps)
     if is_new and asset is source and rebaser.green_of(None) == "down":
         _turn_green_up(asset, rebaser, jobs)
-    fixed = SCENE_FORMATS[suffix_of(path)].green
-    if after.green == "down":
+    fixed = format.green
+    if after.green == "down" and format.states_green:
         text = "glTF is always green up" if fixed else "each map keeps its material's green"
         notes.append(Note("green-kept", f"{text}; the importer flips it"))
     notes += asset.save(path, whole_objects=True).notes

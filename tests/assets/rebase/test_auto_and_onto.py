@@ -10,6 +10,7 @@ from nexttan.cli import main
 from nexttan.io._textures import texture_map
 from nexttan.io.images.oiio import read_image
 from nexttan.io.scenes.gltf import write_parts
+from tests import fbx_files
 from tests.frames.bakes import HARD_CUBE, SMOOTH_CUBE, cube_map, stored_as
 from tests.image_files import write_image
 
@@ -97,3 +98,11 @@ def test_onto_keeps_its_inputs_and_refuses_two_maps_for_one_material():
         rebase_asset("old.glb", "old.glb", onto="new.glb", material="vertex")
     with pytest.raises(nt.FileError, match="one material"):
         rebase_asset("old.glb", "out.glb", onto="new.glb")
+
+
+def test_a_format_that_states_no_green_gets_the_targets():
+    fbx_files.tile()[0].save(Path("a.fbx"))
+    nt.write_normal_map("n.png", np.tile([0, 0.6, 0.8], (8, 8, 1)))
+    report = rebase_asset("a.fbx", "b.fbx", normal_map="n.png", target="unreal")
+    assert report.maps[0].image.green == "down"
+    assert angular_error(map_of("b.fbx"), [0, -0.6, 0.8]).max() < 1
