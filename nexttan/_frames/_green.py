@@ -111,6 +111,8 @@ def read_curl(p: Floats, q: Floats, usable: Mask) -> Curl:
     votes = [vote for level in levels if (vote := _vote_of_level(level)) != _UNDECIDED]
     shapes = np.array([_count_shapes(level) for level in levels[:3]], int).reshape(-1, 2)
     vote, (up, down) = _verdict(votes, shapes), shapes.max(axis=0, initial=0).tolist()
+    if is_swapped and not votes:  # one decal that was turned is no reason to turn the whole map
+        vote = _UNDECIDED
     is_shapeless = bool(shares) and vote == _UNDECIDED and np.min(shares) > _SHAPELESS
     regions = frozenset(each.green for each in votes)
     return Curl(vote, regions, (up, down), bool(is_swapped), bool(is_shapeless))

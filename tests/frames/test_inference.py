@@ -167,6 +167,12 @@ def test_rivets_against_scratches_are_mixed():
     assert (found.verdict, found.green) == ("undecided", "mixed")
 
 
+def test_one_turned_decal_does_not_convict_the_map():
+    normals = np.tile([0.0, 0, 1], (512, 512, 1))
+    normals[:64, :64] = stored_as(hemispheres(64, 1), "y,-x")
+    assert told(normals) == ("undecided", Reading())
+
+
 def test_with_a_mesh_the_broad_relief_decides_against_inverted_pores(shared):
     saved = np.load(shared / "vectors/bake/monkey.npz")
     baked, mesh = nt.decode(saved["tangent_map"]), monkey_low(saved)
