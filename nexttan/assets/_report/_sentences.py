@@ -5,6 +5,10 @@ SENTENCES = {
         "Flattened part",
         "A part is scaled to nothing along some axis, so it cannot be lit.",
     ),
+    "transform-mirrored": (
+        "Mirrored part",
+        "A part is mirrored by its node, and this engine then lights its bumps from the wrong side.",
+    ),
     "normal-against-winding": (
         "Faces inside out",
         "Some faces point one way and their normals the other, so they look dark or vanish.",

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
+from nexttan.assets._check._findings import CODES
 from nexttan.assets._report import Exhibit, Listing, Picture, picture, write_page
+from nexttan.assets._report._sentences import SENTENCES
 from tests.toolchain import program
 
 HOSTILE = '<img src=x onerror="document.title=1">{{ 7 * 7 }}\udc80</style>'
@@ -100,3 +102,7 @@ def test_the_slider_moves_between_before_and_after(page):
         page.fill(".comparison input", value)
         texels = parse_image(page.locator(".comparison div").screenshot(), "shot.png")
         assert np.median(texels[..., 0]) / 255 == pytest.approx(level, abs=0.02)
+
+
+def test_every_finding_has_a_plain_sentence():
+    assert set(SENTENCES) == set(CODES)
