@@ -30,10 +30,21 @@ def info() -> Info:
 
 
 def set_threads(count: int | None) -> None:
-    """Let each call use up to `count` threads; ``None`` restores the default.
+    """Set how many threads each call may use. Results do not depend on it.
 
-    The default is ``NEXTTAN_THREADS``, or else every core that the process may run on.
+    Parameters
+    ----------
+    count : int or None
+        None restores the default, which is ``NEXTTAN_THREADS``, or else every core that the process
+        may run on.
 
+    Raises
+    ------
+    InputError
+        If `count`, or ``NEXTTAN_THREADS`` in its place, is not a whole number from 1 up.
+
+    Examples
+    --------
     >>> nt.set_threads(1)
     >>> nt.info().threads
     1

@@ -35,12 +35,26 @@ def partial_derivatives(
 
     Parameters
     ----------
-    positions, uvs, indices, face_sizes, uv_indices
-        The mesh, as `Mesh` takes it, or a `Mesh` alone.
+    positions : (vertices, 3) array_like, or Mesh
+        A `Mesh` stands for all the mesh's arrays.
+    uvs : (n, 2) array_like
+        One for each vertex, unless `uv_indices` is given.
+    indices : array_like of int, optional
+        The vertex of each corner, as (faces, corners) or flat. By default, every three vertices are
+        a triangle.
+    face_sizes : array_like of int, optional
+        The number of corners in each face, for flat `indices`.
+    uv_indices : array_like of int, or "corner", optional
+        The row of `uvs` for each corner. "corner" says that `uvs` has one row for each corner.
     per : {"face", "vertex"}
         Each face's own, or their plain mean over the faces that use each row of `positions`.
         A polygon's is the mean over its area in UV. A face without area in UV has zeros and is
         left out of the means, and a vertex left with no face has zeros.
+
+    Raises
+    ------
+    InputError
+        If there are no UVs, or the arrays do not make a valid `Mesh`.
 
     Examples
     --------
@@ -74,12 +88,19 @@ def polyline_derivatives(
     Parameters
     ----------
     points : (n, dimensions) array_like
+        The points P, in any number of dimensions.
     parameters : (n,) array_like
+        The value of t at each point.
     segments : (m, 2) array_like of int, optional
         Pairs of points, either way round. By default each point joins the next.
     per : {"point", "segment"}
         The mean over each point's segments, or each segment's own. A segment along which t does
         not change has zeros and is left out of the means.
+
+    Raises
+    ------
+    InputError
+        If the shapes disagree, a value is not finite, or a segment names a point that is not there.
 
     Examples
     --------

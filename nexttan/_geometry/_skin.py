@@ -59,8 +59,8 @@ def skin(
 ) -> Skinned | Mesh:
     """Pose vertices by the weighted mean of their joints' matrices.
 
-    Normals take the inverse transpose of each vertex's blended matrix, and a tangent's sign takes
-    its determinant. With either, or a `Mesh`, a singular blend is refused, and its vertex named.
+    Normals take the inverse transpose of each vertex's blended matrix. A tangent's sign flips where
+    that matrix mirrors.
 
     Parameters
     ----------
@@ -71,9 +71,19 @@ def skin(
         whose weight is 0 is padding, and may be any whole number.
     matrices : (joints, 4, 4) array_like, or Transform
         From bind pose to posed: each joint's world matrix times its inverse bind matrix.
-    normals, tangents : (vertices, 3) and (vertices, 4) array_like, optional
+    normals : (vertices, 3) array_like, optional
+        Normals in the bind pose.
+    tangents : (vertices, 4) array_like, optional
+        Tangents in the bind pose, with their signs.
     convention : {"column", "row"}
-        As for `Transform`.
+        The kind of vector that the matrices multiply. USD, Maya and Houdini use rows.
+
+    Raises
+    ------
+    InputError
+        If the shapes disagree, a value is not finite, a joint has no matrix, or a vertex's weights
+        do not sum to more than 0. Also if a blended matrix is singular, unless only positions are
+        posed.
 
     Examples
     --------

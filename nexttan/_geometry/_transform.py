@@ -55,10 +55,14 @@ class Transform:
     ----------
     matrix : (..., 4, 4), (..., 3, 4) or (..., 3, 3) array_like
         Leading axes make a stack, which broadcasts against the leading axes of the vectors.
-        A singular or nearly singular matrix is refused.
     convention : {"column", "row"}
         The kind of vector that the matrix multiplies. USD, Maya and Houdini use rows, and keep
         the translation in the last row.
+
+    Raises
+    ------
+    InputError
+        If a matrix has another shape, is not finite, is not affine, or is singular or nearly so.
 
     Examples
     --------
@@ -130,14 +134,36 @@ class Transform:
         return self._from_state(self._inverse, self._matrix, self._signs)
 
     def __matmul__(self, first: Transform) -> Transform:
-        """``parent @ child`` applies `child` first."""
+        """``parent @ child`` applies `child` first.
+
+        Parameters
+        ----------
+        first : Transform
+            The child. Two stacks broadcast against each other.
+
+        Raises
+        ------
+        InputError
+            If the stacks do not broadcast, or the product is nearly singular.
+        """
         if not isinstance(first, Transform):
             return NotImplemented
         common_shape({"left": self.shape, "right": first.shape})
         return Transform(product(self._matrix, first._matrix))
 
     def __getitem__(self, index: Any) -> Transform:
-        """Index the stack as an array: ``stack[:, None].points(p)`` gives every instance."""
+        """Index the stack as an array: ``stack[:, None].points(p)`` gives every instance.
+
+        Parameters
+        ----------
+        index : any NumPy index
+            It applies to the stack's axes, and never to a matrix's rows.
+
+        Raises
+        ------
+        IndexError
+            If the index does not fit the stack's shape.
+        """
         signs = np.asarray(self._signs[index])
         index = (*(index if isinstance(index, tuple) else (index,)), slice(None), slice(None))
         return self._from_state(self._matrix[index], self._inverse[index], signs)
@@ -148,39 +174,146 @@ class Transform:
         return (self[k] for k in range(self.shape[0]))
 
     def points(self, points: ArrayLike, *, out: Floats | None = None) -> Floats:
-        """``M p``, for (..., 3) points."""
+        """Points in world space: ``M p``.
+
+        Parameters
+        ----------
+        points : (..., 3) array_like
+            In object space.
+        out : (..., 3) float32 array, optional
+            Where to write the result. It may be the input.
+
+        Raises
+        ------
+        InputError
+            If a vector has the wrong length or is not finite, the shapes do not broadcast, or a
+            result is too large for float32.
+        """
         return self._carry(_POINT, "points", points, out)
 
     def directions(self, directions: ArrayLike, *, out: Floats | None = None) -> Floats:
-        """``L d``, where `L` is the linear part: no translation, and no normalising."""
+        """Directions in world space: ``L d``, where `L` is the matrix's linear part.
+
+        They are not translated, and not normalised.
+
+        Parameters
+        ----------
+        directions : (..., 3) array_like
+            In object space.
+        out : (..., 3) float32 array, optional
+            Where to write the result. It may be the input.
+
+        Raises
+        ------
+        InputError
+            If a vector has the wrong length or is not finite, the shapes do not broadcast, or a
+            result is too large for float32.
+        """
         return self._carry(_DIRECTION, "directions", directions, out)
 
     def normals(self, normals: ArrayLike, *, out: Floats | None = None) -> Floats:
-        """Unit normals, through the inverse transpose of `L`. A zero vector stays zero."""
+        """Unit normals, through the inverse transpose of `L`. A zero vector stays zero.
+
+        Parameters
+        ----------
+        normals : (..., 3) array_like
+            In object space.
+        out : (..., 3) float32 array, optional
+            Where to write the result. It may be the input.
+
+        Raises
+        ------
+        InputError
+            If a vector has the wrong length or is not finite, the shapes do not broadcast, or a
+            result is too large for float32.
+        """
         return self._carry(_NORMAL, "normals", normals, out)
 
     def tangents(self, tangents: ArrayLike, *, out: Floats | None = None) -> Floats:
-        """(..., 4) tangents: ``unit(L t)``, with the sign flipped by a mirror."""
+        """Unit tangents in world space: ``unit(L t)``, with the sign flipped by a mirror.
+
+        Parameters
+        ----------
+        tangents : (..., 4) array_like
+            In object space.
+        out : (..., 4) float32 array, optional
+            Where to write the result. It may be the input.
+
+        Raises
+        ------
+        InputError
+            If a vector has the wrong length or is not finite, the shapes do not broadcast, or a
+            result is too large for float32.
+        """
         return self._carry(_TANGENT, "tangents", tangents, out)
 
     def rays_to_object(self, origins: ArrayLike, directions: ArrayLike) -> Rays:
-        """World-space rays in object space, scaled so that a hit's `t` is the same in both."""
+        """World-space rays in object space, scaled so that a hit's `t` is the same in both.
+
+        Parameters
+        ----------
+        origins, directions : (..., 3) array_like
+            The rays in world space. The directions may have any length.
+
+        Raises
+        ------
+        InputError
+            If a vector has the wrong length or is not finite, the shapes do not broadcast, or a
+            result is too large for float32.
+        """
         inverse = self.inverse
         return Rays(inverse._carry(_POINT, "origins", origins), inverse.directions(directions))
 
     def hits_to_world(self, points: ArrayLike, normals: ArrayLike, directions: ArrayLike) -> Hits:
-        """Object-space hits in world space. `directions` are those of the world-space rays."""
+        """Object-space hits in world space, and whether each is on a front face.
+
+        Parameters
+        ----------
+        points, normals : (..., 3) array_like
+            The hits and their outward normals, in object space.
+        directions : (..., 3) array_like
+            The directions of the rays, in world space.
+
+        Raises
+        ------
+        InputError
+            If a vector has the wrong length or is not finite, the shapes do not broadcast, or a
+            result is too large for float32.
+        """
         world_normals = self.normals(normals)
         return Hits(self.points(points), world_normals, _opposed(world_normals, directions))
 
     def front_facing(self, normals: ArrayLike, directions: ArrayLike) -> Mask:
-        """Whether world-space rays meet the front of surfaces with these object-space normals."""
+        """Whether world-space rays meet the front of surfaces with these object-space normals.
+
+        Parameters
+        ----------
+        normals : (..., 3) array_like
+            Outward normals, in object space.
+        directions : (..., 3) array_like
+            The directions of the rays, in world space.
+
+        Raises
+        ------
+        InputError
+            If a vector has the wrong length or is not finite, or the shapes do not broadcast.
+        """
         return _opposed(self.normals(normals), directions)
 
     def mesh(self, mesh: Mesh) -> Mesh:
         """The mesh in world space. Under a mirror its faces are reversed, to keep facing out.
 
         Stored tangents that are not finite stay so, and are not refused.
+
+        Parameters
+        ----------
+        mesh : Mesh
+            In object space.
+
+        Raises
+        ------
+        InputError
+            If the transform is a stack, or a position is too large for float32 once transformed.
         """
         mesh = checked_mesh(mesh)
         if self.shape:

@@ -22,6 +22,20 @@ def rnm(base: ArrayLike, detail: ArrayLike, *, out: Floats | None = None) -> Flo
     The result has unit length and can have z < 0. For a base of exactly -Z, where no rotation is
     the shortest, the detail is turned half way round the x axis. `blend` takes a weight or mask.
 
+    Parameters
+    ----------
+    base, detail : (..., 3) array_like
+        Decoded normals. Only their directions count.
+    out : (..., 3) float32 array, optional
+        Where to write the result.
+
+    Raises
+    ------
+    InputError
+        If a map holds texels that were not decoded, or the shapes do not broadcast.
+
+    Examples
+    --------
     >>> nt.rnm([0.6, 0, 0.8], [0.6, 0, 0.8]).astype(float).round(4).tolist()
     [0.96, 0.0, 0.28]
     """
@@ -40,14 +54,24 @@ def blend(
 
     Parameters
     ----------
-    base, detail : (..., 3)
-        Only their directions count.
+    base, detail : (..., 3) array_like
+        Decoded normals. Only their directions count.
     method : {"rnm", "whiteout", "udn", "slope", "lerp"}
         "slope" adds the two height gradients. "lerp" fades from one map to the other.
     weight : float or (...), optional
         A number or a mask, from 0 for the base alone to 1 for the full blend. The default is 1,
         but 0.5 for "lerp", whose full blend is the detail alone.
+    out : (..., 3) float32 array, optional
+        Where to write the result.
 
+    Raises
+    ------
+    InputError
+        If a map holds texels that were not decoded, a weight is outside 0..1, or the shapes do not
+        broadcast.
+
+    Examples
+    --------
     >>> nt.blend([0.6, 0, 0.8], [0, 0.6, 0.8], method="udn", weight=[0, 1]).astype(float).round(3)
     array([[0.6  , 0.   , 0.8  ],
            [0.514, 0.514, 0.686]])
@@ -72,13 +96,25 @@ def strength(
 
     Parameters
     ----------
-    normals : (..., 3)
-    scale : float or (...)
+    normals : (..., 3) array_like
+        Decoded normals.
+    scale : float or (...) array_like
+        One factor for all texels, or one for each.
     method : {"slope", "xy"}
         "slope" is ``unit(s * x, s * y, z)``: it scales the height gradient, as glTF's
         ``normalTexture.scale`` does. "xy" scales x and y and rebuilds z, so that too much of it
         lays normals down in the tangent plane.
+    out : (..., 3) float32 array, optional
+        Where to write the result.
 
+    Raises
+    ------
+    InputError
+        If `normals` holds texels that were not decoded, a single `scale` is not finite, or the
+        shapes do not broadcast.
+
+    Examples
+    --------
     >>> nt.strength([0.6, 0, 0.8], 2).astype(float).round(3).tolist()
     [0.832, 0.0, 0.555]
     >>> nt.strength([0.6, 0, 0.8], 2, method="xy").astype(float).round(3).tolist()

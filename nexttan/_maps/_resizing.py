@@ -79,9 +79,17 @@ def resize(
     filter : {"area", "tent"}
         Along an axis that shrinks, "area" is the mean of what a texel covers, and "tent" a
         triangle twice as wide, which aliases less. Along one that grows, both are linear.
-    wrap, border
-        What lies beyond the edges, as in `sample`. Use "repeat" for a texture that tiles.
+    wrap : {"edge", "repeat", "mirror", "border", "gl-clamp"}, or one for each axis
+        What lies beyond the edges. Use "repeat" for a texture that tiles.
+    border : float, or one for each channel
+        The value beyond the edges, for "border" and "gl-clamp".
     out : float32 array, optional
+        Where to write the result.
+
+    Raises
+    ------
+    InputError
+        If a side is below 1 or past the limit, or `image` has other dimensions than `size`.
 
     Examples
     --------
@@ -113,9 +121,27 @@ def mip_chain(
 ) -> list[Floats]:
     """A texture of any size and its mip levels, down to one texel, as float32.
 
-    Each side is halved and rounded down, as in OpenGL; no texel of an odd side is dropped. Level 0
-    is `image` itself if that is contiguous float32. `dimensions` is 1, 2 or 3, and the other
-    options are those of `resize`. For normal maps, see `normal_mips`.
+    Each side is halved and rounded down, as in OpenGL, and no texel of an odd side is dropped.
+    Level 0 is `image` itself if that is contiguous float32. For normal maps, see `normal_mips`.
+
+    Parameters
+    ----------
+    image : array_like
+        A texture, with or without a last axis of channels. Values are filtered as stored.
+    dimensions : {1, 2, 3}
+        The number of the texture's axes, without that of the channels.
+    filter : {"area", "tent"}
+        Along an axis that shrinks, "area" is the mean of what a texel covers. "tent" is a triangle
+        twice as wide, which aliases less.
+    wrap : {"edge", "repeat", "mirror", "border", "gl-clamp"}, or one for each axis
+        What lies beyond the edges. Use "repeat" for a texture that tiles.
+    border : float, or one for each channel
+        The value beyond the edges, for "border" and "gl-clamp".
+
+    Raises
+    ------
+    InputError
+        If `image` is empty or has other dimensions.
 
     Examples
     --------
@@ -129,7 +155,17 @@ def mip_chain(
 
 
 def cube_mips(faces: ArrayLike) -> list[Floats]:
-    """The mip chain of a (6, n, n) or (6, n, n, channels) cube map, each face averaged by area.
+    """The mip chain of a cube map, with each face averaged by area.
+
+    Parameters
+    ----------
+    faces : (6, n, n) or (6, n, n, channels) array_like
+        The faces, in any order.
+
+    Raises
+    ------
+    InputError
+        If there are not six square faces.
 
     Examples
     --------

@@ -53,9 +53,11 @@ def sample(
         u, v and w, which run from 0 to 1 across the width, height and depth. Their number gives
         the texture's dimensions. A NaN gives NaN, in its own sample.
     filter : {"linear", "nearest"}
+        Whether to blend neighbouring texels, or read the nearest one.
     wrap : {"repeat", "mirror", "edge", "border", "gl-clamp"}, or one for each of u, v and w
         "gl-clamp" is the old ``GL_CLAMP``, which blends half of the border in at the edge.
     border : float, or one for each channel
+        The value beyond the edges, for "border" and "gl-clamp".
     uv_origin : {"bottom-left", "top-left"}
         Where v is 0. Row 0 of an image, or of each slice of a volume, is its top.
     level : array_like, (...), optional
@@ -66,10 +68,17 @@ def sample(
     mip_filter : {"linear", "nearest"}
         Whether to blend two levels (trilinear) or read the nearest.
     out : float32 array, optional
+        Where to write the result.
 
     Returns
     -------
     float32 array, (..., channels), or (...) if the texture has no axis of channels
+
+    Raises
+    ------
+    InputError
+        If the texture has other dimensions than the coordinates, its levels do not halve, or both
+        `level` and `derivatives` are given. A mip chain needs one of the two.
 
     Examples
     --------
@@ -116,8 +125,20 @@ def sample_cube(
         With `level`, a list such as `cube_mips` gives.
     directions : array_like, (..., 3)
         Of any length. Zero reads as +x.
-    filter, level, mip_filter, out
-        As in `sample`.
+    filter : {"linear", "nearest"}
+        Whether to blend neighbouring texels, or read the nearest one.
+    level : array_like, (...), optional
+        The mip level to read, clamped to the chain.
+    mip_filter : {"linear", "nearest"}
+        Whether to blend two levels (trilinear) or read the nearest.
+    out : float32 array, optional
+        Where to write the result.
+
+    Raises
+    ------
+    InputError
+        If there are not six square faces, the levels do not halve, or a mip chain comes without
+        `level`.
 
     Examples
     --------
@@ -148,8 +169,19 @@ def sample_latlong(
         list such as `mip_chain` gives.
     directions : array_like, (..., 3)
         Of any length. Zero reads as +x.
-    filter, level, mip_filter, out
-        As in `sample`.
+    filter : {"linear", "nearest"}
+        Whether to blend neighbouring texels, or read the nearest one.
+    level : array_like, (...), optional
+        The mip level to read, clamped to the chain.
+    mip_filter : {"linear", "nearest"}
+        Whether to blend two levels (trilinear) or read the nearest.
+    out : float32 array, optional
+        Where to write the result.
+
+    Raises
+    ------
+    InputError
+        If `image` is not 2-D, its levels do not halve, or a mip chain comes without `level`.
 
     Examples
     --------

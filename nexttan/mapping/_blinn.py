@@ -35,6 +35,12 @@ def bump(
     slopes : (..., 2) array_like
         dF/du and dF/dv. For a height image, sample `height_slopes` at the UVs.
     out : (..., 3) float32 array, optional
+        Where to write the result.
+
+    Raises
+    ------
+    InputError
+        If an array's last axis has the wrong length, or the shapes do not broadcast.
 
     Examples
     --------
@@ -57,10 +63,24 @@ def bump_mesh(
 ) -> Mesh:
     """`mesh` with its normals tilted by a height image. No vertex moves.
 
-    The mesh needs UVs and normals, and enough vertices to show the image's detail. The options are
-    those of `nexttan.from_height`, with `depth` in the unit of the positions. Corners that had the
-    same position and normal still do, so UV seams stay smooth and hard edges stay hard. Tangents
-    are dropped, since they were perpendicular to the old normals.
+    Corners that had the same position and normal still do, so UV seams stay smooth and hard edges
+    stay hard. Tangents are dropped, since they were perpendicular to the old normals.
+
+    Parameters
+    ----------
+    mesh : Mesh
+        It needs UVs and normals, and enough vertices to show the image's detail.
+    heights : (height, width) array_like
+        uint8 and uint16 run from 0 to 1. Other types are taken as they are.
+    depth : float
+        How high a value of 1 stands, in the unit of the positions.
+    wrap : {"repeat", "edge"}, or one for each of u and v
+        Whether the image tiles or is clamped at its edges.
+
+    Raises
+    ------
+    InputError
+        If the mesh has no UVs or no normals, or `heights` is not a finite grey image.
 
     Examples
     --------

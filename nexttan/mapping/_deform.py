@@ -18,6 +18,7 @@ def deform(mesh: Mesh, function: Callable[[Doubles], Any]) -> Mesh:
     Parameters
     ----------
     mesh : Mesh
+        The mesh to bend. It need not have UVs or normals.
     function : callable
         Takes (n, 3) float64 points and gives their new places, as (n, 3) or a tuple (x, y, z).
         It is also called just beside the vertices, to see how the surface turns.
@@ -27,6 +28,11 @@ def deform(mesh: Mesh, function: Callable[[Doubles], Any]) -> Mesh:
     Mesh
         The same faces, without tangents. Hard edges stay hard and closed seams stay closed.
         Normals keep to the winding, so a function that mirrors turns the mesh inside out.
+
+    Raises
+    ------
+    InputError
+        If `function` does not give one finite point for each that it is given.
 
     Examples
     --------

@@ -23,8 +23,21 @@ class Refraction(NamedTuple):
 def reflect(view: ArrayLike, normals: ArrayLike, *, out: Floats | None = None) -> Floats:
     """View rays mirrored by a surface, as unit vectors.
 
-    `view` runs from the eye to the surface. Both are (..., 3) and of any length. Give the result
-    to `nexttan.texture.sample_latlong` or `sample_cube`, or to `project` for UVs.
+    Give the result to `nexttan.texture.sample_latlong` or `sample_cube`, or to `project` for UVs.
+
+    Parameters
+    ----------
+    view : (..., 3) array_like
+        From the eye to the surface, of any length.
+    normals : (..., 3) array_like
+        Of any length.
+    out : (..., 3) float32 array, optional
+        Where to write the result.
+
+    Raises
+    ------
+    InputError
+        If an array's last axis has the wrong length, or the shapes do not broadcast.
 
     Examples
     --------
@@ -48,6 +61,12 @@ def refract(
         The index of refraction inside over that outside: 1.5 for glass in air.
     out : (..., 3) float32 array, optional
         For the directions.
+
+    Raises
+    ------
+    InputError
+        If `ior` is not finite and above 0, a vector is not three numbers, or the shapes do not
+        broadcast.
 
     Examples
     --------

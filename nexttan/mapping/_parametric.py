@@ -58,6 +58,12 @@ def parametric_mesh(
         that meet in a seam or shrink to a pole get exactly equal positions, and equal normals
         unless the surface has a crease or a tip there.
 
+    Raises
+    ------
+    InputError
+        If a count is below 1, the grid has too many corners, a range is not two different numbers,
+        or `function` does not give one finite point for each (u, v).
+
     Examples
     --------
     >>> tube = nt.mapping.parametric_mesh(

@@ -26,7 +26,22 @@ def project_mesh(
 ) -> Mesh:
     """`mesh` with planar, cylindrical or spherical UVs, ready for `nexttan.tangents`.
 
-    The options are those of `project`, and v follows the mesh's `uv_origin`.
+    Parameters
+    ----------
+    mesh : Mesh
+        Its `uv_origin` says which way v runs.
+    onto : {"plane", "cylinder", "sphere"}
+        The surface that carries the texture.
+    axis : {"x", "y", "z", "-x", "-y", "-z"} or a vector
+        Where the plane faces, or where the top of the cylinder or sphere points.
+    meridian : a name or a vector, as for `axis`, optional
+        Where u grows on the plane, or where it is 0 on a cylinder or sphere. By default it is +x,
+        or -z if `axis` is x. East is ``cross(axis, meridian)``.
+    center : (3,) array_like, optional
+        The surface's centre. By default it is the middle of the points' bounding box.
+    size : float or (3,) array_like, optional
+        The box that the surface fills, along the meridian, east and the axis. By default it just
+        holds the points.
 
     Returns
     -------
@@ -35,6 +50,11 @@ def project_mesh(
         carries on past u = 0 or 1, so the texture must repeat in u. A vertex on the axis gets a
         u in each face, between those of its neighbours. A face that the axis pierces is replaced,
         in place, by a fan of triangles around a new vertex. All else keeps its number.
+
+    Raises
+    ------
+    InputError
+        If `axis` is zero or parallel to `meridian`, or `size` is not positive.
 
     Examples
     --------

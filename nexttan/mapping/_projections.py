@@ -50,19 +50,29 @@ def project(
     Parameters
     ----------
     points : (..., 3) array_like
+        The points that get UVs.
     onto : {"plane", "cylinder", "sphere"}
+        The surface that carries the texture.
     axis : {"x", "y", "z", "-x", "-y", "-z"} or a vector
         Where the plane faces, or where the top of the cylinder or sphere points.
-    meridian : the same, optional
-        Where u grows on the plane, or where it is 0 on the others. By default it is +x, or -z
-        about the x axis. East is ``cross(axis, meridian)``.
+    meridian : a name or a vector, as for `axis`, optional
+        Where u grows on the plane, or where it is 0 on a cylinder or sphere. By default it is +x,
+        or -z if `axis` is x. East is ``cross(axis, meridian)``.
     center : (3,) array_like, optional
-        By default, the middle of the points' box.
+        The surface's centre. By default it is the middle of the points' bounding box.
     size : float or (3,) array_like, optional
         The box that the surface fills, along the meridian, east and the axis. By default it just
         holds the points. Points beyond it get UVs beyond 0..1.
     uv_origin : {"bottom-left", "top-left"}
+        The corner of the image where u and v are 0.
     out : (..., 2) float32 array, optional
+        Where to write the result.
+
+    Raises
+    ------
+    InputError
+        If a point is not finite, `axis` is zero or parallel to `meridian`, or `size` is not
+        positive.
 
     Examples
     --------
@@ -106,6 +116,7 @@ def two_stage(
     Parameters
     ----------
     points : (..., 3) array_like
+        The points that get UVs.
     onto : {"plane", "cylinder", "sphere", "box"}
         The plane is the box's top, and the cylinder has open ends. A ray lands where it leaves
         the surface. Each side of the box carries the whole texture.
@@ -116,8 +127,24 @@ def two_stage(
         `view` runs from the eye to the point. They are read only by the rays that need them.
     centroid : (3,) array_like, optional
         By default, the mean of the points.
-    axis, meridian, center, size, uv_origin
-        As in `project`. A cylinder or sphere takes the largest size across it as its diameter.
+    axis : {"x", "y", "z", "-x", "-y", "-z"} or a vector
+        Where the plane faces, or where the top of the cylinder or sphere points.
+    meridian : a name or a vector, as for `axis`, optional
+        Where u grows on the plane, or where it is 0 on a cylinder or sphere. By default it is +x,
+        or -z if `axis` is x. East is ``cross(axis, meridian)``.
+    center : (3,) array_like, optional
+        The surface's centre. By default it is the middle of the points' bounding box.
+    size : float or (3,) array_like, optional
+        The box that the surface fills, along the meridian, east and the axis. By default it just
+        holds the points. A cylinder or sphere takes the largest size across it as its diameter.
+    uv_origin : {"bottom-left", "top-left"}
+        The corner of the image where u and v are 0.
+
+    Raises
+    ------
+    InputError
+        If `along` needs an array that was not given, a vector is not finite, `axis` is zero or
+        parallel to `meridian`, or `size` is not positive.
 
     Examples
     --------

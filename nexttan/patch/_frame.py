@@ -47,6 +47,16 @@ class Frame:
     Make one with `nexttan.frame`. This constructor restores a stored frame: it checks the three
     vectors and keeps their every bit, which passing them through `nexttan.frame` again would not.
     Frames are equal when their bits are.
+
+    Parameters
+    ----------
+    c, e1, e2 : sequence of three numbers, or a mapping or object with x, y and z
+        The vectors of a frame that was stored.
+
+    Raises
+    ------
+    InputError
+        If they are not orthonormal in float64, with ``e2 = cross(c, e1)``.
     """
 
     c: Doubles
@@ -82,6 +92,11 @@ def frame(c: VectorLike, e1: VectorLike) -> Frame:
     ----------
     c, e1 : sequence of three numbers, or a mapping or object with x, y and z
         Neither need be unit length, nor `e1` perpendicular to `c`.
+
+    Raises
+    ------
+    InputError
+        If a vector is zero or not finite, or `e1` is parallel to `c` within a microradian.
 
     Examples
     --------

@@ -26,14 +26,28 @@ def normal_map(
 
     Parameters
     ----------
-    frame, a, b, w, h
-        As for `nexttan.dir`.
+    frame : Frame
+        Where the patch lies, from `nexttan.frame`.
+    a, b : float
+        Half-extents in the tangent plane, which are the tangents of the half-angles.
+    w, h : int
+        The number of columns and of rows.
     height : callable
-        From (n, 3) unit directions to (n,) heights, in the units of `radius`. It is sampled at the
+        From (n, 3) unit directions to (n,) heights, in the unit of `radius`. It is sampled at the
         texels' centres, and one texel beyond the edge, for central differences.
+    radius : float
+        The radius of the sphere at height 0.
     space : {"tangent", "object"}
-        In tangent space z is the texel's own direction, x the way that `i` grows there, and y is
-        ``cross(z, x)``, so a bare sphere is (0, 0, 1) everywhere.
+        In tangent space z is the texel's own direction, x is the way that `i` grows there, and y is
+        ``cross(z, x)``. A bare sphere is then (0, 0, 1) everywhere.
+    progress : callable, optional
+        Called with (texels done, texels in all).
+
+    Raises
+    ------
+    InputError
+        If `a`, `b`, `w` or `h` is not above 0, ``a*a + b*b`` is above 1, or ``radius + height`` is
+        not finite and above 0.
 
     Examples
     --------

@@ -75,18 +75,27 @@ def dir(
     Parameters
     ----------
     frame : Frame
-        From `frame`.
+        Where the patch lies, from `nexttan.frame`.
     a, b : float
         Half-extents in the tangent plane, which are the tangents of the half-angles.
     w, h : int
-        The map's size.
+        The number of columns and of rows.
     i, j : array_like
         Columns along `e1` and rows along `e2`, counted from 1, and broadcast together. They may be
         fractional or outside the map: 0.5 is its edge.
+    out : (..., 3) float64 array, optional
+        Where to write the result.
 
     Returns
     -------
-    (..., 3) float64, with the same bytes on every machine.
+    (..., 3) float64 array
+        It has the same bytes on every machine.
+
+    Raises
+    ------
+    InputError
+        If `a`, `b`, `w` or `h` is not above 0, ``a*a + b*b`` is above 1, or `i` or `j` is not
+        finite.
 
     Examples
     --------
@@ -113,7 +122,18 @@ def dir(
 
 
 def locate(frame: Frame, a: float, b: float, w: int, h: int, directions: ArrayLike) -> Located:
-    """The inverse of `nexttan.dir`: where (..., 3) directions, of any length, fall on the map.
+    """Where directions fall on a patch's map. This is the inverse of `nexttan.dir`.
+
+    Parameters
+    ----------
+    frame : Frame
+        Where the patch lies, from `nexttan.frame`.
+    a, b : float
+        Half-extents in the tangent plane, which are the tangents of the half-angles.
+    w, h : int
+        The number of columns and of rows.
+    directions : (..., 3) array_like
+        From the sphere's centre, of any length.
 
     Returns
     -------
@@ -122,6 +142,12 @@ def locate(frame: Frame, a: float, b: float, w: int, h: int, directions: ArrayLi
         the patch or zero, and NaN for NaN.
     inside : bool
         False for those, and outside 0.5 <= i <= w + 0.5 and 0.5 <= j <= h + 0.5.
+
+    Raises
+    ------
+    InputError
+        If `a`, `b`, `w` or `h` is not above 0, ``a*a + b*b`` is above 1, or a direction is not
+        three numbers.
 
     Examples
     --------

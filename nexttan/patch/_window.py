@@ -40,8 +40,12 @@ class Window:
 
     Parameters
     ----------
-    frame, a, b, w, h
-        As for `nexttan.dir`.
+    frame : Frame
+        Where the patch lies, from `nexttan.frame`.
+    a, b : float
+        Half-extents in the tangent plane, which are the tangents of the half-angles.
+    w, h : int
+        The number of columns and of rows.
     function : callable
         From (n, 3) float64 unit directions to (n,) or (n, ...) texels of one real dtype. It is
         called on a piece at a time. With `canvas` it may be None, and the window cannot scroll.
@@ -51,6 +55,12 @@ class Window:
         A canvas that was stored at this origin. It is copied, and nothing is baked.
     progress : callable, optional
         Called with (texels done, texels in all).
+
+    Raises
+    ------
+    InputError
+        If `a`, `b`, `w` or `h` is not above 0, ``a*a + b*b`` is above 1, `canvas` has another size,
+        or `function` does not give one texel for each direction.
 
     Examples
     --------
@@ -103,7 +113,37 @@ class Window:
         canvas: ArrayLike | None = None,
         progress: Progress | None = None,
     ) -> Window:
-        """A window whose texels are those of `normal_map`."""
+        """A window whose texels are those of `normal_map`.
+
+        Parameters
+        ----------
+        frame : Frame
+            Where the patch lies, from `nexttan.frame`.
+        a, b : float
+            Half-extents in the tangent plane, which are the tangents of the half-angles.
+        w, h : int
+            The number of columns and of rows.
+        height : callable
+            From (n, 3) unit directions to (n,) heights, in the unit of `radius`. It is sampled at
+            the texels' centres, and one texel beyond the edge, for central differences.
+        radius : float
+            The radius of the sphere at height 0.
+        space : {"tangent", "object"}
+            In tangent space z is the texel's own direction, x is the way that `i` grows there, and
+            y is ``cross(z, x)``. A bare sphere is then (0, 0, 1) everywhere.
+        origin : (int, int)
+            The first column and row, which may be negative.
+        canvas : (h, w, 3) array_like, optional
+            A canvas that was stored at this origin. It is copied, and nothing is baked.
+        progress : callable, optional
+            Called with (texels done, texels in all).
+
+        Raises
+        ------
+        InputError
+            If `a`, `b`, `w` or `h` is not above 0, ``a*a + b*b`` is above 1, `canvas` has another
+            size, or ``radius + height`` is not finite and above 0.
+        """
         baker: Any = NormalBaker(height, radius, space)
         return cls(frame, a, b, w, h, baker, origin=origin, canvas=canvas, progress=progress)
 
@@ -165,9 +205,23 @@ class Window:
 
         If the function or `progress` raises, the window is as it was.
 
+        Parameters
+        ----------
+        origin : (int, int)
+            The new first column and row.
+        progress : callable, optional
+            Called with (texels done, texels in all).
+
         Returns
         -------
-        The (rows, columns) slices of `canvas` that were written, for a partial upload.
+        list of (slice, slice)
+            The rows and columns of `canvas` that were written, for a partial upload.
+
+        Raises
+        ------
+        InputError
+            If `origin` is not two whole numbers, the window has no function, or the function gives
+            texels of another type or shape than before.
         """
         origin = _checked_origin(origin)
         band = []
@@ -180,7 +234,14 @@ class Window:
         return [region for region, _ in band]
 
     def read(self, directions: ArrayLike, *, filter: Filter = "linear") -> Samples:
-        """The window's texels in (..., 3) directions of any length.
+        """The window's texels in some directions.
+
+        Parameters
+        ----------
+        directions : (..., 3) array_like
+            From the sphere's centre, of any length.
+        filter : {"linear", "nearest"}
+            Whether to blend the four nearest texels, or read one.
 
         Returns
         -------
@@ -189,6 +250,11 @@ class Window:
             ring's wrap, and clamps at the window's edge. They are 0 where `inside` is False.
         inside : bool
             False for directions that are outside the window, behind it, zero or NaN.
+
+        Raises
+        ------
+        InputError
+            If a direction is not three numbers.
         """
         linear = bool(choice("filter", filter, get_args(Filter)))
         given = vectors("directions", directions, 3, np.float64)

@@ -33,6 +33,13 @@ def meshes(*, faces: FaceKind = "polygons", degenerate: bool = True) -> SearchSt
         The largest kind of face. Smaller ones are mixed in.
     degenerate : bool
         Whether faces may be without area in space or in UV, repeated, or wound backwards.
+
+    Raises
+    ------
+    InputError
+        If `faces` is none of its three names.
+    ImportError
+        Without the ``testing`` extra.
     """
     largest = choice("faces", faces, get_args(FaceKind))
     st, note = strategies(), import_extra("hypothesis", "testing").note

@@ -29,10 +29,24 @@ class Frames(NamedTuple):
 
 
 def unit_vectors(shape: Shape = (), *, max_tilt: float = 180) -> SearchStrategy[Floats]:
-    """float32 directions, ``(*shape, 3)``, within `max_tilt` degrees of +Z.
+    """A strategy for float32 unit directions.
 
     They are spread evenly, except that in most examples some lie on or just beside an axis or a
     diagonal, or on the rim.
+
+    Parameters
+    ----------
+    shape : int or tuple of int
+        The leading axes. The arrays drawn are ``(*shape, 3)``.
+    max_tilt : float
+        The largest angle from +Z, in degrees.
+
+    Raises
+    ------
+    InputError
+        If a side is negative, or `max_tilt` is outside 0..180.
+    ImportError
+        Without the ``testing`` extra.
     """
     sides = _sides(shape)
     limit = np.radians(number("max_tilt", max_tilt, minimum=0, maximum=180))
@@ -44,10 +58,22 @@ def unit_vectors(shape: Shape = (), *, max_tilt: float = 180) -> SearchStrategy[
 
 
 def frames(shape: Shape = (), *, skew: float = 0) -> SearchStrategy[Frames]:
-    """Orthonormal float32 frames of either sign, some of them along the axes.
+    """A strategy for orthonormal float32 frames of either sign, some of them along the axes.
 
-    `skew`, up to 0.3, is how far every component is then moved at most, as interpolation across a
-    triangle would. Such frames are neither unit nor perpendicular, but still have an inverse.
+    Parameters
+    ----------
+    shape : int or tuple of int
+        The leading axes of the normals, tangents and bitangents.
+    skew : float
+        The most that each component is then moved, as interpolation across a triangle would. Such
+        frames are neither unit nor perpendicular, but still have an inverse.
+
+    Raises
+    ------
+    InputError
+        If a side is negative, or `skew` is outside 0..0.3.
+    ImportError
+        Without the ``testing`` extra.
     """
     sides = _sides(shape)
     skew = number("skew", skew, minimum=0, maximum=0.3)
@@ -64,10 +90,23 @@ def frames(shape: Shape = (), *, skew: float = 0) -> SearchStrategy[Frames]:
 def transforms(
     shape: Shape = (), *, mirrors: bool | None = None, max_scale: float = 3
 ) -> SearchStrategy[Transform]:
-    """A `Transform`, or a stack of them, that turns, scales, shears, moves and may mirror.
+    """A strategy for a `Transform` that turns, scales, shears, moves and may mirror.
 
-    No direction is stretched or shrunk by more than `max_scale`, up to 1,000, so 1 gives rigid
-    motions. `mirrors` asks for only those that mirror, or only those that do not.
+    Parameters
+    ----------
+    shape : int or tuple of int
+        The shape of the stack. By default there is a single transform.
+    mirrors : bool, optional
+        True draws only transforms that mirror, and False only those that do not.
+    max_scale : float
+        The most that any direction is stretched or shrunk, so 1 gives rigid motions.
+
+    Raises
+    ------
+    InputError
+        If a side is negative, or `max_scale` is outside 1..1,000.
+    ImportError
+        Without the ``testing`` extra.
     """
     sides = _sides(shape)
     reach = np.log(number("max_scale", max_scale, minimum=1, maximum=1000))

@@ -33,6 +33,11 @@ def combine(
     out : float32 array, optional
         It may be `base`, to stack layers in place.
 
+    Raises
+    ------
+    InputError
+        If the numbers of channels differ and neither is 1, or the shapes do not broadcast.
+
     Examples
     --------
     >>> colour, light = [(1.0, 0.5, 0.0), (1.0, 1.0, 1.0)], [[0.5], [0.25]]

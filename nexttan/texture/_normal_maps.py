@@ -31,8 +31,20 @@ def resize_normals(
         Decoded normals, in -1..1. Each is made unit length before it is averaged; with two
         channels, z is rebuilt first. A zero vector, a mean that cancels and the border are +Z.
     size : int or (width, height)
-    filter, wrap, out
-        As in `resize`.
+        The new size. One number is a square.
+    filter : {"area", "tent"}
+        Along an axis that shrinks, "area" is the mean of what a texel covers. "tent" is a triangle
+        twice as wide, which aliases less.
+    wrap : {"edge", "repeat", "mirror", "border", "gl-clamp"}, or one for each axis
+        What lies beyond the edges. Use "repeat" for a texture that tiles.
+    out : float32 array, optional
+        Where to write the result.
+
+    Raises
+    ------
+    InputError
+        If `normals` has another shape or holds texels that were not decoded, or a side is below 1
+        or past the limit.
 
     Examples
     --------
@@ -50,10 +62,25 @@ def resize_normals(
 def normal_mips(
     normals: ArrayLike, *, filter: ResizeFilter = "area", wrap: Wraps = "edge"
 ) -> list[Floats]:
-    """The mip chain of a normal map, as unit normals; the arguments are as in `resize_normals`.
+    """The mip chain of a normal map, as unit normals.
 
-    Levels are renormalised only after the whole chain is made, so each points along the mean of
-    the level-0 normals under it. `roughness_mips` gives the roughness that this loses.
+    Levels are renormalised only after the whole chain is made, so each points along the mean of the
+    level-0 normals under it. `roughness_mips` gives the roughness that this loses.
+
+    Parameters
+    ----------
+    normals : array_like, (height, width, 3) or (height, width, 2)
+        Decoded normals, in -1..1. With two channels, z is rebuilt.
+    filter : {"area", "tent"}
+        Along an axis that shrinks, "area" is the mean of what a texel covers. "tent" is a triangle
+        twice as wide, which aliases less.
+    wrap : {"edge", "repeat", "mirror", "border", "gl-clamp"}, or one for each axis
+        What lies beyond the edges. Use "repeat" for a texture that tiles.
+
+    Raises
+    ------
+    InputError
+        If `normals` has another shape or holds texels that were not decoded.
 
     Examples
     --------
@@ -78,17 +105,28 @@ def roughness_mips(
 
     Parameters
     ----------
-    normals, filter, wrap
-        As in `normal_mips`.
+    normals : array_like, (height, width, 3) or (height, width, 2)
+        Decoded normals, in -1..1. With two channels, z is rebuilt.
     roughness : float or array_like, (height, width)
         The material's own perceptual roughness, 0..1, as in glTF. With 0, the result is only what
         the normals lose.
+    filter : {"area", "tent"}
+        Along an axis that shrinks, "area" is the mean of what a texel covers. "tent" is a triangle
+        twice as wide, which aliases less.
+    wrap : {"edge", "repeat", "mirror", "border", "gl-clamp"}, or one for each axis
+        What lies beyond the edges. Use "repeat" for a texture that tiles.
 
     Returns
     -------
     list of float32 arrays, (height, width)
         ``min(1, mean(roughness**4) + 2 * (1 - r) / r) ** (1 / 4)``, where ``r`` is the length of
         the mean normal before it is renormalised.
+
+    Raises
+    ------
+    InputError
+        If `normals` has another shape or holds texels that were not decoded, or `roughness` has
+        another size or is outside 0..1.
 
     Examples
     --------
