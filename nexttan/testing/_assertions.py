@@ -41,6 +41,7 @@ def assert_within_angle(actual: ArrayLike, expected: ArrayLike, degrees: float) 
         They may have any length, and broadcast. One that is zero or not finite fails. A fourth
         component is a tangent's sign, which must be equal if both have one.
     degrees : float
+        The largest angle that passes.
 
     Raises
     ------
@@ -93,6 +94,7 @@ def assert_valid_frames(
     normals : (..., 3) array_like or Mesh
         A mesh gives its normals at the corners, and its tangents unless others are given.
     tangents : (..., 4) array_like
+        Directions, with their signs as the fourth number.
     tolerance : float
         How far a length may be from 1, and the cosine between normal and tangent from 0.
 
@@ -149,8 +151,11 @@ def assert_mikktspace(
     Parameters
     ----------
     mesh : Mesh
+        It needs UVs. Give it before its quads are cut, since that changes the tangents.
     tangents : (corners, 4) or (vertices, 4) array_like, optional
+        The tangents to judge. By default they are the mesh's own.
     degrees : float
+        The largest angle from MikkTSpace's tangent that passes.
 
     Raises
     ------
@@ -209,6 +214,7 @@ def assert_no_seams(
     target : str
         The shading basis or engine; see `TARGETS`.
     degrees : float
+        The largest jump of the shaded normal that does not count as an open seam.
     share : float
         How much of the seams' length may be open all the same, from 0 to 1.
 

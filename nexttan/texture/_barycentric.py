@@ -20,9 +20,11 @@ def barycentric(points: ArrayLike, triangles: ArrayLike, *, out: Floats | None =
     Parameters
     ----------
     points : array_like, (..., 2) or (..., 3)
+        A point off its face's plane is projected onto it.
     triangles : array_like, (..., corners, 2) or (..., corners, 3)
         Three or more corners each, such as ``positions[indices]``. Leading axes broadcast.
     out : float32 array, optional
+        Where to write the result.
 
     Returns
     -------
@@ -68,7 +70,9 @@ def interpolate(values: ArrayLike, weights: ArrayLike, *, out: Floats | None = N
     values : array_like, (..., corners, channels)
         Such as ``uvs[indices]``. Interpolated normals are not renormalised.
     weights : array_like, (..., corners)
+        The share of each corner, such as `barycentric` gives.
     out : float32 array, optional
+        Where to write the result.
 
     Raises
     ------
