@@ -34,7 +34,15 @@ def to_world(
     bitangent : (..., 3), optional
         ``sign * cross(normal, tangent)`` taken at the vertices and then interpolated. The
         "vertex" and "normalized" bases need it, and the others ignore it.
+    out : (..., 3) float32 ndarray, optional
 
+    Raises
+    ------
+    InputError
+        If the shapes do not fit, the basis lacks its `bitangent`, or it reads no tangents.
+
+    Examples
+    --------
     >>> nt.to_world([0, 0.6, 0.8], [0, 0, 1], [1, 0, 0, -1]).astype(float).round(4).tolist()
     [0.0, -0.6, 0.8]
     """
@@ -53,8 +61,29 @@ def to_tangent(
     """The unit tangent-space normal, y up, that `to_world` turns into `world`.
 
     This is the true inverse of the frame, not its transpose. A frame that has no inverse gives
-    flat, (0, 0, 1). The other arguments are those of `to_world`.
+    flat, (0, 0, 1).
 
+    Parameters
+    ----------
+    world : (..., 3)
+        Directions in the space of the frame.
+    normal : (..., 3)
+    tangent : (..., 4)
+        Both as interpolated across the triangle, not normalised again. The fourth component is
+        the bitangent's sign.
+    target : str
+        A shading basis or an engine; see `TARGETS`.
+    bitangent : (..., 3), optional
+        The vertices' bitangents, interpolated. Only the "vertex" and "normalized" bases need it.
+    out : (..., 3) float32 ndarray, optional
+
+    Raises
+    ------
+    InputError
+        If the shapes do not fit, the basis lacks its `bitangent`, or it reads no tangents.
+
+    Examples
+    --------
     >>> nt.to_tangent([0.6, 0.8, 0], [1, 0, 0], [0, 1, 0, 1]).astype(float).round(4).tolist()
     [0.8, 0.0, 0.6]
     """

@@ -33,7 +33,7 @@ from nexttan._geometry._transform import Transform
 from nexttan._geometry._triangulate import triangulate
 
 #: "shipped" is the mesh's own tangents, or MikkTSpace's where it has none.
-TangentSource = Literal["shipped", "mikktspace", "average"]
+TangentSource = Literal["shipped", "mikktspace", "average", "area"]
 Selection = slice | NDArray[np.integer]
 
 _ALL = slice(None)
@@ -324,18 +324,3 @@ def interpolate_at(
     return map_rows(
         _core.interpolate_places, places, table, count, channels, width=channels, out=out
     )
-
-
-def shade_at(
-    packed_frames: Floats,
-    basis: Basis,
-    normals: ArrayLike,
-    triangles: ArrayLike,
-    weights: ArrayLike,
-    *,
-    inverse: bool = False,
-    out: Floats | None = None,
-) -> Floats:
-    """`Surface.to_world` or its inverse, for frames that were gathered from several surfaces."""
-    frames = TriangleFrames(packed_frames, basis)
-    return (frames.to_tangent if inverse else frames.to_world)(normals, triangles, weights, out)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from nexttan._base._checks import number
 from nexttan._base._errors import InputError
 from nexttan._base._progress import Progress
-from nexttan._frames._engines import find_target
+from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import TangentSource, index_surface
 from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._geometry._mesh_arrays import with_uvs
@@ -52,25 +52,37 @@ def render(
 
     Parameters
     ----------
+    mesh : Mesh
     normal_map, detail : (height, width, 3), optional
-        Decoded normals, y up. The detail repeats `detail_tile` times, and is blended by `nt.rnm`.
+        Decoded normals, y up. The detail is blended in by `nt.rnm`.
     target : str
         A shading basis or an engine; see `nt.TARGETS`.
-    tangents : {"shipped", "mikktspace", "average"}
+    tangents : {"shipped", "mikktspace", "average", "area"}
         "shipped" is the mesh's own, or MikkTSpace's where it has none.
     strength, detail_strength : float
         Scale the slopes, as glTF's ``normalTexture.scale`` does.
     wrap : str
-        For `normal_map`, as in `nt.texture.sample`.
+        How `normal_map` goes on past its borders: "repeat", "mirror" or "edge".
     mips : bool
         Whether maps are read trilinearly, as engines do, or always at their full size.
+    detail_tile : float or (float, float)
+        How often the detail repeats, along u and along v.
     transform : Transform or matrix, optional
-        Places the mesh as a node would: its tangents are found first, and then moved.
+        Places the mesh as a node would in `target`: its tangents are found first, and then moved.
+    camera : Camera, optional
     light : (azimuth, elevation)
         Degrees to the right of the camera, and above it.
     roughness : float
-        From 0.02 to 1.
+        Of the lit view, from 0.02 to 1.
     size : int or (width, height)
+        Of each view, in pixels.
+    progress : callable, optional
+        Called with how much is done, and the total.
+
+    Raises
+    ------
+    InputError
+        If an argument is out of range, or the mesh has no faces, or has a map but no UVs.
 
     Examples
     --------
@@ -93,7 +105,7 @@ def render(
     strength = number("strength", strength)
     drawn = with_uvs(checked_mesh(mesh))  # without UVs, it still has normals to show
     surface = index_surface(drawn, target, matrix=stage.matrix, tangents=tangents)
-    surface = replace(surface, engine=find_target(target))
+    surface = MapFrame(target).applied_to(surface)
     if mesh.uvs is None and (normal_map is not None or detail is not None):
         raise InputError("the mesh has no UVs for a map; nt.mapping.project_mesh makes some")
     image = None if normal_map is None else as_normal_map("normal_map", normal_map, wrap, mips)

@@ -39,6 +39,7 @@ _KEYS = {
 }
 _ANGLE_TICKS = (0, 1, 5, 15, 30, 60, 90)
 _NOTES_SHOWN, _MARKS_SHOWN = 5, 12
+_NEAR = 0.08  # of a panel's width
 
 # In inches, at the resolution that gives each pixel of a view one of the sheet.
 _PANEL, _GAP, _TITLE, _KEY, _LINE = 4.0, 0.2, 0.3, 0.5, 0.22
@@ -98,7 +99,7 @@ def draw_sheet(
         _write(area(left, top, _PANEL, _TITLE), 0, PANELS[name], color=_INK, size=12, weight="bold")
         panel = area(left, top + _TITLE, _PANEL, tall)
         panel.imshow(_bytes(colors), interpolation="nearest", extent=(0, width, height, 0))
-        _draw_marks(panel, marks[:_MARKS_SHOWN])
+        _draw_marks(panel, marks[:_MARKS_SHOWN], width)
         _draw_key(area(left, top + _TITLE + tall + 0.04, _PANEL, 0.3), name)
     return figure
 
@@ -128,18 +129,19 @@ def _drawable(text: str) -> str:
     return "".join(c if c.isprintable() and ord(c) in known else ascii(c)[1:-1] for c in text)
 
 
-def _draw_marks(axes: "Axes", marks: Sequence[Mark]) -> None:
-    """A ring leaves the place itself in view. Marks at one place share their ring."""
-    numbers: dict[tuple[float, float, bool], list[str]] = {}
+def _draw_marks(axes: "Axes", marks: Sequence[Mark], width: int) -> None:
+    """A ring leaves the place itself in view. Marks that are near each other share a label."""
+    numbers: dict[tuple[float, float], list[str]] = {}
     for number, (x, y, in_sight, _) in enumerate(marks, 1):
-        numbers.setdefault((x, y, in_sight), []).append(str(number))
-    for (x, y, in_sight), labels in numbers.items():
-        for color, width, style in ((_PAPER, 3, "-"), (_INK, 1.4, "-" if in_sight else ":")):
-            ring: dict[str, Any] = {"edgecolors": [color], "linewidths": width, "linestyles": style}
-            axes.scatter(x, y, 260, facecolors="none", clip_on=False, **ring)
-        box = {"boxstyle": "round,pad=0.15", "facecolor": _PAPER, "linewidth": 0}
-        label: dict[str, Any] = {"color": _INK, "size": 10, "family": "DejaVu Sans", "bbox": box}
-        axes.annotate(", ".join(labels), (x, y), (9, 7), textcoords="offset points", **label)
+        for color, weight, style in ((_PAPER, 3, "-"), (_INK, 1.4, "-" if in_sight else ":")):
+            ring: dict[str, Any] = {"edgecolors": [color], "linewidths": weight}
+            axes.scatter(x, y, 260, facecolors="none", linestyles=style, clip_on=False, **ring)
+        near = (place for place in numbers if math.dist(place, (x, y)) < _NEAR * width)
+        numbers.setdefault(next(near, (x, y)), []).append(str(number))
+    box = {"boxstyle": "round,pad=0.15", "facecolor": _PAPER, "linewidth": 0}
+    label: dict[str, Any] = {"color": _INK, "size": 10, "family": "DejaVu Sans", "bbox": box}
+    for place, labels in numbers.items():
+        axes.annotate(", ".join(labels), place, (9, 9), textcoords="offset points", **label)
 
 
 def _draw_key(axes: "Axes", name: str) -> None:

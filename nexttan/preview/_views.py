@@ -67,11 +67,33 @@ class Views:
         return f"<Views: {width} x {height}, {self.caption}>"
 
     def picture(self, view: str) -> Floats:
-        """One panel of the sheet as (height, width, 3) sRGB from 0 to 1. It needs Matplotlib."""
+        """One panel of the sheet as (height, width, 3) sRGB from 0 to 1. It needs Matplotlib.
+
+        Parameters
+        ----------
+        view : str
+            The name of any array but `covered`, `position` and `geometric`.
+
+        Raises
+        ------
+        InputError
+            If there is no such view.
+        """
         choice("view", view, PANELS)
         return picture(view, getattr(self, view), self.covered)
 
     def sheet(self, views: str | Sequence[str] | None = None) -> "Figure":
-        """A Matplotlib figure with a labelled panel for each of `views`; by default, all nine."""
+        """A Matplotlib figure with a labelled panel for each of `views`; by default, all nine.
+
+        Parameters
+        ----------
+        views : str or sequence of str, optional
+            Names of arrays, but not `covered`, `position` or `geometric`.
+
+        Raises
+        ------
+        InputError
+            If there is no such view, or the list is empty.
+        """
         pictures = {name: self.picture(name) for name in chosen_panels(views)}
         return draw_sheet(pictures, self.caption, self.notes, self.marks)

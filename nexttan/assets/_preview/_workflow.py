@@ -73,10 +73,16 @@ def preview_asset(
 
     Parameters
     ----------
+    source : path
+        A mesh file or an image.
     destination : path, optional
         A .png, .jpg, .svg or .pdf for the sheet of `views`. It needs Matplotlib.
     name : str, optional
-        Draw only the parts of this name, as in `read_mesh`.
+        Draw only the parts of this name.
+    target : str
+        The engine or shading basis to shade as; see `nt.TARGETS`.
+    tangents : {"shipped", "mikktspace", "average", "area"}
+        "shipped" is the file's own. Where it has none, the preview does what `target` does.
     quads : {"mikktspace", "fixed", "shortest"}
         How quads are cut; see `triangulate`.
     normal_map : bool or path
@@ -87,17 +93,45 @@ def preview_asset(
     green, detail_green : {"up", "down"}, optional
         The default is what each material says, as in glTF and USD, or else the target's.
     strength : float, optional
-        In place of each material's own.
+        Scales the map's slopes, in place of each material's own strength.
+    mips : bool
+        Whether maps are read trilinearly, as engines do, or always at their full size.
     detail : path, optional
         A normal map to tile over every part.
+    detail_tile : float or (float, float)
+        How often the detail repeats, along u and along v.
+    detail_strength : float
+        Scales the detail's slopes.
+    transform : Transform or matrix, optional
+        Places the whole asset, as a parent node would.
     camera : nt.preview.Camera, optional
         The default has the up axis that the file states.
+    light : (azimuth, elevation)
+        Degrees to the right of the camera, and above it.
+    roughness : float
+        Of the lit view, from 0.02 to 1.
+    size : int or (width, height)
+        Of each view, in pixels.
+    views : str or sequence of str, optional
+        The panels of the sheet, such as "lit" and "angle". The default is all nine.
+    allow_outside : bool
+        Whether to read files that the asset names outside its own folder.
+    max_bytes : int
+        The most that a file may decode to.
+    progress : callable, optional
+        Called with how much is done, and the total.
     shape : {"card", "sphere"}
         What a normal map alone is shown on.
     mark_findings : bool
         Run `check_asset` with the same options, and put its findings into `Views.marks`.
 
-    The rest are as in `nt.preview.render` and `read_scene`.
+    Raises
+    ------
+    InputError
+        If an argument is out of range.
+    FileError
+        If `source`, `normal_map` or `detail` cannot be read, or there is nothing to draw. A map
+        of the asset's own that cannot be read is drawn as flat, with a note.
 
     Examples
     --------

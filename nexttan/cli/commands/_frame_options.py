@@ -11,7 +11,7 @@ from nexttan.cli._options import positive
 FRAME_OPTIONS = ("target", "tangents", "quads")
 TANGENTS_HELP = (
     "shipped is the file's own, or else MikkTSpace's; mikktspace is for an engine that "
-    "recomputes them (default: shipped)"
+    "recomputes them; average and area are other ways to compute them (default: shipped)"
 )
 
 
