@@ -35,7 +35,7 @@ Scaling = Literal[
 
 #: What x, y and z of a texel are multiplied by on the back of a double-sided face.
 BackFace = tuple[int, int, int]
-REVERSED, REFLECTED, AS_FRONT = (-1, -1, -1), (1, 1, -1), (1, 1, 1)
+REVERSED, REFLECTED = (-1, -1, -1), (1, 1, -1)
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ ENGINES: Mapping[str, Engine] = {
         "mikktspace", drops_tangents=True, keeps_quads=True, scaling="result-as-normal"
     ),
     "unity": Engine("mikktspace"),
-    "unity-hdrp": Engine("mikktspace"),
+    "unity-hdrp": Engine("mikktspace", back_face=REFLECTED),
     "unity-builtin": Engine("vertex"),
     "unreal": Engine("mikktspace", "down"),
     "godot": Engine("vertex"),

@@ -17,6 +17,7 @@ from nexttan._geometry._matrices import product
 from nexttan._geometry._objects import Geometry
 from nexttan._geometry._transform import Transform
 from nexttan._maps._conventions import Green
+from nexttan._maps._texels import Channels
 from nexttan.assets._drawing import by_image, joined_by_node, nearest_triangles, sampled_tangents
 from nexttan.io._files import blaming
 from nexttan.io._limits import ReadLimits
@@ -34,13 +35,15 @@ MapKey = tuple[object, Green]
 
 @dataclass
 class Materials:
-    """`green` and `strength` stand in for each material's own."""
+    """`green`, `strength`, `channels` and `signed` stand in for each material's own."""
 
     frame: MapFrame
     limits: ReadLimits
     green: Green | None
     strength: float | None = None
     mips: bool = True
+    channels: Channels | None = None
+    signed: bool | None = None
     #: How much of the maps that were drawn before may stay in memory.
     kept_bytes: int = 0
     _notes: Counter[Note] = field(default_factory=Counter)
@@ -170,7 +173,10 @@ class Materials:
 
     def _read(self, texture: Texture, key: MapKey) -> NormalMap:
         with blaming(texture_label(texture)):
-            normals = texture_map(texture, limits=self.limits).normals(key[1])
+            stored = texture_map(
+                texture, channels=self.channels, signed=self.signed, limits=self.limits
+            )
+            normals = stored.normals(key[1])
             return as_normal_map("normals", normals, texture.wrap, self.mips)
 
 

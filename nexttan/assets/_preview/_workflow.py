@@ -19,6 +19,7 @@ from nexttan._geometry._mesh_arrays import QuadRule
 from nexttan._geometry._transform import Transform
 from nexttan._maps._conventions import Green, is_green_down
 from nexttan._maps._raster import checked_tile
+from nexttan._maps._texels import Channels
 from nexttan.assets._check._findings import Finding
 from nexttan.assets._check._workflow import IS_IMAGE, check_asset
 from nexttan.assets._pictures import check_picture_path, save_figure
@@ -66,6 +67,8 @@ def preview_asset(
     progress: Progress | None = None,
     shape: Shape = "card",
     mark_findings: bool = False,
+    input_channels: Channels | None = None,
+    input_signed: bool | None = None,
 ) -> Views:
     """The views of a mesh file, with its nodes placed and each material's own normal map.
 
@@ -124,6 +127,10 @@ def preview_asset(
         What a normal map alone is shown on.
     mark_findings : bool
         Run `check_asset` with the same options, and put its findings into `Views.marks`.
+    input_channels : {2, 3, "dxt5nm"} or str, optional
+        The channel layout of the maps, but not of the detail. By default it is found from each.
+    input_signed : bool, optional
+        Whether maps of floats run from -1 to 1.
 
     Raises
     ------
@@ -164,7 +171,7 @@ def preview_asset(
     strength = None if strength is None else number("strength", strength)
 
     def drawn() -> Views:  # the maps are let go before the sheet needs memory
-        materials = Materials(frame, limits, green, strength, mips)
+        materials = Materials(frame, limits, green, strength, mips, input_channels, input_signed)
         if destination is not None:
             refuse_input(destination, [source, given.path if given else None, detail])
         if not for_input(source, IS_IMAGE):

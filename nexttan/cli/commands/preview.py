@@ -17,13 +17,12 @@ from nexttan.cli._options import (
     Subparsers,
     add_allow_outside_option,
     add_file_options,
-    add_max_bytes_option,
     one_or_two,
     picked,
     real,
 )
 from nexttan.cli.commands._frame_options import FRAME_OPTIONS, add_frame_options, add_tile_option
-from nexttan.cli.commands._map_options import GREENS
+from nexttan.cli.commands._map_options import GREENS, add_input_options, input_options
 from nexttan.io._formats import SCENE_FORMATS
 from nexttan.preview._camera import Camera, UprightCamera
 from nexttan.preview._sheet import PANELS
@@ -32,8 +31,7 @@ from nexttan.preview._stage import LIGHT, ROUGHNESS, SIZE
 _PASSED_ON = (
     *("name", *FRAME_OPTIONS, "normal_map", "tile", "green", "strength", "mips"),
     *("detail", "detail_green", "detail_tile", "detail_strength"),
-    *("light", "roughness", "size", "views", "allow_outside", "max_bytes"),
-    *("shape", "mark_findings"),
+    *("light", "roughness", "size", "views", "shape", "mark_findings", "allow_outside"),
 )
 _ANGLES, _XYZ = ("AZIMUTH", "ELEVATION"), ("X", "Y", "Z")
 
@@ -72,7 +70,7 @@ def register(subparsers: Subparsers) -> None:
         "--mark-findings", action="store_true", help="ring the places that `nexttan check` finds"
     )
     add_allow_outside_option(parser)
-    add_max_bytes_option(parser)
+    add_input_options(parser)
     _add_shading(parser)
     _add_scene(parser)
     parser.set_defaults(run=run, normal_map=True)
@@ -118,7 +116,7 @@ def _add_scene(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    options = picked(arguments, *_PASSED_ON)
+    options = picked(arguments, *_PASSED_ON) | input_options(arguments)
     kind = partial(Camera, up=arguments.up) if arguments.up else UprightCamera
     camera = kind(*arguments.camera, **picked(arguments, "zoom", "center", "fov"))
     transform = _object_matrix(arguments.scale, arguments.rotate)

@@ -44,6 +44,12 @@ def test_a_lone_map_on_a_sphere_takes_the_targets_green():
     assert views.front[views.covered].all()
 
 
+def test_a_maps_layout_can_be_given():
+    nt.write_normal_map("map.png", [[RIGHT]], bits=16)
+    views = preview_asset("map.png", input_channels="y,x,z", camera=FRONT, size=8)
+    assert_within_angle(views.shading[4, 4], UP, 0.01)
+
+
 def test_a_lone_map_is_not_drawn_over():
     nt.write_normal_map("map.png", [[UP]])
     with pytest.raises(nt.InputError, match="is an input"):
