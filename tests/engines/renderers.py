@@ -109,6 +109,7 @@ RENDERERS = {
     "PlayCanvas": Renderer("playcanvas", partial(in_browser, "playcanvas", ["playcanvas"])),
     "Khronos": Renderer("gltf", partial(in_browser, "khronos", ["@khronosgroup/gltf-viewer"])),
     "Filament": Renderer("filament", partial(in_browser, "filament", ["filament"])),
+    "Cesium": Renderer("cesium", partial(in_browser, "cesium", ["cesium"])),
     "Storm": Renderer("usd", storm, ".usda"),
 }
 

@@ -1,22 +1,30 @@
 // Reads what an engine's own shaders compute, before any tone mapping or rounding to 8 bits.
 
 const GL = WebGL2RenderingContext.prototype;
+const shown = new Set(); // shaders and their programs
 
 export const script = (src) =>
   new Promise((onload, onerror) => {
     document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
   });
 
-/** Each fragment shader that contains `marker` runs to its end, and then writes `vector`. */
-export function show(marker, output, vector) {
-  const original = GL.shaderSource;
+/** Each fragment shader that contains `marker` runs to its end, and then writes `vector`.
+ * Only what those shaders draw is captured from then on. */
+export function show(marker, output, vector, prepare = (source) => source) {
+  const { shaderSource, attachShader } = GL;
   GL.shaderSource = function (shader, source) {
     const isFragment = this.getShaderParameter(shader, this.SHADER_TYPE) === this.FRAGMENT_SHADER;
     if (isFragment && source.includes(marker)) {
+      shown.add(shader);
+      source = prepare(source);
       const end = source.lastIndexOf("}");
       source = `${source.slice(0, end)}\n${output} = vec4(${vector}, 1.0);\n${source.slice(end)}`;
     }
-    original.call(this, shader, source);
+    shaderSource.call(this, shader, source);
+  };
+  GL.attachShader = function (program, shader) {
+    if (shown.has(shader)) shown.add(program);
+    attachShader.call(this, program, shader);
   };
 }
 
@@ -42,7 +50,12 @@ export function captured(canvas, render) {
   });
 
   const calls = ["drawElements", "drawElementsInstanced", "drawRangeElements", "drawArrays"];
-  for (const name of calls) gl[name] = (...given) => inTarget(() => GL[name].apply(gl, given));
+  for (const name of calls) {
+    gl[name] = (...given) => {
+      const isShown = shown.size === 0 || shown.has(gl.getParameter(gl.CURRENT_PROGRAM));
+      if (isShown) inTarget(() => GL[name].apply(gl, given));
+    };
+  }
   render();
   for (const name of calls) delete gl[name];
 
