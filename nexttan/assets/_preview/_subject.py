@@ -35,13 +35,20 @@ def asset_subject(
     name: str | None,
     normal_map: Texture | bool,
     materials: Materials,
+    *,
+    posed: bool,
 ) -> Iterator[Subject]:
-    """`normal_map` is one for every part, or whether to keep their own."""
+    """`normal_map` is one for every part, or whether to keep their own.
+
+    Unless they are `posed`, skins are in their bind pose, which is where findings are.
+    """
     with open_asset(source, materials.limits) as asset, blaming(source):
         if destination is not None:
             refuse_input(destination, asset.files)
         uses = named_parts(asset.shown, name)
         check_instances(uses, materials.limits)
+        if posed:
+            uses = named_parts(asset.posed, name)
         if isinstance(normal_map, Texture):
             materials.require(normal_map)
         if normal_map is not True:
@@ -61,7 +68,8 @@ def asset_subject(
 
         notes: list[Note] = []
         yield Subject(uses, place_of, asset.space.up or "y", notes)
-        notes += asset.notes  # reading its meshes may have added some
+        # Only now, since reading its meshes may have added some.
+        notes += [note for note in asset.notes if not (posed and note.code == "skin-posed")]
 
 
 @contextmanager

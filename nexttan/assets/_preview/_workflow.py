@@ -175,7 +175,8 @@ def preview_asset(
         if destination is not None:
             refuse_input(destination, [source, given.path if given else None, detail])
         if not for_input(source, IS_IMAGE):
-            subject = asset_subject(source, destination, name, given or bool(normal_map), materials)
+            maps, posed = given or bool(normal_map), not mark_findings
+            subject = asset_subject(source, destination, name, maps, materials, posed=posed)
         elif given or name:
             raise FileError(f"{source}: is an image, so it has no parts and takes no other map")
         else:

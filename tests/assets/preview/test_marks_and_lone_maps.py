@@ -18,6 +18,7 @@ from nexttan.io.scenes.gltf import write_parts
 from nexttan.preview import Camera, _visibility
 from nexttan.testing import assert_within_angle
 from tests import shapes
+from tests.gltf_files import Builder
 from tests.preview.mapped import mapped_part
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
@@ -109,6 +110,18 @@ def test_a_back_face(target, double_sided, expected):
     views = preview_asset("a.glb", target=target, camera=BEHIND, size=8)
     assert_within_angle(views.shading[4, 4], expected, 0.01)
     assert_allclose(views.angle[4, 4], np.degrees(np.arccos(0.8)), atol=0.01)
+
+
+def test_a_posed_skin_is_drawn_posed_unless_findings_are_marked(tmp_path):
+    built, right = Builder(), np.uint8([[0, 0, 0, 0], [0, 0, 0, 0], [1, 0, 0, 0]] * 2)
+    built.primitive(JOINTS_0=right, WEIGHTS_0=np.float32([[1, 0, 0, 0]] * 6))
+    built.json["skins"], built.json["scenes"] = [{"joints": [1, 2]}], [{"nodes": [0, 1, 2]}]
+    built.json["nodes"] = [{"mesh": 0, "skin": 0}, {}, {"translation": [2, 0, 0]}]
+    path = built.write(tmp_path / "a.glb")
+    for mark_findings, width in ((False, 4), (True, 2)):
+        views = preview_asset(path, camera=FRONT, size=64, mark_findings=mark_findings)
+        assert_allclose(views.position[..., 0].max(), width, atol=0.1)
+        assert any("is posed" in note for note in views.notes) == mark_findings
 
 
 def test_an_easel_tells_what_is_in_sight():
