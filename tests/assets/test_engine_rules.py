@@ -14,6 +14,9 @@ pytestmark = pytest.mark.usefixtures("in_tmp_path")
 MIRROR, UNEVEN = Case(scale=(-1, 1, 1)), Case(scale=(1.5, 1, 0.6))
 TURNED, BARE = Case(turn=(90, 1, 1)), Case(has_tangents=False)
 
+BAKE = {"size": 256, "bits": 16, "front": 1, "back": 1}
+WRONG_MAP = {"seam", "green-inverted", "red-inverted"}
+
 #: Each rule, in an engine that has it.
 UNDER_NODES = {
     "threejs, mirror": ("threejs", MIRROR),
@@ -43,6 +46,16 @@ def error(seen, expected):
     return np.percentile(degrees_between(seen.shading, expected)[seen.covered], 95)
 
 
+def rounded_cube():
+    def surface(longitude, latitude):
+        directions = shapes.sphere_point(longitude, latitude)
+        bumps = 1.03 + 0.02 * np.sin(11 * directions + 1).prod(axis=-1)
+        return directions * (bumps / np.linalg.norm(directions, 12, axis=-1))[:, None]
+
+    ranges = {"u_range": (-np.pi, np.pi), "v_range": (-np.pi / 2, np.pi / 2)}
+    return nt.mapping.parametric_mesh(surface, 160, 80, **ranges)
+
+
 def bake_flat(case, target, folder):
     """The smooth cube of `case`, and a map with which `target` shades its sides flat."""
     low = write_case(folder, ".glb", case)
@@ -57,14 +70,39 @@ def test_a_bake_is_flat_in_the_preview(target, case, tmp_path):
     assert error(seen, seen.geometric) < 0.3
 
 
+def codes(path, target, **options):
+    findings = nt.assets.check_asset(path, target=target, **options).findings
+    return {finding.code for finding in findings if finding.severity != "info"}
+
+
 @each_of(UNDER_NODES)
-def test_a_bake_has_no_seams_in_the_check(target, case, tmp_path):
-    """A sphere has one seam, from pole to pole."""
+def test_a_bake_passes_the_check(target, case, tmp_path):
     low = write_case(tmp_path, ".glb", case)
-    write_parts("high.glb", [nt.Part("part", shapes.sphere(64, 32), np.diag([*case.scale, 1.0]))])
-    nt.assets.bake_asset(low, "high.glb", "baked.png", target=target, size=192, bits=16, back=2)
-    report = nt.assets.check_asset(low, normal_map="baked.png", target=target)
-    assert [finding for finding in report.findings if finding.code == "seam"] == []
+    write_parts("high.glb", [nt.Part("part", rounded_cube(), np.diag([*case.scale, 1.0]))])
+    nt.assets.bake_asset(low, "high.glb", "a.png", target=target, **BAKE)
+    assert not codes(low, target, normal_map="a.png") & WRONG_MAP
+
+
+def test_the_check_finds_the_seams_that_only_the_engines_scaling_opens(tmp_path):
+    low = write_case(tmp_path, ".glb", UNEVEN)
+    write_parts("high.glb", [nt.Part("part", rounded_cube(), np.diag([*UNEVEN.scale, 1.0]))])
+    nt.assets.bake_asset(low, "high.glb", "a.png", target="unity", **BAKE)
+    assert "seam" not in codes(low, "unity", normal_map="a.png")
+    assert "seam" in codes(low, "filament", normal_map="a.png")
+
+
+@pytest.mark.parametrize("has_tangents", [True, False])
+@pytest.mark.parametrize("target", ["gltf", "threejs"])
+def test_the_check_turns_with_a_texture_where_the_engine_does(target, has_tangents, tmp_path):
+    """A seamless map is turned back in its image, and its texels with it."""
+    case = TURNED._replace(has_tangents=has_tangents)
+    write_parts("high.glb", [nt.Part("part", rounded_cube())])
+    low = write_case(tmp_path, ".glb", case._replace(turn=None))
+    made_for = "derivative" if (target, has_tangents) == ("threejs", False) else target
+    nt.assets.bake_asset(low, "high.glb", "a.png", target=made_for, **BAKE)
+    x, y, z = np.moveaxis(np.rot90(nt.read_normal_map("a.png")), -1, 0)
+    path = write_case(tmp_path, ".glb", case, np.dstack([-y, x, z]))
+    assert bool(codes(path, target) & WRONG_MAP) == (target == "threejs" and has_tangents)
 
 
 @each_of(RULES)

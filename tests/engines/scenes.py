@@ -61,9 +61,10 @@ CASES = {
 }
 
 
-def write_case(folder, suffix, case):
+def write_case(folder, suffix, case, normals=None):
     """Its map has 8 bits, to which a browser would cut it anyway."""
-    nt.write_normal_map(folder / "map.png", rolling_normals(128, 128))
+    normals = rolling_normals(128, 128) if normals is None else normals
+    nt.write_normal_map(folder / "map.png", normals)
     return _WRITERS[suffix](folder / f"scene{suffix}", case, True)
 
 
