@@ -94,14 +94,13 @@ def test_the_check_finds_the_seams_that_only_the_engines_scaling_opens(tmp_path)
 @pytest.mark.parametrize("has_tangents", [True, False])
 @pytest.mark.parametrize("target", ["gltf", "threejs"])
 def test_the_check_turns_with_a_texture_where_the_engine_does(target, has_tangents, tmp_path):
-    """A seamless map is turned back in its image, and its texels with it."""
-    case = TURNED._replace(has_tangents=has_tangents)
+    """The texture is mirrored, and so are its image and its texels."""
+    case = Case(turn=(0, 1, -1), has_tangents=has_tangents)
     write_parts("high.glb", [nt.Part("part", rounded_cube())])
     low = write_case(tmp_path, ".glb", case._replace(turn=None))
     made_for = "derivative" if (target, has_tangents) == ("threejs", False) else target
     nt.assets.bake_asset(low, "high.glb", "a.png", target=made_for, **BAKE)
-    x, y, z = np.moveaxis(np.rot90(nt.read_normal_map("a.png")), -1, 0)
-    path = write_case(tmp_path, ".glb", case, np.dstack([-y, x, z]))
+    path = write_case(tmp_path, ".glb", case, nt.read_normal_map("a.png")[::-1] * (1, -1, 1))
     assert bool(codes(path, target) & WRONG_MAP) == (target == "threejs" and has_tangents)
 
 
