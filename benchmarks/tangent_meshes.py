@@ -1,5 +1,6 @@
 """The meshes that the tangent benchmark times."""
 
+import copy
 import dataclasses
 import math
 from collections.abc import Iterator
@@ -21,6 +22,34 @@ def torus(triangles: int, *, quads: bool = False) -> nt.Mesh:
 
     side, turn = round(math.sqrt(triangles / 2)), (0, 2 * math.pi)
     return parametric_mesh(surface, side, side, u_range=turn, v_range=turn, quads=quads)
+
+
+def per_corner(mesh: nt.Mesh) -> nt.Mesh:
+    """As Blender and Maya give a mesh: shared positions, and a normal and a UV for each corner."""
+    return nt.Mesh(
+        mesh.positions,
+        mesh.indices,
+        face_sizes=mesh.face_sizes,
+        uvs=mesh.per_corner("uvs"),
+        normals=mesh.per_corner("normals"),
+        uv_indices="corner",
+        normal_indices="corner",
+    )
+
+
+def small_meshes(count: int) -> tuple[list[nt.Mesh], nt.Mesh]:
+    """Curved patches of 24 triangles, each with arrays of its own, and all of them as one mesh."""
+    patch = parametric_mesh(lambda u, v: (u, v, 0.3 * np.sin(3 * u) * v), 4, 3)
+    meshes = [copy.deepcopy(patch) for _ in range(count)]
+    for number, mesh in enumerate(meshes):
+        mesh.positions[:, 0] += 2 * number
+    joined = nt.Mesh(
+        np.concatenate([mesh.positions for mesh in meshes]),
+        (patch.indices + patch.vertex_count * np.arange(count)[:, None]).ravel(),
+        uvs=np.tile(patch.uvs, (count, 1)),
+        normals=np.tile(patch.normals, (count, 1)),
+    )
+    return meshes, joined
 
 
 def soup(mesh: nt.Mesh) -> nt.Mesh:

@@ -19,16 +19,16 @@ def _address(array: np.ndarray) -> ctypes.c_void_p:
     return ctypes.c_void_p(array.ctypes.data)
 
 
-def meshoptimizer(library: Path) -> Peer:
-    """``meshopt_generateTangents`` in its MikkTSpace-compatible mode."""
+def meshoptimizer(library: Path, *, compatible: bool = True) -> Peer:
+    """``meshopt_generateTangents``, in its MikkTSpace-compatible mode or in its default."""
     generate = ctypes.CDLL(str(library.resolve())).meshopt_generateTangents
-    size, compatible = ctypes.c_size_t, 1
+    size, options = ctypes.c_size_t, int(compatible)
 
     def prepare(mesh: nt.Mesh, indexed: bool) -> Callable[[], np.ndarray]:
         arguments = (
             *(_address(mesh.indices) if indexed else None, size(mesh.corner_count)),
             *(_address(mesh.positions), size(mesh.vertex_count), size(12)),
-            *(_address(mesh.normals), size(12), _address(mesh.uvs), size(8), compatible),
+            *(_address(mesh.normals), size(12), _address(mesh.uvs), size(8), options),
         )
 
         def run() -> np.ndarray:
@@ -41,7 +41,7 @@ def meshoptimizer(library: Path) -> Peer:
     return prepare
 
 
-def reference(library: Path, mesh: nt.Mesh) -> Callable[[], np.ndarray]:
+def through_callbacks(library: Path, mesh: nt.Mesh) -> Callable[[], np.ndarray]:
     """``genTangSpaceDefault``, fed by our callbacks, which this compiles with ``cc``."""
     generate = ctypes.CDLL(str(library.resolve())).genTangSpaceDefault
     with tempfile.TemporaryDirectory() as folder:

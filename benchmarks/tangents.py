@@ -1,48 +1,130 @@
-"""Times ``nt.tangents`` beside whichever peers are present, and prints the ratios."""
+"""Times tangents beside whichever peers are present, and prints the ratios."""
 
 import argparse
 import dataclasses
+import hashlib
 import shutil
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import tangent_meshes as meshes
 import tangent_peers as peers
 from timing import milliseconds, print_table, race
 
 import nexttan as nt
 from nexttan import _core
+from nexttan._base._runtime import set_simd
 
 MILLION = 1_000_000
+WIDEST = nt.info().simd
+Job = Callable[[], object]
 
 
-def ours(mesh: nt.Mesh, threads: int, indexed: bool = True) -> Callable[[], object]:
-    """The whole public call on loose arrays: checks, repair and a new output included."""
-    indices = mesh.indices if indexed else None
-
+def on(threads: int, job: Job, simd: str = WIDEST) -> Job:
     def run() -> object:
         nt.set_threads(threads)
-        return nt.tangents(
-            mesh.positions, mesh.uvs, indices, normals=mesh.normals, face_sizes=mesh.face_sizes
-        )
+        set_simd(simd)
+        return job()
 
     return run
 
 
-def headline(mesh: nt.Mesh, meshopt: peers.Peer | None, reference: Path | None) -> None:
+def loose_call(mesh: nt.Mesh, indexed: bool = True) -> Job:
+    """The whole public call on loose arrays: checks, repair and a new output included."""
+    return partial(
+        nt.tangents,
+        mesh.positions,
+        mesh.uvs,
+        mesh.indices if indexed else None,
+        normals=mesh.normals,
+        face_sizes=mesh.face_sizes,
+        uv_indices=None if mesh.uv_indices is None else "corner",
+        normal_indices=None if mesh.normal_indices is None else "corner",
+    )
+
+
+def ours(mesh: nt.Mesh, threads: int, indexed: bool = True) -> Job:
+    return on(threads, loose_call(mesh, indexed))
+
+
+def control(threads: int) -> Job:
+    """Two hashes that share nothing, to show what a second thread can give at this moment."""
+    halves = [bytes(16 << 20)] * 2
+
+    def run() -> object:
+        with ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(hashlib.md5, halves))
+
+    return run
+
+
+def layouts(mesh: nt.Mesh, quads: nt.Mesh, meshopt: peers.Peer | None) -> None:
+    """Each job, as a multiple of meshoptimizer's speed on the same surface's indexed triangles."""
+    plan, pose = nt.TangentPlan(mesh), mesh.positions * np.float32([1.1, 0.9, 1])
+    jobs = {
+        "indexed triangles": loose_call(mesh),
+        "quads with per-corner normals and UVs": loose_call(quads),
+        "triangles, ready for a GPU": lambda: mesh.with_tangents().vertex_tangents(),
+        "a pose, by a plan": partial(plan.tangents, pose, mesh.normals),
+        "those quads, ready for a GPU": lambda: quads.with_tangents().vertex_tangents(),
+        "a pose, with its normals recomputed": partial(plan.tangents, pose, return_normals=True),
+    }
+    rows = []
+    for name, job in jobs.items():
+        rivals = {"1": on(1, job), "2": on(2, job), "c1": control(1), "c2": control(2)}
+        rivals |= {"avx2": on(1, job, "avx2")} if WIDEST == "avx512" else {}
+        rivals |= {"peer": meshopt(mesh, True)} if meshopt else {}
+        times = race(rivals, 4)
+        if WIDEST == "avx2":
+            times["avx2"] = times["1"]
+        pairs = ("peer", "1"), ("peer", "avx2"), ("1", "2"), ("c1", "c2")
+        ratios = [f"{times[a] / times[b]:.2f}x" if {a, b} <= set(times) else "" for a, b in pairs]
+        rows.append([name, milliseconds(times["1"]), *ratios])
+    header = ["input", "one thread", "faster than meshoptimizer by", "with AVX2"]
+    print_table([*header, "two threads against one", "the control's two against one"], rows)
+
+
+def headline(mesh: nt.Mesh, meshopt: peers.Peer | None, options: argparse.Namespace) -> None:
     rivals = {"nexttan, 1 thread": ours(mesh, 1), "nexttan, 2 threads": ours(mesh, 2)}
     if meshopt:
         rivals["meshoptimizer"] = meshopt(mesh, True)
-    times = race(rivals, 5)
+    libraries = {"nexttan's callbacks": options.library, "MikkTSpace reference": options.mikktspace}
+    rivals |= {n: peers.through_callbacks(path, mesh) for n, path in libraries.items() if path}
+    times = race(rivals, 3)
     if blender := shutil.which("blender"):
         times["Blender"] = peers.blender_seconds(blender, mesh)
-    if reference:
-        times |= race({"MikkTSpace reference": peers.reference(reference, mesh)}, 0)
     one, two = times["nexttan, 1 thread"], times["nexttan, 2 threads"]
     print_table(
         [f"{mesh.face_count:,} triangles", "time", "1 thread is", "2 threads are"],
         [[n, milliseconds(t), f"{t / one:.1f}x", f"{t / two:.1f}x"] for n, t in times.items()],
     )
+
+
+def many_small() -> None:
+    small, joined = meshes.small_meshes(5000)
+    jobs = {
+        "joined": partial(nt.tangents, joined),
+        "as a list": partial(nt.tangents, small),
+        "in a loop": lambda: list(map(nt.tangents, small)),
+    }
+    times = race({name: on(1, job) for name, job in jobs.items()}, 3)
+    print_table(
+        ["5,000 meshes of 24 triangles", "one thread", "against joined"],
+        [[name, milliseconds(t), f"{t / times['joined']:.1f}x"] for name, t in times.items()],
+    )
+
+
+def area_agreement(cases: list[tuple[str, nt.Mesh]], library: Path) -> None:
+    default, rows = peers.meshoptimizer(library, compatible=False), []
+    for name, given in cases:
+        mesh = dataclasses.replace(given, uv_origin="bottom-left")  # the only one that it knows
+        found, theirs = nt.tangents(mesh, method="area"), default(mesh, True)()
+        degrees = nt.analysis.angular_error(found[:, :3], theirs[:, :3])
+        rows.append([name, f"{degrees.max():.3f}", np.count_nonzero(degrees > 0.1)])
+    print_table(["area weights beside meshoptimizer's", "most degrees", "corners over 0.1"], rows)
 
 
 def against_meshoptimizer(cases: list[tuple[str, nt.Mesh]], meshopt: peers.Peer) -> None:
@@ -79,25 +161,28 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--meshoptimizer", type=Path, help="its shared library, 1.2 or later")
     parser.add_argument("--mikktspace", type=Path, help="the reference, as a shared library")
+    parser.add_argument("--library", type=Path, help="our C library, built as a shared one")
     parser.add_argument("--assets", type=Path, help="a folder of glTF and OBJ files to time too")
     options = parser.parse_args()
     meshopt = peers.meshoptimizer(options.meshoptimizer) if options.meshoptimizer else None
     print(nt.info(), end="\n\n")
 
-    mesh = meshes.torus(MILLION)
-    headline(mesh, meshopt, options.mikktspace)
+    mesh, quads = meshes.torus(MILLION), meshes.per_corner(meshes.torus(MILLION, quads=True))
+    layouts(mesh, quads, meshopt)
+    many_small()
+    headline(mesh, meshopt, options)
     if meshopt:
+        parts = list(meshes.large_parts(options.assets)) if options.assets else []
         cases = [("small", meshes.torus(10_000)), ("soup", meshes.soup(mesh))]
-        cases += [("shuffled faces", meshes.shuffled(mesh))]
-        cases += meshes.large_parts(options.assets) if options.assets else []
-        against_meshoptimizer(cases, meshopt)
+        against_meshoptimizer([*cases, ("shuffled faces", meshes.shuffled(mesh)), *parts], meshopt)
+        area_agreement([cases[0], ("torus", mesh), *parts], options.meshoptimizer)
     against_itself(
         [
             ("1M triangles, against 100,000", mesh, meshes.torus(MILLION // 10)),
             ("10M triangles, against 1M", meshes.torus(10 * MILLION), mesh),
             ("a fan of 200,000", meshes.fan(200_000), meshes.torus(200_000)),
             ("1M, a tenth collapsed", meshes.collapsed(mesh), mesh),
-            ("1M, as quads", meshes.torus(MILLION, quads=True), mesh),
+            ("1M, as quads with per-corner attributes", quads, mesh),
             ("1M, without normals", dataclasses.replace(mesh, normals=None), mesh),
         ]
     )

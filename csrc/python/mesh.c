@@ -36,6 +36,20 @@ NT_FUNCTION(average_tangents)
     return nt_leave(&call, nt_average_tangents(&mesh, out, &call.scratch));
 }
 
+/* From face sizes to face starts. */
+NT_FUNCTION(running_sums)
+{
+    const uint32_t *sizes;
+    uint32_t *starts, total = 0;
+    size_t count;
+    if (!nt_unpack(arguments, "u32 size >u32", &sizes, &count, &starts))
+        return NULL;
+    starts[0] = 0;
+    for (size_t i = 0; i < count; i++)
+        starts[i + 1] = total += sizes[i];
+    return Py_BuildValue("");
+}
+
 NT_FUNCTION(has_unit_normals)
 {
     nt_mesh mesh;
@@ -194,5 +208,6 @@ PyMethodDef nt_mesh_methods[] = {
     NT_METHOD(normals),     NT_METHOD(partial_derivatives), NT_METHOD(polyline_derivatives),
     NT_METHOD(triangulate), NT_METHOD(split_vertices),      NT_METHOD(first_equal_corners),
     NT_METHOD(islands),     NT_METHOD(pair_edges),          NT_METHOD(find_twins),
-    NT_METHOD(take_rows),   NT_METHOD(has_unit_normals),    {NULL, NULL, 0, NULL},
+    NT_METHOD(take_rows),   NT_METHOD(running_sums),        NT_METHOD(has_unit_normals),
+    {NULL, NULL, 0, NULL},
 };

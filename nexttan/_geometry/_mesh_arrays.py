@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar, get_args, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nexttan import _core
 from nexttan._base._checks import Floats, Indices, choice
 from nexttan._base._errors import InputError
 from nexttan._geometry import _mesh_checks
@@ -56,12 +57,12 @@ class MeshArrays:
         choice("uv_origin", uv_origin, get_args(UVOrigin))
         positions = _mesh_checks.attribute_values("positions", positions, 3)
         indices, face_sizes = _mesh_checks.faces(indices, face_sizes, len(positions))
-        counts = len(positions), len(indices)
-        uvs, uv_indices = _mesh_checks.attribute("uv", uvs, 2, uv_indices, *counts)
+        counts = _mesh_checks.MeshCounts(len(positions), len(indices))
+        uvs, uv_indices = _mesh_checks.attribute("uv", uvs, 2, uv_indices, counts)
         normals, normal_indices = _mesh_checks.attribute(
-            "normal", normals, 3, normal_indices, *counts
+            "normal", normals, 3, normal_indices, counts
         )
-        colors, color_indices = _mesh_checks.colors(colors, color_indices, *counts)
+        colors, color_indices = _mesh_checks.colors(colors, color_indices, counts)
         vars(self).update(
             positions=positions,
             indices=indices,
@@ -83,6 +84,10 @@ class MeshArrays:
         names = "uvs", "normals", "tangents", "colors"
         held = [name for name in names if getattr(self, name) is not None]
         return f"<Mesh: {', '.join([counts, *held])}>"
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        """Or Hypothesis and IPython would print every array."""
+        printer.text(repr(self))
 
     @property
     def vertex_count(self) -> int:
@@ -171,8 +176,8 @@ def core_mesh(mesh: MeshArrays) -> tuple[object, ...]:
 
 
 def _face_starts(sizes: Indices) -> Indices:
-    starts = np.zeros(len(sizes) + 1, np.uint32)
-    np.cumsum(sizes, dtype=np.uint32, out=starts[1:])
+    starts = np.empty(len(sizes) + 1, np.uint32)
+    _core.running_sums(sizes, len(sizes), starts)  # np.cumsum takes several times as long
     return starts
 
 

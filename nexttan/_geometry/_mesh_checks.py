@@ -1,5 +1,6 @@
 """Brings the many ways to lay out a mesh to one form, and names what is wrong with the rest."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,18 @@ from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_CORNERS, MAX_POLYGON_CORNERS
 
 
+class MeshCounts:
+    """The counts that attributes must match."""
+
+    def __init__(self, vertices: int, corners: int) -> None:
+        self.vertices, self.corners = vertices, corners
+
+    @functools.cached_property
+    def corners_in_order(self) -> Indices:
+        """One array for all that are per corner, which the core then reads only once."""
+        return np.arange(self.corners, dtype=np.uint32)
+
+
 def attribute_values(name: str, value: ArrayLike, width: int) -> Floats:
     """Finite, packed (n, width) float32."""
     values: Floats = finite(name, _table(name, value, width))
@@ -18,24 +31,19 @@ def attribute_values(name: str, value: ArrayLike, width: int) -> Floats:
 
 
 def attribute(
-    kind: str,
-    value: ArrayLike | None,
-    width: int,
-    indices: ArrayLike | None,
-    vertex_count: int,
-    corner_count: int,
+    kind: str, value: ArrayLike | None, width: int, indices: ArrayLike | None, counts: MeshCounts
 ) -> tuple[Floats | None, Indices | None]:
     """UVs or normals, and their own indices if they have any."""
     values = None if value is None else attribute_values(f"{kind}s", value, width)
-    return values, _own_indices(kind, values, indices, vertex_count, corner_count)
+    return values, _own_indices(kind, values, indices, counts)
 
 
 def colors(
-    value: ArrayLike | None, indices: ArrayLike | None, vertex_count: int, corner_count: int
+    value: ArrayLike | None, indices: ArrayLike | None, counts: MeshCounts
 ) -> tuple[Floats | None, Indices | None]:
     """RGBA, and its own indices. It need not be finite, since no geometry depends on it."""
     values = None if value is None else _rgba(real_array("colors", value))
-    return values, _own_indices("color", values, indices, vertex_count, corner_count)
+    return values, _own_indices("color", values, indices, counts)
 
 
 def _rgba(given: NDArray[Any]) -> Floats:
@@ -52,12 +60,9 @@ def _rgba(given: NDArray[Any]) -> Floats:
 
 
 def _own_indices(
-    kind: str,
-    values: Floats | None,
-    indices: ArrayLike | None,
-    vertex_count: int,
-    corner_count: int,
+    kind: str, values: Floats | None, indices: ArrayLike | None, counts: MeshCounts
 ) -> Indices | None:
+    vertex_count, corner_count = counts.vertices, counts.corners
     name, index_name = f"{kind}s", f"{kind}_indices"
     if values is None:
         if indices is not None:
@@ -75,7 +80,7 @@ def _own_indices(
         if indices != "corner":
             raise InputError(f'{index_name} is {indices!r}, but must be an array or "corner"')
         _require_per_corner(name, len(values), corner_count)
-        return np.arange(corner_count, dtype=np.uint32)
+        return counts.corners_in_order
     own = integers(index_name, indices)
     _require_per_corner(index_name, own.size, corner_count)
     return indices_into(index_name, own, name, len(values))
@@ -115,8 +120,10 @@ def faces(
             )
         if not 3 <= size <= MAX_POLYGON_CORNERS:
             raise InputError(f"indices has shape {given.shape}, but {_FACE_RULE}")
-        face_sizes = None if size == 3 else np.full(rows, size, np.uint32)
-    sizes = _face_sizes(face_sizes, "indices", given.size)
+        _require_within_limit("the mesh, cut into triangles,", 3 * rows * (size - 2))
+        sizes = None if size == 3 else np.full(rows, size, np.uint32)
+    else:
+        sizes = _face_sizes(face_sizes, "indices", given.size)
     return indices_into("indices", given, "positions", vertex_count), sizes
 
 

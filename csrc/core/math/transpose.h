@@ -21,9 +21,11 @@ NT_INLINE void nt_transpose_halves(__m256 *v)
 NT_INLINE __m128 nt_load_row(const float *values, int width, size_t row)
 {
     const float *at = values + (size_t)width * row;
-    return width == 2   ? _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(const void *)at))
-           : width == 3 ? _mm_maskload_ps(at, _mm_setr_epi32(-1, -1, -1, 0))
-                        : _mm_loadu_ps(at);
+    return width == 2 ? _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(const void *)at))
+           : width == 3
+               ? _mm_insert_ps(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(const void *)at)),
+                               _mm_load_ss(at + 2), 0x20)
+               : _mm_loadu_ps(at);
 }
 #endif
 

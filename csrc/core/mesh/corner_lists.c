@@ -19,8 +19,7 @@ NT_INLINE bool is_listed(const sort_job *job, bool filtered, size_t corner)
     return !filtered || !(job->triangle_flags[corner / 3] & job->skipped);
 }
 
-/* Places are found in one loop and filled in another. In a single loop, a processor that does not
- * let loads pass earlier stores would wait for each cursor before it read the next. */
+/* Places are found in one loop and filled in another, so that no store waits for its address. */
 NT_INLINE void visit(const sort_job *job, nt_range range, bool filtered, bool placing)
 {
     uint32_t *cursors = job->cursors[range.begin / job->stretch], *corners = job->corners;
@@ -32,6 +31,8 @@ NT_INLINE void visit(const sort_job *job, nt_range range, bool filtered, bool pl
         for (size_t i = 0; i < count; i++) {
             places[i] = cursors[vertices[i]];
             cursors[vertices[i]] = places[i] + is_listed(job, filtered, first + i);
+            if (placing)
+                NT_PREFETCH(corners + places[i] + 16);
         }
         for (size_t i = 0; placing && i < count; i++)
             if (is_listed(job, filtered, first + i))

@@ -76,6 +76,18 @@ static size_t base_before(const nt_mesh *mesh, size_t face)
     return nt_face_start(mesh, face);
 }
 
+/* Stores a face's triangles, given as offsets own[3 * count] from its first corner. */
+NT_INLINE void place_triangles(const nt_cut *cut, size_t triangle, size_t count,
+                               const uint16_t *own, size_t first, size_t *base)
+{
+    for (size_t end = triangle + count; triangle < end; triangle++, own += 3) {
+        if (triangle % NT_BLOCK == 0)
+            cut->bases[triangle / NT_BLOCK] = (uint32_t)(*base = first);
+        for (size_t k = 0; k < 3; k++)
+            cut->offsets[3 * triangle + k] = (uint16_t)(own[k] + first - *base);
+    }
+}
+
 static void cut_faces(void *context, nt_range range)
 {
     enum { R = NT_CUT_REPEAT };
@@ -89,16 +101,14 @@ static void cut_faces(void *context, nt_range range)
         size_t first = nt_face_start(&mesh, face), size = nt_face_size(&mesh, face);
         size_t triangle = nt_first_triangle(&mesh, face);
         uint16_t *out = job.cut.offsets + 3 * triangle;
-        const uint16_t *own = size == 3   ? whole
-                              : size == 4 ? halves[cuts_1_3(&mesh, job.rule, first)]
-                                          : out;
-        if (size > 4)
+        if (size == 3) {
+            place_triangles(&job.cut, triangle, 1, whole, first, &base);
+        } else if (size == 4) {
+            place_triangles(&job.cut, triangle, 2, halves[cuts_1_3(&mesh, job.rule, first)], first,
+                            &base);
+        } else {
             cut_polygon(&mesh, face, &job.rooms[range.worker], out);
-        for (size_t i = 0; i < 3 * (size - 2); i += 3, triangle++) {
-            if (triangle % NT_BLOCK == 0)
-                job.cut.bases[triangle / NT_BLOCK] = (uint32_t)(base = first);
-            for (size_t k = i; k < i + 3; k++)
-                out[k] = (uint16_t)(own[k] + first - base);
+            place_triangles(&job.cut, triangle, size - 2, out, first, &base);
         }
     }
 }

@@ -34,11 +34,13 @@ NT_INLINE const uint32_t *nt_span_values(const nt_cut *cut, const uint32_t *of_s
     NT_ASSERT(first % NT_CUT_SPAN == 0 && count <= NT_CUT_SPAN);
     if (cut->offsets == NULL)
         return of_source + first;
-    const volatile uint32_t *near = of_source + cut->bases[first / NT_CUT_SPAN]; /* no gather */
     const uint16_t *offsets = cut->offsets + first;
+    uint32_t base = cut->bases[first / NT_CUT_SPAN];
+    for (size_t i = 0; i < count; i++)
+        room[i] = base + offsets[i] % NT_CUT_REPEAT;
     for (size_t i = 0; i < count; i += 3)
         for (size_t k = i; k < i + 3; k++)
-            room[k] = near[offsets[k] & (NT_CUT_REPEAT - 1u)];
+            room[k] = of_source[room[k]];
     return room;
 }
 

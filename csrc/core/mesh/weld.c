@@ -1,14 +1,6 @@
 #include "mesh/weld.h"
 
-#include "runtime/atomic.h"
-
-enum { COPY_GRAIN = 1 << 16, LINK_GRAIN = 1 << 14 };
-
-typedef struct link_job {
-    nt_weld_job *weld;
-    uint32_t *latest; /* [positions.count]: 1 + the last corner there that was not linked, or 0 */
-    size_t unlinked;
-} link_job;
+enum { COPY_GRAIN = 1 << 16 };
 
 static void clear_range(void *words, nt_range range)
 {
@@ -19,37 +11,6 @@ static nt_status allocate_zeros(uint32_t **words, size_t count, nt_arena *scratc
 {
     NT_ALLOCATE(*words, count, scratch);
     nt_parallel_for(clear_range, *words, count, COPY_GRAIN);
-    return NT_OK;
-}
-
-/* Most corners repeat the last one with their position index, and need no hash to find it. */
-static void link_corners(void *context, nt_range range)
-{
-    link_job *job = context;
-    const nt_mesh mesh = *job->weld->mesh;
-    uint32_t *links = job->weld->links, *latest = job->latest;
-    size_t unlinked = 0;
-    for (uint32_t corner = (uint32_t)range.begin; corner < range.end; corner++) {
-        uint32_t *place = &latest[mesh.positions.indices[corner]];
-        uint32_t other = NT_ATOMIC_LOAD(uint32_t, place) - 1;
-        if (other == NT_NONE || !nt_corners_agree(&mesh.normals, 3, corner, other) ||
-            !nt_corners_agree(&mesh.uvs, 2, corner, other)) {
-            NT_ATOMIC_STORE(uint32_t, place, corner + 1);
-            other = corner;
-            unlinked++;
-        }
-        links[corner] = other;
-    }
-    nt_atomic_add(&job->unlinked, unlinked);
-}
-
-static nt_status link_repeats(nt_weld_job *weld, size_t *unlinked, nt_arena *scratch)
-{
-    link_job job = {weld, NULL, 0};
-    NT_TRY(allocate_zeros(&job.latest, weld->mesh->positions.count, scratch));
-    nt_parallel_for(link_corners, &job, weld->mesh->corner_count, LINK_GRAIN);
-    nt_free(scratch, job.latest);
-    *unlinked = job.unlinked;
     return NT_OK;
 }
 
@@ -76,22 +37,24 @@ static void number_corners(void *context, nt_range range)
 nt_status nt_weld(const nt_mesh *mesh, nt_vertices *out, nt_arena *scratch)
 {
     nt_assert_indices(mesh);
-    nt_weld_job job = {.mesh = mesh};
+    size_t hashed = 0, vertex_count = 0;
+    nt_weld_job job = {.mesh = mesh, .hashed = &hashed, .vertex_count = &vertex_count};
     job.by_corner = !nt_has_one_index(mesh) || mesh->positions.count > mesh->corner_count;
-    size_t items = job.by_corner ? mesh->corner_count : mesh->positions.count, hashed = items;
+    size_t items = job.by_corner ? mesh->corner_count : mesh->positions.count;
     while (items >> job.item_bits)
         job.item_bits++;
     NT_ALLOCATE(job.links, items, scratch);
     if (job.by_corner)
-        NT_TRY(link_repeats(&job, &hashed, scratch));
+        NT_TRY(allocate_zeros(&job.latest, mesh->positions.count, scratch));
+    nt_parallel_for(NT_DISPATCH(nt_hash_items), &job, items, NT_WELD_GRAIN);
+    nt_free(scratch, job.latest);
 
     /* A sparse table rarely collides. With about as many items as corners, most are duplicates. */
     job.table_size = nt_min_size(4 * hashed, mesh->corner_count + mesh->corner_count / 2) + 1;
     NT_ASSERT(job.table_size > hashed); /* so that every probe ends */
     NT_TRY(allocate_zeros(&job.table, job.table_size, scratch));
-    size_t workers = nt_worker_count(items, NT_WELD_GRAIN), vertex_count = 0;
+    size_t workers = nt_worker_count(items, NT_WELD_GRAIN);
     job.contended = workers > 1;
-    job.vertex_count = &vertex_count;
     nt_run_workers(NT_DISPATCH(nt_insert_items), &job, items, NT_WELD_GRAIN, workers);
     nt_free(scratch, job.table);
 

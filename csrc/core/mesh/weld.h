@@ -24,31 +24,14 @@ typedef struct nt_weld_job {
     int item_bits;
     bool contended;
     /* [items]: an equal item, at most two steps from the one that leads them all. That one holds
-     * NT_WELD_LEADER and its vertex. A corner that waits to be hashed holds its own number. */
+     * NT_WELD_LEADER and its vertex. Between the two kernels, that flag comes with a hash. */
     uint32_t *links;
-    size_t *vertex_count;
-    uint32_t *of_corner; /* [corner_count] */
+    uint32_t *latest; /* [positions.count], by corner: 1 + the last one hashed there, or 0 */
+    size_t *hashed, *vertex_count; /* added to atomically */
+    uint32_t *of_corner;           /* [corner_count] */
 } nt_weld_job;
 
-NT_INLINE bool nt_rows_agree(const nt_attribute *attribute, size_t width, size_t a, size_t b)
-{
-    if (attribute->values == NULL)
-        return true;
-    const float *first = attribute->values + a * width, *second = attribute->values + b * width;
-    if (memcmp(first, second, width * sizeof *first) == 0)
-        return true;
-    for (size_t k = 0; k < width; k++) /* -0 equals +0 */
-        if (first[k] != second[k])
-            return false;
-    return true;
-}
-
-NT_INLINE bool nt_corners_agree(const nt_attribute *attribute, size_t width, size_t a, size_t b)
-{
-    return attribute->values == NULL ||
-           nt_rows_agree(attribute, width, attribute->indices[a], attribute->indices[b]);
-}
-
+NT_DECLARE_KERNEL(nt_hash_items);
 NT_DECLARE_KERNEL(nt_insert_items);
 
 #endif

@@ -36,38 +36,73 @@ NT_INLINE uint32_t part_of(const nt_weld_job *job, uint32_t item)
     return job->mesh->parts[row_of(job, &job->mesh->positions, item)];
 }
 
-/* The items of the range that have no link yet, padded to whole blocks. */
-static size_t list_items(uint32_t *restrict items, const nt_weld_job *job, nt_range range)
+NT_INLINE bool rows_agree(const nt_attribute *attribute, size_t width, size_t a, size_t b)
 {
-    size_t count = 0;
-    for (uint32_t item = (uint32_t)range.begin; item < range.end; item++) {
-        items[count] = item;
-        count += !job->by_corner || job->links[item] == item;
-    }
-    for (size_t i = count; i % NT_BLOCK; i++)
-        items[i] = items[0];
-    return count;
-}
-
-static void hash_items(uint32_t *hashes, const nt_weld_job *job, const uint32_t *items,
-                       size_t count)
-{
-    for (size_t first = 0; first < count; first += NT_BLOCK, hashes += NT_BLOCK) {
-        memset(hashes, 0, NT_BLOCK * sizeof *hashes);
-        for (size_t lane = 0; job->mesh->parts && lane < NT_BLOCK; lane++)
-            hashes[lane] = mix(0, part_of(job, items[first + lane]));
-        stir(hashes, job, &job->mesh->uvs, 2, items + first);
-        stir(hashes, job, &job->mesh->normals, 3, items + first);
-        stir(hashes, job, &job->mesh->positions, 3, items + first);
-    }
-    memset(hashes, 0, LOOKAHEAD * sizeof *hashes);
+    if (attribute->values == NULL)
+        return true;
+    const float *first = attribute->values + a * width, *second = attribute->values + b * width;
+    if (memcmp(first, second, width * sizeof *first) == 0)
+        return true;
+    for (size_t k = 0; k < width; k++) /* -0 equals +0 */
+        if (first[k] != second[k])
+            return false;
+    return true;
 }
 
 NT_INLINE bool agree(const nt_weld_job *job, const nt_attribute *attribute, size_t width,
                      uint32_t a, uint32_t b)
 {
-    return job->by_corner ? nt_corners_agree(attribute, width, a, b)
-                          : nt_rows_agree(attribute, width, a, b);
+    return attribute->values == NULL ||
+           rows_agree(attribute, width, row_of(job, attribute, a), row_of(job, attribute, b));
+}
+
+/* Most corners repeat the last one that had their position index, and need no hash to find it.
+ * Lists the others in items[], and returns how many they are. */
+NT_INLINE size_t link_repeats(uint32_t *restrict items, const nt_weld_job *job, nt_range range)
+{
+    const nt_mesh mesh = *job->mesh;
+    size_t count = 0;
+    for (uint32_t corner = (uint32_t)range.begin; corner < range.end; corner++) {
+        uint32_t *place = &job->latest[mesh.positions.indices[corner]];
+        uint32_t other = NT_ATOMIC_LOAD(uint32_t, place) - 1;
+        if (other != NT_NONE && agree(job, &mesh.normals, 3, corner, other) &&
+            agree(job, &mesh.uvs, 2, corner, other)) {
+            job->links[corner] = other;
+        } else {
+            NT_ATOMIC_STORE(uint32_t, place, corner + 1);
+            items[count++] = corner;
+        }
+    }
+    return count;
+}
+
+static void hash_block(const nt_weld_job *job, uint32_t *items, size_t count)
+{
+    uint32_t hashes[NT_BLOCK] = {0};
+    for (size_t lane = count; lane < NT_BLOCK; lane++)
+        items[lane] = items[0];
+    for (size_t lane = 0; job->mesh->parts && lane < NT_BLOCK; lane++)
+        hashes[lane] = mix(0, part_of(job, items[lane]));
+    stir(hashes, job, &job->mesh->uvs, 2, items);
+    stir(hashes, job, &job->mesh->normals, 3, items);
+    stir(hashes, job, &job->mesh->positions, 3, items);
+    for (size_t lane = 0; lane < count; lane++)
+        job->links[items[lane]] = NT_WELD_LEADER | hashes[lane] >> 1;
+}
+
+void NT_KERNEL(nt_hash_items)(void *context, nt_range range)
+{
+    const nt_weld_job job = *(nt_weld_job *)context;
+    uint32_t items[NT_WELD_GRAIN];
+    size_t count = 0;
+    if (job.by_corner)
+        count = link_repeats(items, &job, range);
+    else
+        for (; count < range.end - range.begin; count++)
+            items[count] = (uint32_t)(range.begin + count);
+    for (size_t first = 0; first < count; first += NT_BLOCK)
+        hash_block(&job, items + first, nt_min_size(NT_BLOCK, count - first));
+    nt_atomic_add(job.hashed, count);
 }
 
 NT_INLINE bool are_one_vertex(const nt_weld_job *job, uint32_t a, uint32_t b)
@@ -107,8 +142,13 @@ void NT_KERNEL(nt_insert_items)(void *context, nt_range range)
 {
     const nt_weld_job job = *(nt_weld_job *)context;
     uint32_t items[NT_WELD_GRAIN], hashes[NT_WELD_GRAIN + LOOKAHEAD], leading = 0;
-    size_t count = list_items(items, &job, range);
-    hash_items(hashes, &job, items, count);
+    size_t count = 0;
+    for (uint32_t item = (uint32_t)range.begin; item < range.end; item++) {
+        uint32_t link = job.links[item];
+        items[count] = item, hashes[count] = link << 1;
+        count += (link & NT_WELD_LEADER) != 0;
+    }
+    memset(hashes + count, 0, LOOKAHEAD * sizeof *hashes);
 
     for (size_t i = 0; i < count; i++) {
         NT_PREFETCH(&job.table[home_slot(&job, hashes[i + LOOKAHEAD])]);

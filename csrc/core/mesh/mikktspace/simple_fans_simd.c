@@ -1,8 +1,9 @@
 /* Rules 3 to 5 for the common vertex: a few sound triangles of one sign that chain into one fan, no
  * two of them opposed. Lanes are vertices. Those that fail any test are left as they were. */
+#include "math/transpose.h"
 #include "mesh/mikktspace/state.h"
 
-enum { LANES = 32, MAX_VALENCE = 12 };
+enum { LANES = NT_BLOCK, MAX_VALENCE = 12 };
 
 typedef uint32_t words[LANES];
 
@@ -11,10 +12,11 @@ typedef uint32_t words[LANES];
 typedef struct vertex_block {
     words corners[MAX_VALENCE], next[MAX_VALENCE], previous[MAX_VALENCE];
     record *records[MAX_VALENCE][LANES]; /* in the channel being summed */
-    words valence;                       /* 0 for those that have too many */
-    words reached[MAX_VALENCE], goal;    /* the goal is every corner, or 0, which none can meet */
+    words normal_rows;
+    words valence;                    /* 0 for those that have too many */
+    words reached[MAX_VALENCE], goal; /* the goal is every corner, or 0, which none can meet */
     words tags, simple;
-    float sums[LANES][4];
+    nt_lanes sums[4];
     uint32_t depth;
 } vertex_block;
 
@@ -50,32 +52,58 @@ static void load_corners(vertex_block *restrict block, const nt_mikk *mikk, size
         }
 }
 
-static void find_records(vertex_block *restrict block, const nt_mikk *restrict mikk, int channel)
+static void point_at(vertex_block *restrict block, record *records)
 {
-    record *records = mikk->records[channel];
-    if (channel != TANGENT || mikk->cut.offsets == NULL)
-        for (uint32_t k = 0; k < block->depth; k++)
-            for (size_t lane = 0; lane < LANES; lane++)
-                block->records[k][lane] = records + block->corners[k][lane];
-    else
-        for (uint32_t k = 0; k < block->depth; k++)
-            for (size_t lane = 0; lane < LANES; lane++)
-                block->records[k][lane] = record_of(mikk, TANGENT, block->corners[k][lane]);
-}
-
-/* Turns the next and previous corners into their vertices. */
-static void find_neighbours(vertex_block *restrict block, const nt_mikk *restrict mikk)
-{
-    if (mikk->cut.offsets)
-        for (uint32_t k = 0; k < block->depth; k++)
-            for (size_t lane = 0; lane < LANES; lane++) {
-                block->next[k][lane] = source_of(mikk, block->next[k][lane]);
-                block->previous[k][lane] = source_of(mikk, block->previous[k][lane]);
-            }
-    look_up(block->next, block->depth, mikk->vertices.of_corner);
     for (uint32_t k = 0; k < block->depth; k++)
         for (size_t lane = 0; lane < LANES; lane++)
-            NT_PREFETCH(block->records[k][lane]);
+            block->records[k][lane] = records + block->corners[k][lane];
+}
+
+NT_INLINE void look_up_offsets(uint32_t *restrict row, const volatile uint16_t *offsets)
+{
+    for (size_t lane = 0; lane < LANES; lane += 4)
+        for (size_t i = lane; i < lane + 4; i++)
+            row[i] = offsets[row[i]];
+}
+
+/* source_of for the next and previous corners, and record_of for the vertex's own. */
+static void follow_cut(vertex_block *restrict block, const nt_mikk *mikk)
+{
+    const nt_cut cut = mikk->cut;
+    record *const homes[2] = {mikk->records[TANGENT], mikk->repeats};
+    for (uint32_t k = 0; k < block->depth; k++) {
+        words bases, own, places;
+        for (size_t lane = 0; lane < LANES; lane++)
+            bases[lane] = (own[lane] = block->corners[k][lane]) / NT_CUT_SPAN;
+        look_up(&bases, 1, cut.bases);
+        look_up_offsets(own, cut.offsets);
+        look_up_offsets(block->next[k], cut.offsets);
+        look_up_offsets(block->previous[k], cut.offsets);
+        for (size_t lane = 0; lane < LANES; lane++) {
+            block->next[k][lane] = bases[lane] + block->next[k][lane] % NT_CUT_REPEAT;
+            block->previous[k][lane] = bases[lane] + block->previous[k][lane] % NT_CUT_REPEAT;
+            uint32_t repeat = repeat_of(&cut, block->corners[k][lane]);
+            places[lane] = own[lane] & NT_CUT_REPEAT ? repeat : bases[lane] + own[lane];
+        }
+        for (size_t lane = 0; lane < LANES; lane++)
+            block->records[k][lane] =
+                (own[lane] & NT_CUT_REPEAT ? homes[1] : homes[0]) + places[lane];
+    }
+}
+
+/* Finds the tangent records, and turns the next and previous corners into their vertices. */
+static void locate_corners(vertex_block *restrict block, const nt_mikk *mikk)
+{
+    if (mikk->cut.offsets)
+        follow_cut(block, mikk);
+    else
+        point_at(block, mikk->records[TANGENT]);
+    const nt_attribute normals = mikk->mesh->normals;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        block->normal_rows[lane] = normals.indices[source_of(mikk, block->corners[0][lane])];
+        NT_PREFETCH(normals.values + 3 * (size_t)block->normal_rows[lane]);
+    }
+    look_up(block->next, block->depth, mikk->vertices.of_corner);
     look_up(block->previous, block->depth, mikk->vertices.of_corner);
 }
 
@@ -90,6 +118,8 @@ static void find_successors(vertex_block *restrict block)
 
     for (uint32_t i = 0; i < block->depth; i++) {
         words found = {0};
+        for (size_t lane = 0; lane < LANES; lane++) /* spread out, they arrive during the proof */
+            NT_PREFETCH(block->records[i][lane]);
         for (uint32_t j = 0, bit = 1; j < block->depth; j++, bit <<= 1)
             for (size_t lane = 0; lane < LANES; lane++)
                 found[lane] |= nt_bits_if(block->next[i][lane] == block->previous[j][lane], bit);
@@ -136,7 +166,7 @@ static void sum_terms(vertex_block *restrict block)
             tags[i] |= nt_float_bits(terms[i]);
         }
     }
-    memcpy(block->sums, sums, sizeof sums);
+    nt_load_block(block->sums, 4, (nt_rows){(const char *)sums, sizeof(record)}, 0, LANES);
     for (size_t lane = 0; lane < LANES; lane++)
         block->tags[lane] = tags[4 * lane + 3];
 }
@@ -144,34 +174,33 @@ static void sum_terms(vertex_block *restrict block)
 NT_INLINE void finish_sums(vertex_block *restrict block, int channel)
 {
     for (size_t lane = 0; lane < LANES; lane++) {
-        nt_store(block->sums[lane], finish_sum(channel, nt_load(block->sums[lane])));
-        block->sums[lane][3] = nt_pick(block->tags[lane] & TAG_POSITIVE, 1, -1);
+        nt_set_lane(block->sums, lane, finish_sum(channel, nt_get_lane(block->sums, lane)));
+        block->sums[3][lane] = nt_pick(block->tags[lane] & TAG_POSITIVE, 1, -1);
     }
 }
 
 /* The general routine also notes what needs repair, so an unusable tangent is left to it. */
 static void check_tangents(vertex_block *restrict block, const nt_mikk *mikk)
 {
-    float normals[LANES][3];
-    for (size_t lane = 0; lane < LANES; lane++)
-        nt_store(normals[lane], nt_normal(mikk->mesh, source_of(mikk, block->corners[0][lane])));
+    NT_ALIGNED nt_lanes normals[3];
+    nt_rows_to_lanes(normals, 3, mikk->mesh->normals.values, block->normal_rows, 1);
     bool only_opposites_part = mikk->options.split_cosine == -1;
     for (size_t lane = 0; lane < LANES; lane++) {
-        const float *sum = block->sums[lane];
         uint32_t tags = block->tags[lane];
         bool one_sign = (tags & (TAG_POSITIVE | TAG_NEGATIVE)) != (TAG_POSITIVE | TAG_NEGATIVE);
-        block->simple[lane] &= (int)only_opposites_part & one_sign & !may_part(tags) &
-                               !(tags & TAG_LOOSE) &
-                               nt_is_usable(nt_load(sum), nt_load(normals[lane]));
+        block->simple[lane] &=
+            (int)only_opposites_part & one_sign & !may_part(tags) & !(tags & TAG_LOOSE) &
+            nt_is_usable(nt_get_lane(block->sums, lane), nt_get_lane(normals, lane));
     }
 }
 
-static void store_frames(const vertex_block *restrict block)
+static void store_frames(vertex_block *restrict block)
 {
+    NT_ALIGNED record frames[LANES];
+    nt_lanes_to_rows((float *)frames, 1, block->sums);
     for (size_t lane = 0; lane < LANES; lane++)
         if (block->simple[lane]) {
-            record frame;
-            memcpy(&frame, block->sums[lane], sizeof frame);
+            record frame = frames[lane];
             for (size_t k = 0, depth = block->depth; k < depth; k++)
                 *block->records[k][lane] = frame;
         }
@@ -199,8 +228,7 @@ void NT_KERNEL(nt_average_simple_fans)(void *context, nt_range range)
     for (size_t first = range.begin; first < range.end; first += LANES) {
         size_t count = nt_min_size(LANES, range.end - first);
         load_corners(&block, mikk, first, count);
-        find_records(&block, mikk, TANGENT);
-        find_neighbours(&block, mikk);
+        locate_corners(&block, mikk);
         find_successors(&block);
         check_chains(&block);
         sum_terms(&block);
@@ -208,7 +236,7 @@ void NT_KERNEL(nt_average_simple_fans)(void *context, nt_range range)
         check_tangents(&block, mikk);
         store_frames(&block);
         for (int channel = BITANGENT; channel < mikk->channels; channel++) {
-            find_records(&block, mikk, channel);
+            point_at(&block, mikk->records[channel]);
             sum_terms(&block);
             finish_sums(&block, channel);
             store_frames(&block);

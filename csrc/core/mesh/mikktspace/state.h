@@ -81,12 +81,17 @@ NT_INLINE uint32_t vertex_of(const nt_mikk *mikk, size_t corner)
     return mikk->vertices.of_corner[source_of(mikk, corner)];
 }
 
+NT_INLINE uint32_t repeat_of(const nt_cut *cut, uint32_t corner)
+{
+    return nt_bits_if(cut->has_polygons, corner) | nt_bits_if(!cut->has_polygons, corner / 3);
+}
+
 NT_INLINE record *record_of(const nt_mikk *mikk, int channel, uint32_t corner)
 {
     if (channel != TANGENT || mikk->cut.offsets == NULL)
         return &mikk->records[channel][corner];
     record *own = &mikk->records[TANGENT][source_of(mikk, corner)];
-    record *spare = &mikk->repeats[mikk->cut.has_polygons ? corner : corner / 3];
+    record *spare = &mikk->repeats[repeat_of(&mikk->cut, corner)];
     return mikk->cut.offsets[corner] & NT_CUT_REPEAT ? spare : own;
 }
 

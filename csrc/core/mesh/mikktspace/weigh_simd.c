@@ -46,6 +46,31 @@ static void load_triangles(triangle_block *restrict block, const nt_mesh *mesh, 
         nt_rows_to_lanes(block->uvs[k], 2, mesh->uvs.values, rows + k, 3);
 }
 
+/* Asks for a third of what the next block will load, so that it arrives during the arithmetic. */
+NT_INLINE void prefetch_attribute(const nt_attribute *attribute, size_t width, size_t source)
+{
+    NT_PREFETCH(attribute->indices + source + NT_CUT_SPAN);
+    for (size_t i = source; i < source + NT_BLOCK; i += 4)
+        NT_PREFETCH(attribute->values + width * attribute->indices[i]);
+}
+
+static void prefetch_triangles(const nt_mesh *mesh, const nt_cut *cut, size_t first, int k)
+{
+    size_t next = first + NT_BLOCK;
+    if (next >= cut->triangle_count)
+        return;
+    size_t source = nt_source(cut, (uint32_t)(3 * next)) + (size_t)k * NT_BLOCK;
+    if (source + NT_BLOCK + NT_CUT_SPAN > mesh->corner_count)
+        return;
+    for (size_t i = 16; i < NT_BLOCK; i += 16) {
+        NT_PREFETCH(mesh->positions.indices + source + NT_CUT_SPAN + i);
+        NT_PREFETCH(mesh->normals.indices + source + NT_CUT_SPAN + i);
+    }
+    prefetch_attribute(&mesh->positions, 3, source);
+    prefetch_attribute(&mesh->normals, 3, source);
+    prefetch_attribute(&mesh->uvs, 2, source);
+}
+
 NT_INLINE nt_uv uv_of(nt_lanes *uvs, size_t lane, float v_sign)
 {
     return (nt_uv){uvs[0][lane], v_sign * uvs[1][lane]};
@@ -121,9 +146,11 @@ static void find_weights(float *restrict weights, triangle_block *restrict block
     find_unit_factors(back_factors, back);
     find_unit_factors(ahead_factors, ahead);
     for (size_t lane = 0; lane < NT_BLOCK; lane++)
-        weights[lane] = nt_clamp(nt_dot(nt_scale(back_factors[lane], nt_get_lane(back, lane)),
-                                        nt_scale(ahead_factors[lane], nt_get_lane(ahead, lane))),
-                                 -1, 1);
+        weights[lane] = nt_max(nt_dot(nt_scale(back_factors[lane], nt_get_lane(back, lane)),
+                                      nt_scale(ahead_factors[lane], nt_get_lane(ahead, lane))),
+                               -1);
+    for (size_t lane = 0; lane < NT_BLOCK; lane++) /* apart, each half of the clamp is one step */
+        weights[lane] = nt_min(weights[lane], 1);
     for (size_t lane = 0; lane < NT_BLOCK; lane++)
         weights[lane] = nt_acos(weights[lane]);
     if (by_area)
@@ -195,16 +222,23 @@ static void transpose_terms(record *restrict terms, corner_block *restrict corne
     nt_lanes_to_rows((float *)(terms + k), 3, corners->terms);
 }
 
-static void store_terms(const nt_mikk *shared, int channel, const record *restrict terms,
+static void store_terms(const nt_mikk *mikk, int channel, const record *restrict terms,
                         size_t first, size_t count)
 {
-    const nt_mikk mikk = {
-        .cut = shared->cut, .repeats = shared->repeats, .records = {shared->records[TANGENT]}};
-    if (channel != TANGENT || mikk.cut.offsets == NULL)
-        memcpy(shared->records[channel] + 3 * first, terms, 3 * count * sizeof *terms);
-    else
-        for (uint32_t i = 0; i < 3 * count; i++)
-            *record_of(&mikk, TANGENT, (uint32_t)(3 * first) + i) = terms[i];
+    const nt_cut cut = mikk->cut;
+    if (channel != TANGENT || cut.offsets == NULL) {
+        memcpy(mikk->records[channel] + 3 * first, terms, 3 * count * sizeof *terms);
+        return;
+    }
+    /* record_of, for a span */
+    record *own = mikk->records[TANGENT] + cut.bases[first / NT_BLOCK], *repeats = mikk->repeats;
+    for (uint32_t corner = (uint32_t)(3 * first); corner < 3 * (first + count); corner += 3) {
+        record *spare = repeats + repeat_of(&cut, corner);
+        for (size_t k = 0; k < 3; k++, spare += cut.has_polygons) {
+            size_t offset = cut.offsets[corner + k];
+            *(offset & NT_CUT_REPEAT ? spare : own + offset) = *terms++;
+        }
+    }
 }
 
 static uint32_t store_kinds(uint8_t *restrict kinds, const triangle_block *block, size_t count)
@@ -233,6 +267,7 @@ void NT_KERNEL(nt_weigh_corners)(void *context, nt_range range)
             for (size_t i = (size_t)k * count; i < (size_t)(k + 1) * count; i += 4)
                 NT_PREFETCH(record_of(mikk, TANGENT, (uint32_t)(3 * first + i)));
             weigh_tangents(&corners, &block, k, mikk->options.by_area);
+            prefetch_triangles(mikk->mesh, &mikk->cut, first, k);
             tag_terms(&corners, &block, k);
             transpose_terms(terms[TANGENT], &corners, k);
             if (mikk->channels == 1)
@@ -277,6 +312,7 @@ void NT_KERNEL(nt_sum_corners)(void *context, nt_range range)
         load_triangles(&block, &job->mesh, &plan->cut, first, count);
         classify_triangles(&block, job->mesh.v_down);
         for (int k = 0; k < 3; k++) {
+            prefetch_triangles(&job->mesh, &plan->cut, first, k);
             weigh_tangents(&corners, &block, k, plan->options.by_area);
             transpose_terms(terms, &corners, k);
         }
