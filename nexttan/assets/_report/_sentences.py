@@ -7,7 +7,7 @@ SENTENCES = {
     ),
     "transform-mirrored": (
         "Mirrored part",
-        "A part is mirrored by its node, and this engine then lights its bumps from the wrong side.",
+        "A part is mirrored by its node, so this engine lights its bumps from the wrong side.",
     ),
     "normal-against-winding": (
         "Faces inside out",
