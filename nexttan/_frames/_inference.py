@@ -24,6 +24,7 @@ from nexttan._frames._weighing import (
     frame_lead,
     lead_of,
     quick_lead,
+    shows_bumps,
 )
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._mesh_arrays import QuadRule
@@ -42,6 +43,7 @@ _WITHOUT_FIT = 0.5
 #: What a reading must make up for because it is rare, in points.
 _SWAP_COST, _HOLLOW_COST, _BOTH_INVERTED_COST = 0.5, 1.0, 2.0
 
+_COMMON = ORIENTATIONS[:4]
 _SAME = 0.25  # degrees between readings that no evidence can part
 _STRONG_TILT, _NO_BETTER = 8, 0.85
 _MOST_INWARD = 0.1  # of the texels; a map in object space has about half
@@ -156,7 +158,8 @@ def infer(evidence: Evidence) -> FrameInference:
     if best != stated:
         lead = (frame_lead if oriented == stated else lead_of)(evidence, best, stated)
         found = _result(evidence, "other", best, max(lead.points, 1), _reason(evidence, lead))
-        return replace(found, is_guess=over_dents.points < 1 and best.axes != stated.axes)
+        is_told = over_dents.points >= 1 and shows_bumps(evidence, oriented)
+        return replace(found, is_guess=best.axes != stated.axes and not is_told)
     lead = lead_of(evidence, stated, _flipped(stated))
     if lead.points >= 1:
         return _result(evidence, "stated", stated, lead.points, _reason(evidence, lead))
@@ -203,6 +206,7 @@ def _best_axes(evidence: Evidence) -> Reading:
     follows_uvs = axes_along_uvs(evidence, stated) == stated.axes
     frames = [stated] if follows_uvs else [along_uvs(stated), stated]
     readings = [frame._replace(axes=axes) for frame in frames for axes in ORIENTATIONS]
+    readings = [r for r in readings if r.axes in _COMMON or shows_bumps(evidence, r)]
     best = stated
     for _ in range(2):  # a half-right reading may lead the stated one by as much as the right one
         margins = {
@@ -219,8 +223,7 @@ def _best_axes(evidence: Evidence) -> Reading:
 
 def _cost(reading: Reading, stated: Reading) -> float:
     """Of two that shade alike, the one that changes less wins, and tangents yield before texels."""
-    is_hollow = ORIENTATIONS.index(reading.axes) >= 4
-    rarity = _HOLLOW_COST * is_hollow + _SWAP_COST * is_swapped(reading.axes)
+    rarity = _HOLLOW_COST * (reading.axes not in _COMMON) + _SWAP_COST * is_swapped(reading.axes)
     if reading.axes == hollowed(stated.axes):
         rarity = _BOTH_INVERTED_COST
     changes = (reading.axes != stated.axes) + (reading.tangents != stated.tangents) / 2

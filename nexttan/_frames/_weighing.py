@@ -18,6 +18,8 @@ _FIT_RATIO, _FRAME_RATIO, _LEAN_GAP = 1.25, 1.15, 0.2
 _CURL_POINTS, _BORDER_POINTS = 2.0, 2.5
 
 _ROUNDING = 0.1  # degrees of misfit that 8 bits leave
+_FAINT_TILTS = 0.4, 0.6  # degrees: rounding alone tilts a flat map by 0.3, and can mimic a lean
+_CLEAR_LEAN = 0.17  # a high mesh that bulges far from the low one leans up to 0.15 the wrong way
 _UNANIMOUS = 0.6  # the lead in patches of the mesh, on a scale from -1 to 1
 _ALIKE = 0.2  # of the map's tilt, between tangents that point the same way
 
@@ -49,7 +51,8 @@ def quick_lead(evidence: Evidence, a: Reading, b: Reading) -> Lead:
     curl = _CURL_POINTS * (_curl_agrees(evidence, a) - _curl_agrees(evidence, b))
     if not evidence.is_baked:
         return Lead(0, 0, 0, curl)
-    lean = (evidence.lean(a) - evidence.lean(b)) / _LEAN_GAP
+    trust = float(np.interp(evidence.tilt, _FAINT_TILTS, (0, 1)))
+    lean = trust * (evidence.lean(a) - evidence.lean(b)) / _LEAN_GAP
     return Lead(0, lean, _border_points(evidence, a, b), curl)
 
 
@@ -57,6 +60,14 @@ def frame_lead(evidence: Evidence, a: Reading, b: Reading) -> Lead:
     """Bases, tangents and quads differ too little for anything but a unanimous fit to tell."""
     is_unanimous = _unanimity(evidence, a, b) >= _UNANIMOUS
     return Lead(math.log(_ratio(evidence, a, b), _FRAME_RATIO) * is_unanimous, 0, 0, 0)
+
+
+def shows_bumps(evidence: Evidence, reading: Reading) -> bool:
+    """Whether anything but the fit, which a distant high mesh misleads, tells them from dents."""
+    if not evidence.is_baked:
+        return False
+    lead = quick_lead(evidence, reading, reading._replace(axes=hollowed(reading.axes)))
+    return lead.borders >= 1 or (lead.lean >= 1 and evidence.lean(reading) >= _CLEAR_LEAN)
 
 
 def along_uvs(reading: Reading) -> Reading:

@@ -69,6 +69,18 @@ def test_the_bevels_of_a_prop_with_hard_edges_show_red_and_green(axes):
     assert told(stored_as(normals, axes), HARD_CUBE) == (verdict, Reading(axes=axes))
 
 
+@pytest.mark.parametrize("rise", [0, 0.1])
+def test_a_high_mesh_that_bulges_far_from_the_low_one_is_not_taken_for_dents(rise):
+    ball = shapes.sphere(128, 64)
+    radii = 1.4 + rise * np.prod(np.sin(5 * ball.positions + 1), axis=1, keepdims=True)
+    high = nt.Mesh(ball.positions * radii, ball.indices)
+    normals = in_8_bits(nt.bake(SMOOTH_CUBE, high, 256, front=1, back=1).normals)
+    assert told(normals, SMOOTH_CUBE) == ("stated" if rise else "undecided", Reading())
+    if rise:
+        found = nt.infer_frame(stored_as(normals, "x,-y"), SMOOTH_CUBE)
+        assert (found.best, found.is_guess) == (Reading(axes="x,-y"), True)
+
+
 def test_the_cut_of_twisted_quads_is_found():
     low, high = shapes.wave(5, 5, height=0.2, quads=True), shapes.wave(60, 60, height=0.2)
     for rule, other in (("fixed", "shortest"), ("shortest", "fixed")):

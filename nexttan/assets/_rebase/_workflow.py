@@ -64,6 +64,7 @@ def rebase_asset(
     dither: bool = False,
     max_tilt: float | None = None,
     mips: bool = True,
+    compression: str | None = None,
     input_channels: Channels | None = None,
     input_signed: bool | None = None,
     allow_outside: bool = False,
@@ -119,6 +120,8 @@ def rebase_asset(
         Bring steeper normals back to this many degrees.
     mips : bool
         Whether a format that can hold a mip chain gets one.
+    compression : str, optional
+        The block format of a new DDS or KTX2 file, such as "bc7" or "none".
     allow_outside : bool
         Read files that lie outside the asset's folder.
     max_bytes : int
@@ -150,7 +153,9 @@ def rebase_asset(
     before = MapFrame(from_target, from_space, from_tangents, from_quads, from_axes, "from_")
     after = MapFrame(target or from_target, space, tangents, quads or from_quads, axes)
     change = Change(before, after, onto is not None, tile, padding, tolerance)
-    storage = Storage(bits, channels, green or after.green, bool(signed), dither, max_tilt, mips)
+    storage = Storage(
+        bits, channels, green or after.green, bool(signed), dither, max_tilt, mips, compression
+    )
     limits = ReadLimits(max_bytes, allow_outside)
     rebaser = Rebaser(change, limits, storage, signed, from_green, input_channels, input_signed)
     is_green_down(from_green or "up"), is_green_down(storage.green)
@@ -162,6 +167,7 @@ def rebase_asset(
     for_output(destination, dict.fromkeys((*WRITTEN_SUFFIXES, *scenes)))
     if is_asset := suffix_of(destination) in scenes:
         unfit = {"channels": channels, "signed": signed, "32 bits": bits == 32}
+        unfit |= {"compression": compression}
         unfit |= {"a UDIM tile": tile is not None}
         states_green = SCENE_FORMATS[suffix_of(destination)].states_green
         unfit |= {"green down": green == "down" and states_green}

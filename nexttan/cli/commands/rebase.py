@@ -26,6 +26,7 @@ from nexttan.cli._options import (
 from nexttan.cli.commands._frame_options import TANGENTS_HELP, add_tile_option
 from nexttan.cli.commands._map_options import (
     GREENS,
+    add_compression_option,
     add_input_options,
     add_storage_options,
     input_options,
@@ -64,6 +65,7 @@ def register(subparsers: Subparsers) -> None:
     )
     add_input_options(parser)
     add_storage_options(parser, like_input=True)
+    add_compression_option(parser)
     parser.set_defaults(run=run)
 
 
@@ -103,7 +105,9 @@ def _add_frame_options(group: Any) -> None:
 def run(arguments: argparse.Namespace) -> int:
     for name in arguments.inputs:  # or else MESH MAP would be taken for a batch
         refuse_image(name)
-    options = picked(arguments, *_SINGLE, *_PAIRED, *(f"from_{name}" for name in _PAIRED))
+    options = picked(
+        arguments, "compression", *_SINGLE, *_PAIRED, *(f"from_{name}" for name in _PAIRED)
+    )
     function = partial(
         rebase_asset, **options, **input_options(arguments), **storage_options(arguments)
     )

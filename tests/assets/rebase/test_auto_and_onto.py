@@ -106,3 +106,12 @@ def test_a_format_that_states_no_green_gets_the_targets():
     report = rebase_asset("a.fbx", "b.fbx", normal_map="n.png", target="unreal")
     assert report.maps[0].image.green == "down"
     assert angular_error(map_of("b.fbx"), [0, -0.6, 0.8]).max() < 1
+
+
+def test_a_new_texture_file_takes_a_compression():
+    nt.write_mesh("a.obj", SMOOTH_CUBE)
+    nt.write_normal_map("n.png", cube_map("vertex"))
+    line = "rebase a.obj --map n.png --from godot --to blender --compression none -o out.ktx2"
+    assert main(line.split()) == 0
+    assert texture_map(nt.Texture("out", Path("out.ktx2"))).compression == "none"
+    assert error(nt.read_normal_map("out.ktx2"), cube_map()) < 1.5
