@@ -20,6 +20,7 @@ from nexttan._maps._resizing import resize
 _REGION = 64  # points, which is a node of their tree
 _PULL, _STEPS = 0.001, 20
 _FAINT_LEAN = 2e-4  # a tilt times a lean, in radians, that rounding can explain
+_BLACK = -0.5  # it decodes to -0.58 in each component
 _FLAT = np.array([0, 0, 1], np.float32)
 
 
@@ -70,8 +71,10 @@ class Evidence:
 
     @cached_property
     def inward_share(self) -> float:
-        """How much of the map points into its surface."""
-        return _mean(np.less(self._texels_at(self.samples.grid.points)[:, 2], 0).astype(np.float32))
+        """How much of the map points into its surface. A baker's black background does not."""
+        texels = self._texels_at(self.samples.grid.points)
+        is_inward = (texels[:, 2] < 0) & (texels.max(axis=1) > _BLACK)
+        return _mean(is_inward.astype(np.float32))
 
     def misfit(self, reading: Reading) -> float:
         """The mean angle by which its normals miss those of the nearest real surface."""
