@@ -16,6 +16,7 @@ from nexttan._maps._texels import Channels
 from nexttan.assets._maps._files import (
     MapReport,
     carried,
+    doubts,
     read_grey,
     read_source,
     recompression,
@@ -118,8 +119,8 @@ def blend_maps(
     gain = number("detail_strength", detail_strength)
     choice("method", method, get_args(BlendMethod))
     file, stored = read_source(source, limits, input_channels, input_signed, only_normal_maps)
-    along, (height, width) = carried(file, destination), stored.texels.shape[:2]
-    along = along[0], along[1] + recompression(stored, source, destination, compression)
+    (original, notes), (height, width) = carried(file, destination), stored.texels.shape[:2]
+    notes += recompression(stored, source, destination, compression) + doubts(stored)
     details = read_stored_map(detail, signed=input_signed, limits=limits)
     one_tile = _prefiltered(details.normals(detail_green or green), (width, height), repeats)
     weights = None
@@ -139,7 +140,13 @@ def blend_maps(
     storage = Storage(bits, channels, green, signed, dither, max_tilt, mips, compression)
     storage = with_depth(storage, stored, destination)
     return write_map(
-        destination, Bands(height, width, blended), stored.packed, storage, progress, *along
+        destination,
+        Bands(height, width, blended),
+        stored.packed,
+        storage,
+        progress,
+        original,
+        notes,
     )
 
 

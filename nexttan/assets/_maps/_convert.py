@@ -21,6 +21,7 @@ from nexttan.assets._maps._files import (
     MapReport,
     carried,
     describe_map,
+    doubts,
     read_source,
     recompression,
     report_step,
@@ -124,7 +125,8 @@ def convert_map(
     """
     limits = ReadLimits(max_bytes, allow_outside)
     green = to_green or from_green
-    is_green_down(from_green), is_green_down(green)
+    for each in (from_green, green):
+        is_green_down(each)
     reworks = renormalize or dither or signed or size is not None or max_tilt is not None
 
     def mend(stored: StoredMap) -> StoredMap:
@@ -139,8 +141,9 @@ def convert_map(
             source, limits, input_channels, input_signed, only_normal_maps, mend
         )
         sides = None if size is None else image_size("size", size)
-        along = carried(file, destination, resizes=sides not in (None, stored.texels.shape[1::-1]))
-        along = along[0], along[1] + recompression(stored, source, destination, compression)
+        resizes = sides not in (None, stored.texels.shape[1::-1])
+        original, said = carried(file, destination, resizes=resizes)
+        said += recompression(stored, source, destination, compression)
         del file
         packed, layout = stored.packed, as_layout(stored.channels, stored.signed, from_green)
         if to_green is not None:  # a layout that is handed down must not overrule it
@@ -155,16 +158,18 @@ def convert_map(
             stored = _mended(stored, undo)
         report_step(progress, 1)
         if not reworks and _can_copy(layout, storage, destination):
-            data = _copied(stored.texels, layout, packed, destination, storage, along[0])
+            data = _copied(stored.texels, layout, packed, destination, storage, original)
             write_bytes(destination, data)
             report_step(progress, 3)
-            report = describe_map(destination, stored.texels, packed, storage, along[1])
+            report = describe_map(destination, stored.texels, packed, storage, said)
         else:
             normals: Floats | Bands = stored.in_bands(from_green)
             if size is not None:
                 normals, packed = _resized(stored.normals(from_green), packed, size, wrap, limits)
             report_step(progress, 2)
-            report = write_map(destination, normals, packed, storage, progress, *along)
+            report = write_map(
+                destination, normals, packed, storage, progress, original, said + doubts(stored)
+            )
     return replace(report, notes=report.notes + texts(notes))
 
 

@@ -99,6 +99,13 @@ def recompression(
     return (reason,)
 
 
+def doubts(stored: StoredMap) -> tuple[str, ...]:
+    """For a job that rewrites blue."""
+    if stored.is_sure or not stored.layout.has_z:
+        return ()
+    return ("blue was taken for z, but may be other data; --input-channels x,y,data would keep it",)
+
+
 def read_source(
     source: PathLike,
     limits: ReadLimits,

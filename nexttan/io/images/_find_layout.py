@@ -12,7 +12,7 @@ import numpy as np
 from nexttan._base._checks import Floats
 from nexttan._maps._channel_layout import DATA, Channels, as_layout
 from nexttan.io.images._image import Texels
-from nexttan.io.images._map_layout import LEAN, fractions, is_grey, sample_grid, sample_rows
+from nexttan.io.images._map_layout import LEAN, fractions, sample_rows
 from nexttan.io.images.oiio import full_scale
 
 # As fractions of full scale: how far lossy compression lifts an empty channel, at worst and on
@@ -53,9 +53,11 @@ def find_layout(texels: Texels, signed: bool) -> FoundLayout:
 
 def holds_xy_as_grey(texels: Texels) -> bool:
     """Whether one axis fills red, green and blue, and the other alpha. The format says which."""
-    if texels.shape[2] != 4 or not is_grey(sample_grid(texels), tolerance=0.1):
+    if texels.shape[2] != 4:
         return False
-    return _are_slopes(2 * sample_rows(texels)[:, [_GREEN, _ALPHA]] - 1, lean=3 * LEAN)
+    values = sample_rows(texels)
+    is_grey = np.abs(values[:, :3] - values[:, [_GREEN]]).mean() < _COPY_MEAN
+    return bool(is_grey) and _are_slopes(2 * values[:, [_GREEN, _ALPHA]] - 1, lean=3 * LEAN)
 
 
 def _with_x_in_alpha(texels: Texels, vectors: Floats) -> FoundLayout | None:

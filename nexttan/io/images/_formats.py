@@ -28,7 +28,6 @@ class ImageFormat(NamedTuple):
     write: Callable[[EncodedImage, PathLike], bytes] = oiio.write
     extras: Callable[[ImageFile], Extras] = lambda _: Extras()
     unread: str = ""
-    channels: tuple[int, ...] = (3,)
 
     @property
     def blocks(self) -> bool:

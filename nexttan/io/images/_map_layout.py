@@ -15,12 +15,12 @@ _GREY_SPREAD = 3.5 / 255
 LEAN = 0.15
 
 
-def is_grey(texels: Texels, tolerance: float = _GREY_SPREAD) -> bool:
+def is_grey(texels: Texels) -> bool:
     """Whether the image has no colour, however many channels it was saved with."""
     if texels.shape[2] < 3:
         return True
     strips = (texels[rows, :, :3].astype(np.float32) for rows in steps(len(texels), 32, None))
-    spread = tolerance * full_scale(texels.dtype)
+    spread = _GREY_SPREAD * full_scale(texels.dtype)
     with np.errstate(invalid="ignore", over="ignore"):
         return not any((np.abs(s[..., 1:] - s[..., :1]) > spread).any() for s in strips)
 

@@ -74,6 +74,12 @@ def test_swizzles_and_the_normal_mode(layout, keys):
     assert_within_angle(read(data).normals("up"), NORMALS, 0.5)
 
 
+def test_the_normal_mode_is_seen_through_the_stray_texels_of_uastc():
+    texels = nt.encode(NORMALS, channels="x,x,x,y")
+    texels[::7, ::9, 0] += 50
+    assert_within_angle(read(ktx2(texels, 37)).normals("up"), NORMALS, 0.5)
+
+
 def test_rows_that_are_stored_upward_are_turned_and_not_rewritten_in_place(tmp_path):
     (path := tmp_path / "a.ktx2").write_bytes(ktx2(RGB[::-1], 23, KTXorientation="ru"))
     np.testing.assert_array_equal(nt.read_normal_map(path), nt.decode(RGB))

@@ -111,6 +111,13 @@ def test_data_moves_to_a_channel_that_is_named_for_it_or_is_reported(tmp_path):
     assert_within_angle(nt.decode(read_image(tmp_path / "b.png")), NORMALS, 1)
 
 
+def test_a_blue_that_cannot_be_told_is_not_rewritten_in_silence(tmp_path):
+    write_image(source := tmp_path / "a.png", as_bytes(X, Y, Z - 0.3 * GLOSS * (Z - 0.5) / 0.5))
+    assert not nt.assets.convert_map(source, tmp_path / "b.png").notes
+    (note,) = nt.assets.convert_map(source, tmp_path / "b.png", renormalize=True).notes
+    assert "x,y,data" in note
+
+
 def test_swapping_and_negating_is_exact(tmp_path):
     write_image(source := tmp_path / "a.png", as_bytes(Y, 1 - X, Z, GLOSS))
     assert_within_angle(nt.read_normal_map(source, channels="y,-x,z"), NORMALS, 0.4)
