@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import nexttan as nt
 from nexttan.analysis import angular_error
@@ -275,3 +277,13 @@ def test_two_sided_rays_need_no_winding(normals):
 def test_bad_arguments_are_named(options, message):
     with pytest.raises(nt.InputError, match=message):
         nt.bake(**{"low": PLANE, "high": PLANE, "size": 4} | options)
+
+
+@settings(max_examples=20)
+@given(nt.testing.meshes(), nt.testing.meshes(), st.booleans())
+def test_any_meshes_give_finite_maps(low, high, is_on):
+    if low.face_count and high.face_count:
+        names = "ao", "bent", "thickness", "curvature", "position", "object", "id", "color"
+        options = {"two_sided": is_on, "deskew": is_on, "rays": 4}
+        result = nt.bake(low, [high, low], (9, 5), maps=names, samples=2, **options)
+        assert all(np.isfinite(image).all() for image in result.maps.values())

@@ -88,4 +88,4 @@ def _error(tile: BakedTile) -> list[Exhibit]:
     )
     place = ", ".join(f"{value:.4g}" for value in error.worst_position)
     details = f"The worst is {error.worst:.1f} degrees, at texel {column}, {row} and point {place}."
-    return [Exhibit("error", "fine", sentence, details, pictures=(picture,))]
+    return [Exhibit("error", "info", sentence, details, pictures=(picture,))]
