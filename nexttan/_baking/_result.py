@@ -70,6 +70,7 @@ class Bake:
         max_tilt: float | None = None,
         mips: bool = True,
         map: MapName = "normal",
+        compression: str | None = None,
     ) -> None:
         """Write one map as an image. Normals get the target's green.
 
@@ -86,6 +87,8 @@ class Bake:
             For directions: whether floats run from -1 to 1, and whether integers are dithered.
         map : str
             One of `maps`.
+        compression : str, optional
+            The block format of a normal map in .dds or .ktx2, such as "bc7", or "none".
 
         Raises
         ------
@@ -95,7 +98,7 @@ class Bake:
             If the format cannot hold the map, or the file cannot be written.
         """
         choice("map", map, self.maps)
-        storage = Storage(bits, channels, self.green, signed, dither, max_tilt, mips)
+        storage = Storage(bits, channels, self.green, signed, dither, max_tilt, mips, compression)
         write_bytes(path, map_bytes(self, map, storage, path))
 
 

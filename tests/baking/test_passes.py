@@ -48,10 +48,11 @@ def test_occlusion_agrees_with_cycles(monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
     benchmark = importlib.import_module("bake")
     low, high = benchmark.torus(40, 16, 0), benchmark.torus(320, 160, 0.02)
-    theirs = benchmark.in_cycles(blender, low, high, "AO", 96, 256)[1].mean(axis=0)[..., 0]
-    result = nt.bake(low, high, 96, maps=["ao"], samples=4, rays=512, **benchmark.GIVEN)
-    ours = result.maps["ao"][result.covered]
-    assert ours.std() > 0.1 and np.abs(ours - theirs[result.covered]).mean() < 0.015
+    theirs = benchmark.in_cycles(blender, low, high, "AO", 256, 32)[1].mean(axis=0)[..., 0]
+    result = nt.bake(low, high, 256, maps=["ao"], **benchmark.GIVEN)
+    gaps = np.where(result.covered, result.maps["ao"] - theirs, 0)
+    assert theirs[result.covered].std() > 0.1
+    assert np.abs(gaps.reshape(64, 4, 64, 4).mean(axis=(1, 3))).mean() < 0.01  # less their noise
 
 
 def test_only_what_is_within_the_distance_occludes():

@@ -101,6 +101,7 @@ def bake_asset(
     high_target: str | None = None,
     suffixes: tuple[str, str] | None = None,
     report: PathLike | None = None,
+    compression: str | None = None,
 ) -> BakeReport:
     """Bake the detail of the file `high` into maps on the UVs of the file `low`.
 
@@ -133,7 +134,7 @@ def bake_asset(
         What red, green and blue hold in object space, such as ``"x,-z,y"``.
     quads : {"mikktspace", "fixed", "shortest"}
         How the quads of `low` are cut.
-    tangents : {"shipped", "mikktspace", "average", "area"}
+    tangents : {"shipped", "mikktspace", "average"}
         "shipped" uses the tangents of `low` if it has any, and else MikkTSpace's.
     per_material : bool
         Whether several materials get a map each, as ``map_wood.png`` and so on, or share one.
@@ -181,6 +182,8 @@ def bake_asset(
         The endings of low and of high names, in place of ``_low``, ``_lo``, ``_lp`` and so on.
     report : path, optional
         An HTML page that shows the maps, the misses and the error.
+    compression : str, optional
+        The block format of a normal map in .dds or .ktx2, such as "bc7", or "none".
 
     Returns
     -------
@@ -228,7 +231,7 @@ def bake_asset(
     tile = "all" if isinstance(tile, str) and tile == "all" else checked_tile(tile)
     pairing = Pairing(suffixes, is_on=match_names)
     reader = HighReader(MapFrame(high_target or target, prefix="high_"), id_by, limits)
-    storage = Storage(bits, channels, "up", signed, dither, max_tilt, mips)
+    storage = Storage(bits, channels, "up", signed, dither, max_tilt, mips, compression)
     files = Outputs(low, destination, height, storage, settings)
     page = None if report is None else BakePage(report, Path(low).name)
 

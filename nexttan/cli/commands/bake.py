@@ -27,7 +27,7 @@ from nexttan.cli._options import (
 from nexttan.cli._output import FINE, PROBLEMS, complain, progress_bar, say, say_json
 from nexttan.cli._worker import run_isolated
 from nexttan.cli.commands._frame_options import add_frame_options
-from nexttan.cli.commands._map_options import add_storage_options
+from nexttan.cli.commands._map_options import add_compression_option, add_storage_options
 
 
 def register(subparsers: Subparsers) -> None:
@@ -63,6 +63,7 @@ def register(subparsers: Subparsers) -> None:
     _add_pass_options(parser.add_argument_group("other maps").add_argument)
     _add_map_options(parser.add_argument_group("layout").add_argument)
     add_storage_options(parser, into_folder=False)
+    add_compression_option(parser)
     parser.set_defaults(run=run)
 
 

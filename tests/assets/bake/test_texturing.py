@@ -370,6 +370,47 @@ def test_a_layout_of_channels_reaches_the_normal_map_alone():
     assert np.abs(read_image("m_object.png") - np.array([128, 204, 230])).max() <= 1
 
 
+def test_a_udim_set_is_read_from_one_stage_and_written_into_another():
+    usd = pytest.importorskip("tests.usd_files")
+    uvs = 'texCoord2f[] primvars:st = [(0,0), (1,0), (2,0), (0,1), (1,1), (2,1)] (interpolation = "vertex")'
+    tilts = {1001: [0.6, 0, 0.8], 1002: [0, -0.6, 0.8]}
+    for tile, tilt in tilts.items():
+        nt.write_normal_map(f"old.{tile}.png", np.tile(tilt, (4, 4, 1)))
+    mapped = usd.quads(uvs, usd.bound("M")) + usd.material("M", "old.<UDIM>.png")
+    Path("high.usda").write_text("#usda 1.0\n" + mapped)
+    Path("low.usda").write_text("#usda 1.0\n" + usd.quads(uvs))
+    bake_asset("low.usda", "high.usda", "out.usda", size=4, tile="all")
+    (part,) = nt.read_scene("out.usda")
+    tiles = dict(part.material.normal_texture.tiles)
+    for tile, tilt in tilts.items():
+        assert_within_angle(nt.read_normal_map(tiles[tile]), tilt, 1)
+
+
+def test_only_the_normal_map_is_compressed():
+    nt.write_mesh("low.obj", PLANE)
+    nt.write_mesh("high.obj", ramp(0, -0.75))
+    assert (
+        main(
+            [
+                "bake",
+                "low.obj",
+                "high.obj",
+                "--size",
+                "4",
+                "--maps",
+                "normal,id",
+                "--compression",
+                "none",
+                "-o",
+                "m.ktx2",
+            ]
+        )
+        == 0
+    )
+    assert_within_angle(nt.read_normal_map("m.ktx2"), [0, 0.6, 0.8], 0.5)
+    assert Path("m_id.png").exists()
+
+
 def test_linux_on_arm_is_told_why_there_are_no_rays(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "embreex.rtcore_scene", None)
     monkeypatch.setattr(platform, "system", lambda: "Linux")
