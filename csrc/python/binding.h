@@ -22,6 +22,10 @@
  * ">f32" is written to, and "f32?" or "rows?" may be None, which gives NULL. */
 bool nt_unpack(PyObject *arguments, const char *format, ...);
 
+/* A bytearray of a list's first `count` packed arrays, end to end, whose lengths[count] it writes.
+ * For thousands of small arrays it is several times as fast as numpy.concatenate. */
+PyObject *nt_join_arrays(PyObject *list, int64_t *lengths, size_t count);
+
 typedef struct nt_call {
     nt_arena scratch;
     PyThreadState *thread;

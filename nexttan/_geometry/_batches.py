@@ -1,7 +1,4 @@
-"""Joins many small meshes, so that one call to the core serves them all.
-
-Each step is one pass over the list at C speed, since a mesh's whole share is a few microseconds.
-"""
+"""Joins many small meshes, so that one call to the core serves them all."""
 
 import itertools
 from collections import defaultdict
@@ -12,6 +9,7 @@ from typing import Any, NamedTuple, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
+from nexttan import _core
 from nexttan._base._checks import Floats, Indices
 from nexttan._base._errors import InputError
 from nexttan._geometry._mesh_arrays import MeshArrays, as_mesh
@@ -44,7 +42,7 @@ def is_mesh_list(value: object) -> TypeGuard[Sequence[MeshArrays]]:
 def batches(meshes: Sequence[MeshArrays]) -> Iterator[Batch]:
     """Every mesh, freshly checked, in one batch with others of its layout."""
     for members in _by_layout(meshes):
-        sizes = _lengths([meshes[number].indices for number in members])
+        sizes = np.array([len(meshes[number].indices) for number in members])
         ends = np.cumsum(sizes)
         first_of_batch = (np.diff(ends // _BATCH_CORNERS) > 0) | (sizes[:-1] >= _BATCH_CORNERS)
         cuts = [0, *(np.flatnonzero(first_of_batch) + 1).tolist(), len(members)]
@@ -79,21 +77,26 @@ def _joined(meshes: Sequence[MeshArrays]) -> tuple[MeshArrays, Indices | None]:
     if len(meshes) == 1:
         return as_mesh(meshes[0]), None
     names = "positions", "indices", "uvs", "uv_indices", "normals", "normal_indices", "face_sizes"
-    lists = {
-        name: list(map(attrgetter(name), meshes))
-        for name in names
-        if getattr(meshes[0], name) is not None
-    }
-    fields: dict[str, Any] = {name: np.concatenate(arrays) for name, arrays in lists.items()}
-    corners = _lengths(lists["indices"])
+    fields: dict[str, Any] = {}
+    lengths = {}
+    for name in names:
+        if getattr(meshes[0], name) is not None:
+            fields[name], lengths[name] = _stacked(list(map(attrgetter(name), meshes)))
     for own, name in ("indices", "positions"), ("uv_indices", "uvs"), ("normal_indices", "normals"):
         if own in fields:
-            _renumber(fields[own], corners, _lengths(lists[name]))
-    parts = np.repeat(np.arange(len(meshes), dtype=np.uint32), _lengths(lists["positions"]))
+            _renumber(fields[own], lengths["indices"], lengths[name])
+    parts = np.repeat(np.arange(len(meshes), dtype=np.uint32), lengths["positions"])
     return MeshArrays(**fields, uv_origin=meshes[0].uv_origin), parts
 
 
-def _renumber(indices: Indices, corners: NDArray[np.intp], rows: NDArray[np.intp]) -> None:
+def _stacked(arrays: list[NDArray[Any]]) -> tuple[NDArray[Any], NDArray[np.int64]]:
+    """Packed arrays of one type end to end, and their lengths."""
+    first, lengths = arrays[0], np.empty(len(arrays), np.int64)
+    joined = np.frombuffer(_core.join_arrays(arrays, lengths, len(arrays)), first.dtype)
+    return joined.reshape(-1, *first.shape[1:]), lengths
+
+
+def _renumber(indices: Indices, corners: NDArray[np.int64], rows: NDArray[np.int64]) -> None:
     """Make each mesh's indices count from the first row of all."""
     starts, used = np.cumsum(corners) - corners, corners > 0
     if (np.maximum.reduceat(indices, starts[used]) >= rows[used]).any():
@@ -108,7 +111,3 @@ def _blame(meshes: Sequence[MeshArrays], members: list[int]) -> None:
             as_mesh(meshes[number])
         except InputError as error:
             raise InputError(f"meshes[{number}]: {error}") from None
-
-
-def _lengths(arrays: Sequence[NDArray[Any]]) -> NDArray[np.intp]:
-    return np.fromiter(map(len, arrays), np.intp, len(arrays))

@@ -24,8 +24,8 @@ PlanMethod = Literal["mikktspace", "area"]
 class TangentPlan:
     """A mesh's triangles, fans and vertex split, fixed once for all its poses.
 
-    The index buffer and the UVs are uploaded once. Each pose then costs less than half of a call
-    to `nt.tangents`. A plan keeps its own copy of the mesh, and several threads may use it at once.
+    The index buffer and the UVs are uploaded once. A pose then costs about half of a call to
+    `nt.tangents`. A plan keeps its own copy of the mesh, and several threads may use it at once.
 
     Parameters
     ----------
