@@ -25,7 +25,7 @@ def mended_entry(mending: Mending) -> Listing:
         request.frame,
         request.limits,
         report.findings,
-        fixed=[finding for fix in report.fixes for finding in fix.findings],
+        fixed={finding: fix.action for fix in report.fixes for finding in fix.findings},
         after=_subject(mending.after, mending.files) if report.fixes else None,
         green=request.stated_green,
         notes=report.notes,

@@ -1,14 +1,15 @@
 """The findings of one file as a listing, with pictures of where they are."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from nexttan._base._errors import InputError
 from nexttan._base._wording import some_of
 from nexttan._frames._map_frame import MapFrame
 from nexttan._maps._conventions import Green
 from nexttan.assets._check._findings import Finding
-from nexttan.assets._report._page import Exhibit, Listing
+from nexttan.assets._report._page import STATUSES, Exhibit, Listing
 from nexttan.assets._report._picture import Picture
 from nexttan.assets._report._sentences import SENTENCES
 from nexttan.assets._report._studio import Studio
@@ -26,21 +27,31 @@ def findings_entry(
     limits: ReadLimits,
     left: Sequence[Finding],
     *,
-    fixed: Sequence[Finding] = (),
+    fixed: Mapping[Finding, str] = {},
     after: Asset | Texture | None = None,
     green: Green | None = None,
     notes: Sequence[str] = (),
 ) -> Listing:
-    """`fixed` are the findings that `before` had and `after` has not. A texture is a lone map."""
+    """`fixed` has the findings that only `before` had, each with what was done about it.
+
+    A texture is a lone map.
+    """
     old = Studio(before, frame, limits, green)
     new = old if after is None else Studio(after, frame, limits, green)
+    words = {finding: _words(finding) for finding in left} | {
+        finding: replace(_words(finding), status="fixed", fix=done)
+        for finding, done in fixed.items()
+    }
+    ordered = sorted(words, key=lambda finding: STATUSES.index(words[finding].status))
     try:
-        exhibits = [_exhibit(finding, new) for finding in left]
-        exhibits += [_exhibit(finding, old, new) for finding in fixed]
+        exhibits = [
+            _illustrated(words[each], each, *((old, new) if each in fixed else (new, None)))
+            for each in ordered
+        ]
         return Listing(name, tuple(exhibits), _thumbnail(new), tuple(notes))
     except ImportError as error:  # no rays
-        exhibits = [_words(finding, is_fixed=finding in fixed) for finding in (*left, *fixed)]
-        return Listing(name, tuple(exhibits), notes=(*notes, f"There are no pictures: {error}"))
+        notes = (*notes, f"There are no pictures: {error}")
+        return Listing(name, tuple(words[finding] for finding in ordered), notes=notes)
 
 
 def _thumbnail(studio: Studio) -> Picture | None:
@@ -49,14 +60,15 @@ def _thumbnail(studio: Studio) -> Picture | None:
     return None
 
 
-def _exhibit(finding: Finding, studio: Studio, mended: Studio | None = None) -> Exhibit:
-    words = _words(finding, is_fixed=mended is not None)
+def _illustrated(
+    words: Exhibit, finding: Finding, studio: Studio, mended: Studio | None
+) -> Exhibit:
     with suppress(InputError):
         return studio.illustrated(words, finding, mended)
     return words
 
 
-def _words(finding: Finding, *, is_fixed: bool) -> Exhibit:
+def _words(finding: Finding) -> Exhibit:
     title, sentence = SENTENCES.get(finding.code, (finding.code, finding.message))
     details = f"{finding.code} in {some_of(finding.where, _NAMES_SHOWN)}: {finding.message}."
-    return Exhibit(title, "fixed" if is_fixed else finding.severity, sentence, details, finding.fix)
+    return Exhibit(title, finding.severity, sentence, details, finding.fix)

@@ -29,7 +29,7 @@ class Exhibit:
     """For someone who has no terminal."""
     details: str = ""
     fix: str = ""
-    """A command if it starts with "nexttan", and else what to do."""
+    """A command if it starts with "nexttan", and else what to do or, once fixed, what was done."""
     pictures: tuple[Picture, ...] = ()
     comparison: tuple[Picture, Picture] | None = None
     """Before and after, of one size."""
