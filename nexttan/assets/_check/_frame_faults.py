@@ -1,5 +1,6 @@
 """What `infer_frame` says of a map: its axes, and the frame that it was made in."""
 
+import itertools
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from nexttan._maps._conventions import Green
 from nexttan.assets._check._checked_use import CheckedUse
 from nexttan.assets._check._faults import Diagnosis, Remedy
 from nexttan.assets._check._findings import Code, Severity
+from nexttan.assets._check._lots import Lot
 from nexttan.assets._check._map_fixes import Rebase, Reorient
 from nexttan.assets._check._mesh_fixes import NewTangents
 from nexttan.assets._check._repairs import repaired
@@ -18,7 +20,7 @@ from nexttan.assets._check._texel_faults import SampledMap
 
 #: Degrees between two frames, on average, below which the difference is only information.
 _VISIBLE = 1
-_MOST_USES = 64
+_MOST_USES, _MOST_LAYERS = 64, 3
 
 
 class Judged(NamedTuple):
@@ -38,8 +40,7 @@ class Judged(NamedTuple):
 
 def judge_frame(image: SampledMap, green: Green, spoiled: Collection[int]) -> Judged:
     """The tangents of the instances in `spoiled` have their own finding, and are read repaired."""
-    uses = [each for lot in image.lots for each in lot.uses]
-    uses = sorted(uses, key=lambda each: -each.use.mesh.face_count)[:_MOST_USES]
+    uses = _witnesses(image.lots)
     frame = uses[0].frame.as_drawn(uses[0].use.geometry) if uses else image.request.frame
     overview, stated = image.loaded.overview(), Reading.of(frame, green)
     evidence = as_drawn = Evidence(overview, _map_uses(uses, ()), stated)
@@ -48,6 +49,14 @@ def judge_frame(image: SampledMap, green: Green, spoiled: Collection[int]) -> Ju
     found = infer(evidence)
     misfit = as_drawn.misfit(stated) if as_drawn.is_baked else None
     return Judged(list(_diagnoses(image, evidence, found, green)), found, misfit)
+
+
+def _witnesses(lots: Sequence[Lot]) -> list[CheckedUse]:
+    """The uses with the most of the image. A thousand copies of a bake would pass for a tiling."""
+    areas = {e: area for lot in lots for e, area in zip(lot.uses, lot.image_areas[0], strict=True)}
+    uses = sorted(areas, key=lambda each: -areas[each])[:_MOST_USES]
+    totals = itertools.accumulate((areas[each] for each in uses), initial=0)
+    return [each for each, before in zip(uses, totals, strict=False) if before < _MOST_LAYERS]
 
 
 def _map_uses(uses: Sequence[CheckedUse], spoiled: Collection[int]) -> list[MapUse]:

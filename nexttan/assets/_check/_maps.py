@@ -16,14 +16,14 @@ from nexttan.io.images._normal_maps import StoredMap
 from nexttan.io.images.oiio import full_scale, rescaled
 from nexttan.texture import resize
 
-_OVERVIEW_SIDE = 1024
+_OVERVIEW_SIDE, _COVERAGE_SIDE = 1024, 512
 #: UVs that cover the image more often than this tile it.
 _MOST_LAYERS = 8
 
 
 @dataclass(frozen=True, eq=False)
 class LoadedMap:
-    """`covered` is the part of the overview that its meshes use."""
+    """`covered` is the part that its meshes use, on a coarser grid."""
 
     name: str
     stored: StoredMap
@@ -40,7 +40,8 @@ class LoadedMap:
 
     def overview(self) -> Floats:
         """The whole map in at most a million texels, read as green up."""
-        return self.decoded(resize(self.stored.texels, self.covered.shape[::-1]), "up")
+        size = [min(side, _OVERVIEW_SIDE) for side in self.size]
+        return self.decoded(resize(self.stored.texels, size), "up")
 
     def read(self, texture: Texture, uvs: Floats, origin: UVOrigin, green: Green) -> Floats:
         """Filtered and then decoded, as a GPU does."""
@@ -56,7 +57,7 @@ def loaded_map(name: str, stored: StoredMap, lots: Sequence[Lot]) -> LoadedMap:
     texels = stored.texels
     if texels.dtype not in (np.uint8, np.uint16):  # or the sampler would convert it at each call
         stored = stored._replace(texels=rescaled(texels, np.float32))
-    height, width = (min(side, _OVERVIEW_SIDE) for side in texels.shape[:2])
+    height, width = (min(side, _COVERAGE_SIDE) for side in texels.shape[:2])
     return LoadedMap(name, stored, _coverage(lots, (width, height)))
 
 
