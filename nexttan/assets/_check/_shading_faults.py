@@ -90,11 +90,15 @@ class EdgeSurvey:
             self._compare(np.unique(own[0][self._is_read[own[0]].all(axis=1)]))
 
     def openness(self, image: Hashable) -> float | None:
-        """The mean jump, in degrees, on the seams that have this image on both sides."""
+        """The mean jump, in degrees, on the seams that have this image on both sides.
+
+        What the map's own detail explains is left out: under a thin bevel it is larger for the
+        right reading than for a wrong one.
+        """
         has_it = np.array([each.image == image for each in self._corners.uses])
         own = self._measured(SEAM, BROKEN) & has_it[self._owners].all(axis=1)
         lengths = self._edges.lengths[own].astype(np.float64)
-        return float(np.average(self._jumps[own], weights=lengths)) if lengths.any() else None
+        return float(np.average(self._excess[own].clip(0), weights=lengths)) if lengths.any() else None
 
     def faults(self) -> Iterator[Fault]:
         yield from self._unsplit_hard_edges()
