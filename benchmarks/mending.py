@@ -103,15 +103,20 @@ def own_subjects(size: int) -> Iterator[Subject]:
 
 
 def planted(fault: str, mesh: nt.Mesh, normals: Array) -> tuple[nt.Mesh, Array] | None:
-    """The mesh and the texels, from 0 to 1, or None if a tiling map cannot have the fault."""
+    """The mesh and the texels, from 0 to 1, or None if faces share them too much for it."""
     kinds = fault.split("+")
     frames = {name: {"target": name} for name in BASES}
     frames |= {"average": {"tangents": "average"}, "object": {"space": "object"}}
     for kind in frames.keys() & kinds:
         try:
-            normals = nt.rebase(normals, mesh, from_target="mikktspace", **frames[kind]).normals
+            rebased = nt.rebase(
+                normals, mesh, from_target="mikktspace", **frames[kind], tolerance=VISIBLE
+            )
         except nt.InputError:
             return None
+        if rebased.conflicts.sum() > rebased.covered.sum() / 100:
+            return None
+        normals = rebased.normals
     normals = normals * (-1 if "red" in kinds else 1, -1 if "green" in kinds else 1, 1)
     texels = (normals[..., [1, 0, 2]] if "swap" in kinds else normals).clip(-1, 1) / 2 + 0.5
     if "srgb" in kinds:

@@ -36,12 +36,20 @@ def run_batch(
 
     Parameters
     ----------
+    function : callable
+        Takes one item. It must pickle if the executor uses processes.
+    items : iterable
     executor : concurrent.futures.Executor, optional
         Threads, processes, or a Dask client's ``get_executor()``. It is left open. Without one,
         the items run in turn on this thread.
     progress : callable, optional
         Called on this thread with (items finished, all items). If it raises, or on Ctrl-C, the
         items that have not started are cancelled.
+
+    Raises
+    ------
+    InputError
+        If `function` cannot be called, or `items` is no list. An item's own error is its outcome.
 
     Examples
     --------

@@ -6,7 +6,15 @@ import pytest
 
 import nexttan as nt
 from nexttan.cli import main
-from tests.assets.check.planting import BUMPS, SHEET, SMOOTH_CUBE, asset, baked_cube, corners
+from tests.assets.check.planting import (
+    BUMPS,
+    SHEET,
+    SMOOTH_CUBE,
+    asset,
+    baked_cube,
+    corners,
+    stored,
+)
 from tests.image_files import write_image
 
 PICTURE = np.full((8, 8, 3), (200, 60, 30), np.uint8)
@@ -114,9 +122,22 @@ def test_fix_says_what_it_changed_and_what_is_left(run):
     assert (file["written"], file["fixes"][0]["action"]) == (["down.png"], "inverted green")
 
 
-def test_ktx2_is_not_checked(run):
-    Path("m.ktx2").write_bytes(b"\xabKTX 20\xbb\r\n\x1a\n")
-    assert "info not-checked" in run("check m.ktx2", 0)
+def test_a_map_that_is_tagged_srgb(run):
+    nt.write_normal_map("m.ktx2", BUMPS, compression="none", channels="x,y,z,1", mips=False)
+    linear = Path("m.ktx2").read_bytes()
+    tagged, descriptor = bytearray(linear), int.from_bytes(linear[48:52], "little")
+    tagged[12], tagged[descriptor + 14] = 43, 2  # R8G8B8A8_SRGB, and the transfer function
+    Path("m.ktx2").write_bytes(tagged)
+    assert "error srgb-tagged" in run("check m.ktx2", 1)
+    run("fix m.ktx2 --in-place", 0)
+    assert Path("m.ktx2").read_bytes()[12] == linear[12] == 37
+
+
+def test_a_stated_layout_is_heeded_and_kept(run):
+    write_image("m.png", stored(BUMPS[..., [1, 0, 2]]))
+    assert "channels y,x,z" in run("check m.png --input-channels y,x,z", 0)
+    assert "inverted green" in run("fix m.png --in-place --input-channels=-y,x,z", 0)
+    run("check m.png --input-channels y,x,z --green down", 0)
 
 
 @pytest.mark.parametrize(

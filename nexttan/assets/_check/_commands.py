@@ -26,6 +26,7 @@ def fix(request: Request, codes: Iterable[str]) -> str:
     words = [word for code in codes for word in ("--only", code)]
     words += [word for code in sorted(request.ignored) for word in ("--ignore", code)]
     words += [word for name, value in options.items() if value for word in (name, str(value))]
+    words += [f"--input-channels={request.channels}"] * bool(request.channels)
     return on_file(request, ["fix"], words)
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nexttan._base._errors import FileError, InputError
+from nexttan._maps._channel_layout import Channels
 from nexttan.assets._check._request import Request
 from nexttan.assets._maps._files import with_depth
 from nexttan.io._files import blaming, why_unwritable
@@ -81,11 +82,12 @@ class Draft:
             return self.maps[key].stored
         if key not in self._last_read:
             self._last_read.clear()
-            self._last_read[key] = parsed(self.file(texture))
+            self._last_read[key] = _parsed(self.file(texture), self.request.channels)
         return self._last_read[key]
 
     def set_map(self, texture: Texture, stored: StoredMap) -> None:
         """Raises `InputError` if it could not be saved."""
+        stored = stored._replace(srgb=False)
         old = self.maps.get(key := image_key(texture))
         self.maps[key] = MendedMap(stored, old.dtype if old else self.stored(texture).texels.dtype)
         if old is None:
@@ -141,8 +143,13 @@ def open_draft(request: Request, maps: dict[Hashable, MendedMap] | None = None) 
         raise FileError(f"{path}: is an image, but normal_map (--map) needs a mesh to lie on")
 
 
-def parsed(file: ImageFile) -> StoredMap:
+def _parsed(file: ImageFile, channels: Channels | None) -> StoredMap:
     """Whatever it holds, short of a grey image, which is an `OtherImageError`."""
     return parse_stored_map(
-        file.data, file.name, guess_range=True, judge=lambda _: None, limits=file.limits
+        file.data,
+        file.name,
+        channels=channels,
+        guess_range=True,
+        judge=lambda _: None,
+        limits=file.limits,
     )

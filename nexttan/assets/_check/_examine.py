@@ -122,7 +122,9 @@ def _measures(
     draft: Draft, image: CheckedImage, lots: list[Lot], edges: EdgeSurvey, signs: set[CheckedUse]
 ) -> Measures:
     codes = {each.finding.code for each in image.diagnoses}
-    miscoded = float(("srgb-encoded" in codes) != ("material-color-space" in codes))
+    miscoded = float(
+        ("srgb-encoded" in codes) != bool(codes & {"material-color-space", "srgb-tagged"})
+    )
     if not image.judged:
         return Measures(None, None, None, None, miscoded)
     inverted = whole = 0.0

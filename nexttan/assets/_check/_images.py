@@ -15,12 +15,13 @@ from nexttan.assets._check._faults import Diagnosis, Fault
 from nexttan.assets._check._findings import CheckedMap, Code, Finding, Severity
 from nexttan.assets._check._frame_faults import Judged, judge_frame
 from nexttan.assets._check._lots import Lot
+from nexttan.assets._check._map_fixes import Retag
 from nexttan.assets._check._maps import LoadedMap, loaded_map
 from nexttan.assets._check._material_faults import reading_faults
 from nexttan.assets._check._shading_faults import EdgeSurvey, Shaded, below_surface, depths_below
 from nexttan.assets._check._texel_faults import SampledMap, texel_faults
 from nexttan.io._scene import Texture, image_key
-from nexttan.io.images._formats import format_named, parse_texels
+from nexttan.io.images._formats import parse_texels
 from nexttan.io.images._normal_maps import OtherImageError
 
 _KEPT_SAMPLES = 1 << 12
@@ -67,7 +68,7 @@ def check_image(
     if stored.srgb:
         text = "are tagged sRGB, so a GPU decodes them like colours"
         advice = "encode the map again as linear data (in `ktx create`: --assign-tf linear)"
-        diagnoses.append(image.diagnosis("srgb-tagged", "error", text, advice))
+        diagnoses.append(image.diagnosis("srgb-tagged", "error", text, advice, Retag(texture)))
     if request.format and not request.format.green:  # or else the format says how maps are read
         for alike in _by_decoding(lots):
             diagnoses += reading_faults(name, alike, stored)
@@ -117,7 +118,6 @@ def _unread(draft: Draft, texture: Texture, error: FileError) -> Diagnosis:
     code: Code = "map-unreadable"
     message = f"the image {str(error).removeprefix(f'{name}: ')}"
     advice = "restore the image, or mend the material's link to it"
-    format = format_named(texture.path or texture.name)
     is_there = texture.data is not None or (texture.path and Path(texture.path).is_file())
     if isinstance(error, OtherImageError):
         file = draft.file(texture)
@@ -127,8 +127,6 @@ def _unread(draft: Draft, texture: Texture, error: FileError) -> Diagnosis:
     elif texture.outside:
         code, advice = "not-checked", "pass --allow-outside, if you trust the file"
         message = "the image lies outside the asset's folder"
-    elif is_there and format and format.unread:
-        code, advice = "not-checked", "give `nexttan check` the image that it was made from"
     elif request.is_named(texture):  # bad input, and no fault of an asset
         raise error
     elif not is_there:

@@ -59,7 +59,8 @@ class Reorient(_MapFix):
 
     def mended(self, stored: StoredMap) -> StoredMap:
         places, texels = stored.layout.places[:2], stored.texels.copy()
-        for place, column in zip(places, self._matrix().T, strict=True):
+        signs = np.array(stored.layout.signs[:2])
+        for place, column in zip(places, self._matrix().T * np.outer(signs, signs), strict=True):
             source = int(np.flatnonzero(column)[0])
             plane = stored.texels[..., places[source]]
             middle = 0 if stored.signed else full_scale(plane.dtype)
@@ -101,6 +102,17 @@ class Undo(_MapFix):
 
     def action(self) -> str:
         return "stored z from -1 to 1" if self.miscoding == "unsigned-z" else "undid the sRGB curve"
+
+
+@dataclass(frozen=True)
+class Retag(_MapFix):
+    """A map that is written again is always tagged linear."""
+
+    def mended(self, stored: StoredMap) -> StoredMap:
+        return stored
+
+    def action(self) -> str:
+        return "tagged it as linear"
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from nexttan._base._limits import MAX_BYTES
 from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import TangentSource
 from nexttan._geometry._mesh_arrays import QuadRule
+from nexttan._maps._channel_layout import Channels, as_layout
 from nexttan._maps._conventions import Green, is_green_down
 from nexttan._maps._raster import checked_tile
 from nexttan.assets._check._findings import CODES
@@ -29,6 +30,8 @@ class Request:
     tile: int | None = None
     stated_green: Green | None = None
     ignored: frozenset[str] = frozenset()
+    channels: Channels | None = None
+    """The layout of every map, with green up, if the owner states it."""
     destination: Path | None = None
 
     @classmethod
@@ -42,19 +45,24 @@ class Request:
         quads: QuadRule = "mikktspace",
         tile: int | None = None,
         green: Green | None = None,
+        input_channels: Channels | None = None,
         ignore: Iterable[str] = (),
         allow_outside: bool = False,
         max_bytes: int = MAX_BYTES,
     ) -> "Request":
         suffix_of(path), is_green_down(green or "up")
+        layout = (
+            None if input_channels is None else as_layout(input_channels, name="input_channels")
+        )
         return cls(
             Path(path),
             MapFrame(target, tangents=tangents, quads=quads),
             ReadLimits(max_bytes, allow_outside),
             None if normal_map is None else Path(normal_map),
             None if tile is None else checked_tile(tile),
-            green,
+            "down" if layout and layout.green == "down" else green,
             checked_codes("ignore", ignore),
+            str(layout.with_green("up")) if layout else None,
         )
 
     @property

@@ -60,10 +60,12 @@ class EdgeSurvey:
         self._edges, shape = edges.where(chosen), (len(chosen), 2, len(ALONG))
         normals = (np.zeros((*shape, 3), np.float32) for _ in range(3))
         self._sides = Side(*normals, np.zeros(shape, np.float32))  # type: ignore[call-arg]
-        self._facing, self._axes = np.zeros((2, len(chosen), 2, 3))
+        self._facing, self._axes, self._normals = np.zeros((3, len(chosen), 2, 3))
         self._is_read, self._is_baked = np.zeros((2, len(chosen), 2), bool)
         self._owners = corners.owners(self._edges.starts)
         self._jumps, self._excess = np.zeros((2, len(chosen)), np.float32)
+        #: The share of the break between the vertex normals that the map leaves open.
+        self._left_open = np.zeros(len(chosen))
 
     def read(self, shaded: Shaded) -> None:
         lot, texture = shaded.lot, shaded.lot.first.texture
@@ -82,6 +84,8 @@ class EdgeSurvey:
                 everywhere[own] = here
             points = surface.positions.astype(np.float64)
             self._facing[own] = unit(area_vectors(surface.positions))
+            normals = surface.frames.normals
+            self._normals[own] = unit(normals[rows, start] + normals[rows, end])
             self._axes[own] = unit(points[rows, end] - points[rows, start])
             self._is_read[own], self._is_baked[own] = (
                 True,
@@ -98,7 +102,9 @@ class EdgeSurvey:
         has_it = np.array([each.image == image for each in self._corners.uses])
         own = self._measured(SEAM, BROKEN) & has_it[self._owners].all(axis=1)
         lengths = self._edges.lengths[own].astype(np.float64)
-        return float(np.average(self._excess[own].clip(0), weights=lengths)) if lengths.any() else None
+        return (
+            float(np.average(self._excess[own].clip(0), weights=lengths)) if lengths.any() else None
+        )
 
     def faults(self) -> Iterator[Fault]:
         yield from self._unsplit_hard_edges()
@@ -113,6 +119,9 @@ class EdgeSurvey:
             jumps[kinds == kind] = turns(a[kinds == kind], b[kinds == kind])
         self._jumps[edges] = np.nan_to_num(np.median(jumps, axis=1))
         self._excess[edges] = np.nan_to_num(np.median(jumps - near.detail - far.detail, axis=1))
+        gaps = self._normals[edges, 0] - self._normals[edges, 1]
+        steps_across = (near.on_edge - far.on_edge).mean(axis=1)  # its detail averages out
+        self._left_open[edges] = dots(steps_across, gaps) / np.maximum(dots(gaps, gaps), 1e-9)
 
     def _measured(self, *kinds: int) -> Mask:
         measured: Mask = np.isin(self._edges.kinds, kinds) & self._is_read.all(axis=1)
@@ -157,7 +166,7 @@ class EdgeSurvey:
         corners, read = self._corners, self._edges
         is_broken, objects = read.kinds == BROKEN, corners.objects[self._owners[:, 0]]
         is_mapped = np.array([each.image is not None for each in corners.uses])
-        shows = is_broken & ((self._excess > _OPEN_DEGREES) | ~is_mapped[self._owners].any(axis=1))
+        shows = is_broken & ((self._left_open > 0.5) | ~is_mapped[self._owners].any(axis=1))
         shares = self._shares(objects, shows, read.kinds != UNSPLIT, read.lengths)
         edges = self._all.where(self._all.kinds == BROKEN)
         edges = edges.where(

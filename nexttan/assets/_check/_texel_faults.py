@@ -27,7 +27,6 @@ from nexttan.assets._check._maps import LoadedMap
 from nexttan.assets._check._repairs import turns
 from nexttan.assets._check._request import Request
 from nexttan.io._scene import Texture, image_key
-from nexttan.io.images._formats import format_named
 
 _SAMPLES = 1 << 16
 _UNIT, _OFF_UNIT = 0.03, 0.1  # lengths this near 1 fit a reading; this far, they are wrong
@@ -173,8 +172,7 @@ def _two_channels(image: SampledMap) -> Diagnosis:
     stored, format = image.loaded.stored, image.request.format
     layout, path = stored.layout, image.request.as_typed(image.texture).path
     text = "hold x in alpha and y in green" if layout.places[0] == 3 else "hold only x and y"
-    named = path and format_named(path)
-    is_for_gpu = stored.compression is not None or bool(named and named.blocks)
+    is_for_gpu = stored.compression is not None
     advice = "store z in blue, or have the shader rebuild it"
     if 2 in layout.data:
         text += ", with other data in blue"
@@ -182,10 +180,11 @@ def _two_channels(image: SampledMap) -> Diagnosis:
     elif is_for_gpu and path and image.request.is_named(image.texture):
         advice = to_png(path)
     text += ", so the shader must rebuild z"
-    severity: Severity = "info" if is_for_gpu else "warning"
+    severity: Severity = "info" if is_for_gpu or image.request.channels else "warning"
     if format and format.demands_blue and not image.request.is_named(image.texture):
         severity, text = "error", f"{text}, which no glTF viewer does"
-    return image.diagnosis("two-channels", severity, text, advice, RebuildZ(image.texture))
+    fix = None if image.request.channels else RebuildZ(image.texture)  # a stated layout stays
+    return image.diagnosis("two-channels", severity, text, advice, fix)
 
 
 def _white_blue(image: SampledMap) -> Diagnosis | None:

@@ -6,6 +6,7 @@ from nexttan._base._limits import MAX_BYTES
 from nexttan._base._progress import Progress
 from nexttan._frames._surface import TangentSource
 from nexttan._geometry._mesh_arrays import QuadRule
+from nexttan._maps._channel_layout import Channels
 from nexttan._maps._conventions import Green
 from nexttan.assets._check._draft import IS_IMAGE, open_draft
 from nexttan.assets._check._findings import CheckReport
@@ -26,6 +27,7 @@ def check_asset(
     quads: QuadRule = "mikktspace",
     tile: int | None = None,
     green: Green | None = None,
+    input_channels: Channels | None = None,
     ignore: Iterable[str] = (),
     strict: bool = False,
     baseline: PathLike | None = None,
@@ -56,6 +58,8 @@ def check_asset(
     green : {"up", "down"}, optional
         The direction that maps should have. The default is what each material says, as in glTF
         and USD, or else the target's.
+    input_channels : {2, 3, "dxt5nm"} or str, optional
+        What the channels of every map hold, such as "x,y,data". The default is found from each.
     ignore : iterable of str
         The codes to leave out.
     strict : bool
@@ -97,6 +101,7 @@ def check_asset(
         quads=quads,
         tile=tile,
         green=green,
+        input_channels=input_channels,
         ignore=ignore,
         allow_outside=allow_outside,
         max_bytes=max_bytes,

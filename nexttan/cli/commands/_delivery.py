@@ -22,7 +22,16 @@ from nexttan.cli._worker import run_isolated
 from nexttan.cli.commands._frame_options import FRAME_OPTIONS, add_frame_options, add_tile_option
 from nexttan.cli.commands._map_options import GREENS
 
-_OPTIONS = ("normal_map", "tile", *FRAME_OPTIONS, "green", "ignore", "allow_outside", "max_bytes")
+_OPTIONS = (
+    "normal_map",
+    "tile",
+    *FRAME_OPTIONS,
+    "green",
+    "input_channels",
+    "ignore",
+    "allow_outside",
+    "max_bytes",
+)
 _NAMES_SHOWN = 3
 
 
@@ -35,6 +44,12 @@ def add_check_options(parser: argparse.ArgumentParser) -> None:
         "--green",
         choices=GREENS,
         help="the direction to expect (default: the material's, else the target's)",
+    )
+    add(
+        "--input-channels",
+        type=lambda text: int(text) if text in ("2", "3") else text,
+        metavar="LAYOUT",
+        help="what each map's channels hold, as in x,y,data (default: found from the file)",
     )
     add_code_option(parser, "--ignore", "leave out this finding; may be repeated: %(choices)s")
     add("--strict", action="store_true", help="also fail on what could not be checked")

@@ -27,7 +27,6 @@ class ImageFormat(NamedTuple):
     read: Callable[[ImageFile], ParsedImage] = oiio.read
     write: Callable[[EncodedImage, PathLike], bytes] = oiio.write
     extras: Callable[[ImageFile], Extras] = lambda _: Extras()
-    unread: str = ""
 
     @property
     def blocks(self) -> bool:

@@ -223,7 +223,8 @@ def tube():
 
 
 def test_normals_that_break_only_along_a_uv_seam():
-    finding = mend(path := asset(corners(tube()[0])), "normal-split", "warning")
+    grit = nt.from_height(np.random.default_rng(0).random((64, 64)), depth=0.5)
+    finding = mend(path := asset(corners(tube()[0]), grit), "normal-split", "warning")
     assert (finding.count, finding.degrees) == (4, 30)
     mesh = nt.read_mesh(path)
     outward = mesh.per_corner("positions") * (1, 0, 1)
@@ -257,6 +258,16 @@ def test_missing_tangents_keep_a_map_that_was_baked_without_them():
     report = fix_asset(path, path, target="threejs")
     assert mended(report) == ["tangents-missing"] and report.passed
     assert np.median(angular_error(nt.read_normal_map("map.png"), baked_cube("threejs"))) < 1
+
+
+def test_an_fbx_with_a_map_beside_it(shared):
+    source = shared / "formats/fbx/blender_282_suzanne_7400_binary.fbx"
+    nt.write_normal_map("map.png", BUMPS, green="down")
+    report = fix_asset(
+        source, "a.fbx", normal_map="map.png", only=["green-inverted", "tangents-missing"]
+    )
+    assert sorted(mended(report)) == ["green-inverted", "tangents-missing"]
+    assert nt.read_mesh("a.fbx").tangents is not None and map_error(BUMPS, "a_map.png") < 0.5
 
 
 def test_a_page_shows_before_and_after():
