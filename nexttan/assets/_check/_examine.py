@@ -60,6 +60,8 @@ class Examination:
     maps: list[CheckedMap] = field(default_factory=list)
     measures: dict[View, Measures] = field(default_factory=dict)
     shading: dict[View, Floats] = field(default_factory=dict)
+    unproven: dict[View, float] = field(default_factory=dict)
+    """For each map whose axes could not be told, the area under it that has wrong signs."""
     textures: dict[Hashable, Texture] = field(default_factory=dict)
     """One for each image, by its key."""
     users: dict[Hashable, set[int]] = field(default_factory=dict)
@@ -83,6 +85,9 @@ def examine(
         found.textures[view[0]] = texture
         found.users.setdefault(view[0], set()).update(e.number for lot in own for e in lot.uses)
         found.maps += filter(None, [image.summary])
+        if not image.judged or image.judged.inference.verdict not in ("stated", "other"):
+            areas = (zip(lot.uses, lot.by_use(lot.areas).tolist(), strict=True) for lot in own)
+            found.unproven[view] = sum(a for pairs in areas for each, a in pairs if each in signs)
         if image.shading:
             found.shading[view] = np.concatenate(image.shading)
             found.measures[view] = _measures(draft, image, own, edges, signs)

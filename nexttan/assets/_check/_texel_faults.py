@@ -34,6 +34,7 @@ _BELOW = -0.05  # z that rounding and lossy compression do not explain
 _OFF_CENTRE = 0.25  # the median x and y of a tangent-space map are nearer 0 than this
 #: The mean cosine between an object-space map and its mesh's normals is at least this.
 _FOLLOWS = 0.75
+_UNSEEN = 0.5  # degrees, on average
 _EXPORT_AGAIN = "bake or export the map again"
 
 _MISCODED: dict[Miscoding, tuple[Code, str]] = {
@@ -193,8 +194,9 @@ def _white_blue(image: SampledMap) -> Diagnosis | None:
     if vectors[:, 2].min() < 0.99 or np.mean(_length_errors(vectors) > _OFF_UNIT) < 0.01:
         return None
     degrees = float(turns(vectors, decode(vectors[:, :2], signed=True)).mean())
+    severity: Severity = "warning" if degrees >= _UNSEEN else "info"
     text, fix = "hold only x and y, under a full blue", RebuildZ(image.texture)
-    found = image.diagnosis("two-channels", "warning", text, _EXPORT_AGAIN, fix, degrees)
+    found = image.diagnosis("two-channels", severity, text, _EXPORT_AGAIN, fix, degrees)
     return found._replace(is_safe=False)  # some filters mean (x, y, 1), and leave it to the shader
 
 

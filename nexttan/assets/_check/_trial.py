@@ -14,7 +14,7 @@ from nexttan._base._errors import InputError
 from nexttan._base._progress import Progress
 from nexttan.assets._check import _commands
 from nexttan.assets._check._draft import Draft
-from nexttan.assets._check._examine import Examination, Measures, examine
+from nexttan.assets._check._examine import Examination, Measures, View, examine
 from nexttan.assets._check._faults import Diagnosis, Fix, Remedy
 from nexttan.assets._check._findings import CODES, SEVERITIES, CheckReport, Code, Finding, Severity
 from nexttan.assets._check._repairs import turns
@@ -23,6 +23,7 @@ from nexttan.io._scene import image_key
 #: A measure is worse if it grows by this factor and then by this much.
 _FACTOR = 1.1
 _SLACK = Measures(misfit=0.05, seams=0.5, depth=0.05, inverted=0.02, miscoded=0)
+_UNSEEN = 0.5  # degrees, on average
 #: The findings that those measures stand for. One of them may come to light as another goes.
 _MEASURED = frozenset(CODES[CODES.index("green-inverted") :])
 
@@ -201,7 +202,23 @@ def _remains(diagnosis: Diagnosis, after: Examination) -> bool:
 def _is_worse(before: Examination, after: Examination, subjects: frozenset[Hashable]) -> bool:
     views = (view for view in after.measures if view[0] in subjects and view in before.measures)
     has_grown = any(_has_grown(before.measures[view], after.measures[view]) for view in views)
-    return has_grown or _has_new_finding(before, after)
+    blind = (view for view, area in after.unproven.items() if area < before.unproven.get(view, 0))
+    is_blind = any(not _is_borne_out(view, before, after) for view in blind)
+    return has_grown or is_blind or _has_new_finding(before, after)
+
+
+def _is_borne_out(view: View, before: Examination, after: Examination) -> bool:
+    """New signs under a map whose green cannot be told, and may have cancelled the old ones.
+
+    They must leave the shading as it is, or plainly better it.
+    """
+    if view not in before.measures or not before.measures[view].is_usable:
+        return False
+    old, new = before.shading[view], after.shading[view]
+    is_same = old.shape == new.shape and not np.sum(turns(old, new)) > _UNSEEN * len(old)
+    return is_same or _has_grown(
+        after.measures[view]._replace(inverted=None), before.measures[view]
+    )
 
 
 def _has_grown(old: Measures, new: Measures) -> bool:

@@ -37,7 +37,12 @@ _NAMES_SHOWN = 3
 
 def add_check_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--map", dest="normal_map", metavar="IMAGE", help="(default: the materials' own maps)")
+    add(
+        "--map",
+        dest="normal_map",
+        metavar="IMAGE",
+        help="a normal map for every part, in place of the materials' own",
+    )
     add_tile_option(add)
     add_frame_options(add)
     add(

@@ -15,6 +15,7 @@ from nexttan.io.images._formats import parse_texels
 from tests import shapes, usd_files
 from tests.assets.check.planting import (
     BUMPS,
+    FLAT,
     SHEET,
     SMOOTH_CUBE,
     asset,
@@ -107,6 +108,17 @@ def test_faults_that_cancel_are_mended_together_or_not_at_all():
     assert not fix_asset(path, path, ignore=["tangent-sign"]).fixes and files() == before
     (fix,) = fix_asset(path, path).fixes
     assert (len(fix.findings), fix.most_degrees, codes(path)) == (2, 0, [])
+
+
+@pytest.mark.parametrize("normals", [None, np.tile([0, 0.6, 0.8], (8, 8, 1))])
+def test_signs_stay_under_a_map_whose_green_may_cancel_them(normals):
+    path = asset(wrong_signs(), normals)
+    assert not fix_asset(path, path).fixes and "tangent-sign" in codes(path)
+
+
+def test_signs_are_mended_under_a_map_that_they_do_not_change():
+    path = asset(wrong_signs(), FLAT)
+    assert fix_asset(path, path).passed
 
 
 def test_an_ignored_finding_is_not_mended_through_its_seams():
