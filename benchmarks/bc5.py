@@ -77,7 +77,11 @@ def encoders(normals: Array) -> dict[str, Callable[[], Any]]:
     height, width = normals.shape[:2]
     rgba = np.dstack([nt.encode(normals), np.full((height, width), 255, np.uint8)]).tobytes()
     rivals = {name: lambda run=run: run(rgba, width, height) for name, run in PEERS.items()}
-    return {"nexttan": lambda: codec.encode_bc5(normals), **rivals}
+    return {
+        "nexttan": lambda: codec.encode_bc5(normals),
+        "nexttan, fast": lambda: codec.encode_bc5(normals, effort="fast"),
+        **rivals,
+    }
 
 
 def errors(normals: Array, blocks: Any) -> list[float]:
@@ -97,13 +101,13 @@ def compare_errors(paths: list[Path]) -> None:
     for path in paths:
         normals = read_normals(path)
         found = [errors(normals, encode()) for encode in encoders(normals).values()]
-        ours, *theirs = found
+        ours, _, *theirs = found
         ratios = np.divide(ours, np.min(theirs, axis=0)) if theirs else [np.nan] * 4
         name = f"{path.parent.name}/{path.name}".removeprefix("textures/")
         rows.append([name, *(f"{e[0]:.3f}" for e in found), *(f"{r:.2f}" for r in ratios)])
     print("Mean angular error in degrees, then nexttan's over the best rival's (target: under 1)\n")
     compared = "mean", "99th percentile", "mean, rounded to 8 bits", "mean, cut by Pillow"
-    print_table(["map", "nexttan", *PEERS, *compared], rows)
+    print_table(["map", "nexttan", "nexttan, fast", *PEERS, *compared], rows)
 
 
 def compare_speed(paths: list[Path]) -> None:
@@ -115,7 +119,8 @@ def compare_speed(paths: list[Path]) -> None:
         [name, milliseconds(seconds), f"{errors(normals, rivals[name]())[0]:.3f}"]
         for name, seconds in race(rivals).items()
     ]
-    print(f"4096 x 4096, {nt.info().threads} threads, {nt.info().simd} (target: under 2,000 ms)\n")
+    print(f"4096 x 4096, {nt.info().threads} threads, {nt.info().simd} (target: under 2,000 ms)")
+    print("Target for fast: at most twice the time of ispc_texcomp, with a lower mean error\n")
     print_table(["encoder", "time", "mean error"], rows)
 
 

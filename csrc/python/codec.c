@@ -1,9 +1,10 @@
-/* Unit-vector codes, block compression, and the angle that measures both. */
+/* Unit-vector and frame codes, block compression, and the angle that measures both. */
 #include "binding.h"
 
 #include "normal_map/angle.h"
 #include "normal_map/bc5_encode.h"
 #include "normal_map/block_decode.h"
+#include "normal_map/frame_codes.h"
 #include "normal_map/unit_codes.h"
 
 NT_FUNCTION(angular_error)
@@ -58,12 +59,42 @@ NT_FUNCTION(decode_units)
     return nt_leave_with(&call, NT_OK, nt_decode_units(codes, count, format, directions));
 }
 
+NT_FUNCTION(encode_frames)
+{
+    nt_rows normals, tangents;
+    int kind, bits;
+    uint32_t *codes;
+    size_t count;
+    nt_call call;
+    if (!nt_unpack(arguments, "rows rows int int >u32 size", &normals, &tangents, &kind, &bits,
+                   &codes, &count))
+        return NULL;
+    nt_frame_format format = {(nt_frame_kind)kind, bits};
+    nt_enter(&call);
+    return nt_leave_with(&call, NT_OK, nt_encode_frames(normals, tangents, count, format, codes));
+}
+
+NT_FUNCTION(decode_frames)
+{
+    const uint32_t *codes;
+    int kind, bits;
+    float *normals, *tangents;
+    size_t count;
+    nt_call call;
+    if (!nt_unpack(arguments, "u32 int int >f32 >f32 size", &codes, &kind, &bits, &normals,
+                   &tangents, &count))
+        return NULL;
+    nt_frame_format format = {(nt_frame_kind)kind, bits};
+    nt_enter(&call);
+    return nt_leave_with(&call, NT_OK, nt_decode_frames(codes, count, format, normals, tangents));
+}
+
 NT_FUNCTION(encode_bc5)
 {
     nt_bc5_job job = {0};
     nt_call call;
-    if (!nt_unpack(arguments, "f32 size size bool bool >u8", &job.normals, &job.width, &job.height,
-                   &job.is_signed, &job.green_down, &job.blocks))
+    if (!nt_unpack(arguments, "f32 size size bool bool bool >u8", &job.normals, &job.width,
+                   &job.height, &job.is_signed, &job.green_down, &job.fast, &job.blocks))
         return NULL;
     nt_enter(&call);
     return nt_leave_with(&call, NT_OK, nt_encode_bc5(job));
@@ -85,5 +116,6 @@ NT_FUNCTION(decode_blocks)
 
 PyMethodDef nt_codec_methods[] = {
     NT_METHOD(angular_error), NT_METHOD(encode_units),  NT_METHOD(decode_units),
-    NT_METHOD(encode_bc5),    NT_METHOD(decode_blocks), {NULL, NULL, 0, NULL},
+    NT_METHOD(encode_frames), NT_METHOD(decode_frames), NT_METHOD(encode_bc5),
+    NT_METHOD(decode_blocks), {NULL, NULL, 0, NULL},
 };

@@ -1,11 +1,11 @@
 """What the figures share. They are built without pyplot, so they touch no global state."""
 
 import math
+import reprlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from nexttan._base._errors import InputError, import_extra
-from nexttan.codec import Encoding
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,13 +31,14 @@ def panels(
     return figure, [figure.add_subplot(rows, columns, at + 1, **options) for at in range(count)]
 
 
-def listed(name: str, value: T | Sequence[T], kinds: type | tuple[type, ...] = Encoding) -> list[T]:
+def listed(name: str, value: T | Sequence[T], kinds: tuple[type, ...]) -> list[T]:
     """One or several things to draw, as a list."""
-    several = isinstance(value, Sequence) and not isinstance(value, str)
+    is_frames = isinstance(value, tuple) and hasattr(value, "tangents")
+    several = isinstance(value, Sequence) and not isinstance(value, str) and not is_frames
     items: list[Any] = list(value) if several else [value]  # type: ignore[arg-type]
     if not items or not all(isinstance(item, kinds) for item in items):
-        kind = (kinds[0] if isinstance(kinds, tuple) else kinds).__name__
-        raise InputError(f"{name} is {value!r}, but must be an {kind} or a list of them")
+        found = reprlib.repr(value)
+        raise InputError(f"{name} is {found}, but must be an {kinds[0].__name__} or a list of them")
     return items
 
 

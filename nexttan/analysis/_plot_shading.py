@@ -9,9 +9,17 @@ import numpy as np
 from nexttan._base._checks import Floats, number
 from nexttan._base._rows import Array
 from nexttan._geometry._angles import angular_error
+from nexttan.analysis._encodings import (
+    FOR_ANY_DIRECTION,
+    AnyEncoding,
+    Codec,
+    label,
+    max_tilt,
+    round_trip,
+)
 from nexttan.analysis._figure import listed, new_figure, style_chart
-from nexttan.analysis._measure import AnyEncoding, round_trip
-from nexttan.codec import Encoding
+from nexttan.analysis._measure import move_inside
+from nexttan.codec import FrameEncoding
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,13 +31,28 @@ _FRAMES = 4
 _HALFWAY = np.array([-0.36, 0.48, 0.8])
 
 
-def plot_highlight(encodings: Encoding | Sequence[Encoding], *, turn: float = 3.0) -> "Figure":
+def plot_highlight(encodings: Codec | Sequence[Codec], *, turn: float = 3.0) -> "Figure":
     """A mirror-like ball with stored normals, turning by `turn` degrees under a fixed light.
 
     A true ball looks the same at every turn. Each row magnifies the highlight at four moments, and
     then follows the normal that is stored under its centre, which moves in steps.
+
+    Parameters
+    ----------
+    encodings
+        An `Encoding`, a `FrameEncoding` or another object with ``encode`` and ``decode``, or a
+        list of them.
+    turn : float
+        From 0.001 to 30 degrees.
+
+    Raises
+    ------
+    InputError
+        If `encodings` is empty or holds something else, or `turn` is out of range.
+    ImportError
+        Without the "plots" extra.
     """
-    chosen = listed("encodings", encodings)
+    chosen: list[Codec] = listed("encodings", encodings, FOR_ANY_DIRECTION)
     turn = number("turn", turn, minimum=0.001, maximum=30)
     figure = new_figure(10, 1.3 * (len(chosen) + 1) + 0.7)
     grid = figure.subplots(len(chosen) + 1, _FRAMES + 2, width_ratios=[1] * (_FRAMES + 1) + [2.4])
@@ -53,8 +76,23 @@ def plot_banding(encodings: AnyEncoding | Sequence[AnyEncoding], *, tilt: float 
 
     Colour is the decoded normal's lean toward +X, to which a grazing light's shading is
     proportional. A tinted flat map is bias, and stripes in the ramp are banding.
+
+    Parameters
+    ----------
+    encodings
+        An `Encoding`, a `FrameEncoding` or another object with ``encode`` and ``decode``, or a
+        list of them. Block formats such as "bc5" may be among them.
+    tilt : float
+        From 0.001 to 45 degrees.
+
+    Raises
+    ------
+    InputError
+        If `encodings` is empty or holds something else, or `tilt` is out of range.
+    ImportError
+        Without the "plots" extra.
     """
-    chosen: list[AnyEncoding] = listed("encodings", encodings, (Encoding, str))
+    chosen: list[AnyEncoding] = listed("encodings", encodings, (*FOR_ANY_DIRECTION, str))
     tilt = number("tilt", tilt, minimum=0.001, maximum=45)
     leans = np.linspace(-tilt, tilt, 256)
     flat, ramp = _leaning(np.zeros(4)), _leaning(leans)
@@ -88,11 +126,20 @@ def plot_banding(encodings: AnyEncoding | Sequence[AnyEncoding], *, tilt: float 
 
 
 def _label(encoding: AnyEncoding | None) -> str:
-    return "exact" if encoding is None else str(encoding).replace(" ", "\n", 1)
+    return "exact" if encoding is None else label(encoding).replace(" ", "\n", 1)
 
 
 def _stored(encoding: AnyEncoding | None, normals: Floats) -> Floats:
-    return normals if encoding is None else round_trip(encoding, normals)[0]
+    if encoding is None:
+        return normals
+    held, tangents = move_inside(normals, max_tilt(encoding))[0], None
+    if isinstance(encoding, FrameEncoding):  # they run around Y, as on a globe
+        around = np.arctan2(held[..., 0], held[..., 2])
+        tangents = np.stack(
+            np.broadcast_arrays(np.cos(around), 0, -np.sin(around), 1), axis=-1, dtype=np.float32
+        )
+    stored = round_trip(encoding, held, tangents).normals
+    return np.asarray(stored / np.linalg.norm(stored, axis=-1, keepdims=True))
 
 
 def _leaning(degrees: Array) -> Floats:
@@ -113,7 +160,7 @@ def _turned(vectors: Array, degrees: float | Array) -> Floats:
     return np.stack(parts, axis=-1, dtype=np.float32)
 
 
-def _lit_ball(encoding: Encoding | None, angle: float, width: float, *, zoom: bool) -> Floats:
+def _lit_ball(encoding: Codec | None, angle: float, width: float, *, zoom: bool) -> Floats:
     """Brightness from 0 to 1, on white. The highlight is `width` degrees across."""
     reach = 0.8 * math.radians(width) if zoom else 1.05
     y, x = np.mgrid[reach:-reach:160j, -reach:reach:160j]
@@ -133,7 +180,7 @@ def _show(axes: "Axes", brightness: Floats) -> None:
     axes.set(xticks=[], yticks=[], frame_on=False)
 
 
-def _trace_highlight(axes: "Axes", encoding: Encoding | None, turn: float) -> None:
+def _trace_highlight(axes: "Axes", encoding: Codec | None, turn: float) -> None:
     angles = np.linspace(0, turn, 400)
     under_light = _turned(_HALFWAY, -angles)
     _draw_steps(axes, angles, _lean(_HALFWAY) - _lean(_stored(encoding, under_light)))

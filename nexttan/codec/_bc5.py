@@ -1,10 +1,12 @@
 """BC5, the two-channel block compression that GPUs use for normal maps."""
 
+from typing import Literal, get_args
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nexttan import _core
-from nexttan._base._checks import Floats, image_size, packed, real_array
+from nexttan._base._checks import Floats, choice, image_size, packed, real_array
 from nexttan._base._errors import InputError
 from nexttan._base._progress import Progress, steps
 from nexttan._base._rows import output
@@ -13,6 +15,7 @@ from nexttan._maps._texels import normal_image
 from nexttan.codec._domain import refusal
 
 Blocks = NDArray[np.uint8]
+Effort = Literal["best", "fast"]
 
 BLOCK_BYTES = 16
 
@@ -27,6 +30,7 @@ def encode_bc5(
     *,
     signed: bool = False,
     green: Green = "up",
+    effort: Effort = "best",
     progress: Progress | None = None,
 ) -> Blocks:
     """Compress a map so that the mean angle to the decoded normals, with z rebuilt, is small.
@@ -39,11 +43,22 @@ def encode_bc5(
         Write BC5_SNORM, which holds a flat normal exactly, instead of BC5_UNORM.
     green
         ``"down"`` stores -y.
+    effort : {"best", "fast"}
+        ``"fast"`` takes a small fraction of the time, for a somewhat larger error.
+    progress : callable, optional
+        Called with (done, total) rows of blocks.
 
     Returns
     -------
     uint8 of shape ``(ceil(height / 4), ceil(width / 4), 16)``, in the order that GPUs take.
 
+    Raises
+    ------
+    InputError
+        If a normal is zero, is not finite or has z < 0.
+
+    Examples
+    --------
     >>> blocks = nt.codec.encode_bc5(np.tile([0.0, 0.0, 1.0], (6, 10, 1)), signed=True)
     >>> blocks.shape
     (2, 3, 16)
@@ -51,13 +66,15 @@ def encode_bc5(
     [0.0, 0.0]
     """
     green_down = is_green_down(green)
+    choice("effort", effort, get_args(Effort))
+    options = signed, green_down, effort == "fast"
     image = normal_image("normals", normals)
     height, width = image.shape[:2]
     down, across = block_grid(width, height)
     blocks = np.empty((down, across, BLOCK_BYTES), np.uint8)
     for rows in steps(down, _BLOCKS_PER_STEP // across, progress):
         band = packed(image[4 * rows.start : 4 * rows.stop])
-        bad = _core.encode_bc5(band, width, len(band), signed, green_down, blocks[rows])
+        bad = _core.encode_bc5(band, width, len(band), *options, blocks[rows])
         if bad is not None:
             limit = "BC5 stops at 90; limit the tilt first, as nt.encode's max_tilt does"
             raise refusal("normals", image, 4 * rows.start * width + bad, limit)
@@ -81,10 +98,16 @@ def decode_bc5(
         ``(width, height)`` in texels, or one number for a square.
     signed
         Whether the blocks are BC5_SNORM.
+    out : float32 array, optional
 
     Returns
     -------
     float32 of shape ``(height, width, 2)``, from 0 to 1, or from -1 to 1 if `signed`.
+
+    Raises
+    ------
+    InputError
+        If the blocks are not bytes, or their number does not match `size`.
     """
     width, height = image_size("size", size)
     is_bytes = isinstance(blocks, (bytes, bytearray))

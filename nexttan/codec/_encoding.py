@@ -48,6 +48,13 @@ class Encoding:
     cap
         For ``"stereographic"`` only: the tilt from +Z that it covers, in degrees; 90 by default.
 
+    Raises
+    ------
+    InputError
+        If the name is unknown, or `bits` or `cap` is out of range.
+
+    Examples
+    --------
     >>> octahedral = nt.codec.Encoding("octahedral", 8)
     >>> octahedral.encode([[0, 0, 1], [0.6, 0, -0.8]]).tolist()
     [[0, 0], [127, 73]]
@@ -92,9 +99,18 @@ class Encoding:
         return np.dtype(f"{'i' if self.signed else 'u'}{1 if self.bits <= 8 else 2}")
 
     def encode(self, normals: ArrayLike, *, out: NDArray[Any] | None = None) -> NDArray[Any]:
-        """Codes of shape ``(..., components)`` for vectors ``(..., 3)`` of any length.
+        """Integer codes of shape ``(..., components)``.
 
-        A vector that is zero, not finite or tilted past `max_tilt` raises `InputError`.
+        Parameters
+        ----------
+        normals : (..., 3) array_like
+            Vectors of any length.
+        out : array of `dtype`, optional
+
+        Raises
+        ------
+        InputError
+            If a vector is zero, is not finite or is tilted past `max_tilt`.
         """
         given = directions("normals", normals)
         shape, (rows,) = broadcast_rows({"normals": given})
@@ -106,7 +122,19 @@ class Encoding:
         return codes if out is None else out
 
     def decode(self, codes: ArrayLike, *, out: Floats | None = None) -> Floats:
-        """Unit vectors of shape ``(..., 3)`` for integer codes ``(..., components)``."""
+        """Unit vectors of shape ``(..., 3)``.
+
+        Parameters
+        ----------
+        codes : (..., components) array_like
+            Integers, as `encode` gives them.
+        out : float32 array, optional
+
+        Raises
+        ------
+        InputError
+            If a code is not an integer, is out of range or stands for the zero vector.
+        """
         stored = self._checked(real_array("codes", codes))
         shape = stored.shape[:-1]
         with output(out, (*shape, 3), np.float32, [stored]) as normals:

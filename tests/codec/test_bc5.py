@@ -231,3 +231,48 @@ def test_the_first_texel_that_cannot_be_held_is_named(vector, cause):
 def test_bad_arguments(call, message):
     with pytest.raises(nt.InputError, match=message):
         call()
+
+
+def rough_to_smooth(height, width):
+    normals = np.random.default_rng(0).normal(size=(height, width, 3))
+    normals[..., 2] = np.abs(normals[..., 2]) + np.geomspace(1, 300, width)
+    return normals.astype(np.float32)
+
+
+def test_fast_beats_the_extremes_of_each_block_and_is_close_to_the_best():
+    normals = rough_to_smooth(32, 512)
+    blocks = nt.encode(normals, dtype=np.float32)[..., :2].reshape(8, 4, 128, 4, 2) * 255
+    low, high = (np.rint(f(blocks, axis=(1, 3), keepdims=True)) for f in (np.min, np.max))
+    step = np.maximum(high - low, 1) / 7
+    plain = (low + step * np.rint((blocks - low) / step).clip(0, 7)).reshape(32, 512, 2) / 255
+    fast, best = (decode_bc5(encode_bc5(normals, effort=e), (512, 32)) for e in ("fast", "best"))
+    plain, fast, best = (angular_error(nt.decode(t), normals).mean() for t in (plain, fast, best))
+    assert best < fast < min(0.97 * plain, 1.25 * best)
+
+
+@every_sign
+def test_fast_blocks_depend_on_neither_their_place_nor_the_runtime(signed, every_runtime):
+    normals = rough_to_smooth(30, 301)
+
+    def fast(image, **options):
+        return encode_bc5(image, signed=signed, effort="fast", **options)
+
+    whole = fast(normals)
+    np.testing.assert_array_equal(fast(normals[4:, 200:]), whole[1:, 50:])
+    np.testing.assert_array_equal(fast(normals * [1, -1, 1], green="down"), whole)
+    assert set(every_runtime(lambda: fast(normals).tobytes())) == {whole.tobytes()}
+
+
+@pytest.mark.parametrize("length", [1e-35, 1, 1e35])
+def test_fast_holds_the_axes_at_any_length(length):
+    for axis in ([0, 0, 1], [1, 0, 0], [0, -1, 0]):
+        blocks = encode_bc5(np.tile(axis, (5, 5, 1)) * length, signed=True, effort="fast")
+        assert (decode_bc5(blocks, 5, signed=True) == axis[:2]).all()
+
+
+@pytest.mark.parametrize("bad", [(0, 0, 0), (1, 0, -0.1), (np.inf, 0, 1), (0, np.nan, 1)])
+def test_fast_names_the_first_texel_that_it_refuses(bad):
+    normals = rough_to_smooth(8, 600)
+    normals[6, 2] = normals[5, 400] = bad
+    with pytest.raises(nt.InputError, match=r"normals\[5, 400\]"):
+        encode_bc5(normals, effort="fast")

@@ -100,8 +100,12 @@ class OpenGL:
         else:
             read = f"textureGrad(image, point.{part}, first.{part}, second.{part})"
             inputs = [points, *derivatives]
-        self.use_program(FRAGMENT_SOURCE.format(kind=kind, read=read))
-        inputs = [np.ascontiguousarray(values, np.float32) for values in [*inputs, points][:3]]
+        return self.shade(FRAGMENT_SOURCE.format(kind=kind, read=read), inputs)
+
+    def shade(self, fragment_source, inputs):
+        """A shader's colour at SIDE * SIDE points, given up to three values for each."""
+        self.use_program(fragment_source)
+        inputs = [np.ascontiguousarray(values, np.float32) for values in (inputs * 3)[:3]]
         for location, values in enumerate(inputs):
             self.EnableVertexAttribArray(location)
             self.VertexAttribPointer(location, values.shape[1], FLOAT, 0, 0, values.ctypes)

@@ -9,6 +9,7 @@ typedef struct nt_bc5_job {
     size_t width, height;
     bool is_signed, green_down;
     uint8_t *blocks; /* [ceil(height / 4) * ceil(width / 4) * 16] */
+    bool fast;       /* fit the endpoints instead of searching for them */
     size_t first_bad;
 } nt_bc5_job;
 
@@ -16,5 +17,6 @@ typedef struct nt_bc5_job {
 size_t nt_encode_bc5(nt_bc5_job job);
 
 NT_DECLARE_KERNEL(nt_encode_bc5_blocks);
+NT_DECLARE_KERNEL(nt_encode_bc5_blocks_fast);
 
 #endif

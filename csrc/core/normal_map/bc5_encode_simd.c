@@ -34,17 +34,6 @@ NT_INLINE void set_texel(tiles *to, int texel, int lane, nt_vec3 n)
     to->at[0][texel][lane] = n.x, to->at[1][texel][lane] = n.y, to->at[2][texel][lane] = n.z;
 }
 
-/* Where a block's texels are in the image. One that hangs over the edge repeats its own. */
-NT_INLINE void locate(const nt_bc5_job *job, size_t block, size_t *where)
-{
-    static const uint8_t wrapped[4][4] = {{0, 0, 0, 0}, {0, 1, 0, 1}, {0, 1, 2, 1}, {0, 1, 2, 3}};
-    size_t across = (job->width + 3) / 4, x = block % across * 4, y = block / across * 4;
-    const uint8_t *columns = wrapped[nt_min_size(job->width - x, 4) - 1];
-    const uint8_t *rows = wrapped[nt_min_size(job->height - y, 4) - 1];
-    for (int texel = 0; texel < TEXELS; texel++)
-        where[texel] = (y + rows[texel / 4]) * job->width + x + columns[texel % 4];
-}
-
 /* Returns the first texel that two channels cannot hold, or NT_NOWHERE. */
 static size_t load_tiles(const nt_bc5_job *job, size_t first, size_t count, tiles *restrict normals)
 {
@@ -59,9 +48,8 @@ static size_t load_tiles(const nt_bc5_job *job, size_t first, size_t count, tile
     int refused = 0;
     for (int texel = 0; texel < TEXELS; texel++)
         for (int lane = 0; lane < LANES; lane++) {
-            nt_vec3 n = nt_unit_or(get_texel(normals, texel, lane), (nt_vec3){0, 0, -1});
+            nt_vec3 n = held_or_below(get_texel(normals, texel, lane));
             n.y *= green;
-            n.z += 0 * (n.x + n.y); /* an infinite x or y became NaN, and z must show it */
             set_texel(normals, texel, lane, n);
             refused += n.z >= -NT_DOMAIN_SLACK ? 0 : 1;
         }

@@ -6,9 +6,9 @@
 #ifndef NT_BC5_SEARCH_H
 #define NT_BC5_SEARCH_H
 
-#include "math/vec3.h"
+#include "normal_map/bc5_texels.h"
 
-enum { LANES = 32, TEXELS = 16 };
+enum { LANES = 32 };
 
 typedef float per_block[LANES];
 typedef per_block per_texel[TEXELS];
@@ -30,12 +30,6 @@ typedef struct choice {
     palette palette;
     per_block cost;
 } choice;
-
-/* Adding 1.5 * 2^23 rounds the fraction away, on every instruction set. */
-NT_INLINE float nearest_whole(float value)
-{
-    return (value + 0x1.8p23f) - 0x1.8p23f;
-}
 
 /* A GPU keeps an entry's fraction, which is in sevenths or fifths, and most software drops it. */
 NT_INLINE float distance_to(float entry, float target, float truncated_share)
