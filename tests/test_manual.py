@@ -39,9 +39,9 @@ def test_links_resolve(page):
     assert broken == []
 
 
-def test_the_readme_leads_to_every_page():
-    linked = {file for file, _ in links(PAGES[0])}
-    assert [page.name for page in PAGES[1:] if page.resolve() not in linked] == []
+def test_the_front_page_leads_to_every_other():
+    linked = {file for file, _ in links(ROOT / "docs" / "index.md")}
+    assert [page.name for page in PAGES[1:] if page.resolve() not in linked] == ["index.md"]
 
 
 def test_every_public_function_is_mentioned():
