@@ -43,6 +43,8 @@ def judge_frame(image: SampledMap, green: Green, spoiled: Collection[int]) -> Ju
     uses = _witnesses(image.lots)
     frame = uses[0].frame.as_drawn(uses[0].use.geometry) if uses else image.request.frame
     overview, stated = image.loaded.overview(), Reading.of(frame, green)
+    if uses and uses[0].slot and uses[0].slot.strength < 0:  # it turns the map's dents into bumps
+        overview[..., :2] *= -1
     evidence = as_drawn = Evidence(overview, _map_uses(uses, ()), stated)
     if any(each.number in spoiled for each in uses):
         evidence = Evidence(overview, _map_uses(uses, spoiled), stated)
@@ -64,7 +66,7 @@ def _map_uses(uses: Sequence[CheckedUse], spoiled: Collection[int]) -> list[MapU
         MapUse(
             repaired(each) if each.number in spoiled else each.nearest,
             slot.texture.uv_transform,
-            slot.strength,
+            abs(slot.strength),
             each.use.matrix,
             slot.texture.wrap,
         )

@@ -17,7 +17,7 @@ from nexttan.assets._check._frame_faults import Judged, judge_frame
 from nexttan.assets._check._lots import Lot
 from nexttan.assets._check._map_fixes import Retag
 from nexttan.assets._check._maps import LoadedMap, loaded_map
-from nexttan.assets._check._material_faults import reading_faults
+from nexttan.assets._check._material_faults import reading_faults, unpacks_its_own_way
 from nexttan.assets._check._shading_faults import EdgeSurvey, Shaded, below_surface, depths_below
 from nexttan.assets._check._texel_faults import SampledMap, texel_faults
 from nexttan.io._scene import Texture, image_key
@@ -54,6 +54,10 @@ def check_image(
     except FileError as error:
         return CheckedImage([_unread(draft, texture, error)])
     image = SampledMap.of(request, texture, loaded_map(name, stored, lots), lots)
+    if any(unpacks_its_own_way(lot.first.texture, stored) for lot in lots):
+        text = "are unpacked by the material in a way of its own, and were not judged"
+        advice = "store the map in the usual way, and read it with the scale 2 and the bias -1"
+        return CheckedImage([image.diagnosis("not-checked", "info", text, advice)])
     diagnoses, is_usable = texel_faults(image)
     checked = CheckedImage(diagnoses)
     if any(each.finding.code == "not-a-normal-map" for each in diagnoses):

@@ -5,6 +5,7 @@ and not by the file's suffix.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,8 +15,8 @@ from nexttan.assets._check._faults import Diagnosis, Fault
 from nexttan.assets._check._findings import Finding, Severity
 from nexttan.assets._check._lots import Lot
 from nexttan.assets._check._mesh_fixes import SetDecoding
-from nexttan.io._scene import image_key, is_turned, textures_of
-from nexttan.io._textures import usually_unpacked
+from nexttan.io._scene import Texture, image_key, is_turned, textures_of
+from nexttan.io._textures import is_plain, usually_unpacked
 from nexttan.io.images._normal_maps import StoredMap
 
 _USUAL = (2, 2, 2), (-1, -1, -1)
@@ -59,8 +60,7 @@ def reading_faults(name: str, lots: list[Lot], stored: StoredMap) -> Iterator[Di
     if texture.scale is None:
         return
     scale, bias = texture.scale, texture.bias or (0, 0, 0)
-    flat = np.array((0, 0, 1) if stored.signed else (0.5, 0.5, 1)) * scale + bias
-    degrees = float(angular_error(flat, (0, 0, 1))) if flat.any() else 90.0
+    degrees = _turn_of_flat(texture, stored)
     is_wrong = not degrees <= _FLAT_DEGREES
     if is_wrong or (kind.kind == "u" and (scale, bias) != _USUAL):
         message = f"the material reads it with the scale {_worded(scale)} and bias {_worded(bias)}"
@@ -79,6 +79,23 @@ def reading_faults(name: str, lots: list[Lot], stored: StoredMap) -> Iterator[Di
         assert meant.scale and meant.bias
         remedy = (SetDecoding(numbers, slot.slot, (meant.scale, meant.bias)),)
         yield Diagnosis(finding, (remedy,) if is_wrong else (), subjects)
+
+
+def unpacks_its_own_way(texture: Texture | None, stored: StoredMap) -> bool:
+    """Whether a material keeps flat texels flat, but says more than a strength and a green.
+
+    It may be undoing what would be a fault in the image alone, such as z from 0 to 1.
+    """
+    if texture is None or texture.scale is None or stored.signed:
+        return False
+    is_usual = is_plain(replace(texture, color_space="raw"))
+    return not is_usual and _turn_of_flat(texture, stored) <= _FLAT_DEGREES
+
+
+def _turn_of_flat(texture: Texture, stored: StoredMap) -> float:
+    flat = np.array((0, 0, 1) if stored.signed else (0.5, 0.5, 1))
+    flat = flat * (texture.scale or 1) + (texture.bias or 0)
+    return float(angular_error(flat, (0, 0, 1))) if flat.any() else 90.0
 
 
 def _plain(values: tuple[float, ...]) -> str:

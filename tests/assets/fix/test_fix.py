@@ -199,6 +199,17 @@ def test_a_folders_pictures_are_copied_but_never_mended():
     assert sorted(files("out").values()) == sorted(files("in").values())
 
 
+def test_an_image_stays_if_its_material_makes_up_for_it():
+    write_image("map.png", np.dstack([stored(BUMPS)[..., :2], np.uint8(255 * BUMPS[..., 2])]))
+    material = usd_files.material("M", "map.png", texture=usd_inputs((2, 2, 1), (-1, -1, 0)))
+    path = usd_files.write(
+        Path("a.usda"), material, usd_files.quads(usd_files.ST, usd_files.bound("M"))
+    )
+    assert not fix_asset(path, path).fixes and "not-checked" in codes(path)
+    hollow = baked_cube() * (-1, -1, 1)
+    assert codes(asset(corners(SMOOTH_CUBE), hollow, texture={"scale": -1})) == []
+
+
 def test_a_read_only_image_gets_no_fix():
     path = asset(normals=DOWN)
     Path("map.png").chmod(0o444)
