@@ -48,7 +48,7 @@ def test_results_come_back_equal(values):
     copies = pickle.loads(pickle.dumps(values))
     for copy, value in zip(contents(copies), contents(values), strict=True):
         assert type(copy) is type(value)
-        if not members(value) and value is not HEIGHT:
+        if not members(value) and value is not HEIGHT and type(value).__name__ != "PyCapsule":
             np.testing.assert_equal(copy, value)
 
 

@@ -32,6 +32,7 @@ MAP_FILES = {
     "map.exr": {"bits": 16},
     "map.dds": {},
     "signed.dds": {"signed": True},
+    "map.ktx2": {},
 }
 COMMANDS = {
     "tangents": "tangents mesh.obj -o tangents.glb",
@@ -40,6 +41,7 @@ COMMANDS = {
     "rebase": "rebase baked.glb --to unreal -o rebased.png",
     "check": "check mesh.obj --map two.png",
     "convert": "map convert map.png --to-green down -o converted.png",
+    "fix": "fix mesh.obj --map two.png --dry-run",
     "error": "map error map.png",
 }
 USDA = """#usda 1.0
@@ -73,6 +75,7 @@ def public_values():
     """What public functions and methods give, other than arrays and figures. Files go in "."."""
     mesh, normals = nt.mapping.parametric_mesh(wave, 2, 2), directions()
     frame, transform = nt.frame(UP, [1, 0, 0]), nt.Transform(np.diag([1, 2, 3]))
+    frames = nt.codec.FrameEncoding("quaternion")
     joints = np.zeros((mesh.vertex_count, 1), int)
     window = nt.patch.Window(frame, 0.1, 0.1, 4, 4, HEIGHT, origin=(1, -2))
     nt.write_mesh("mesh.obj", mesh)
@@ -111,6 +114,14 @@ def public_values():
         "check report": nt.assets.check_asset("mesh.obj", normal_map="two.png"),
         "parts": nt.read_scene("baked.glb"),
         "costs": nt.assets.map_error("two.png"),
+        "plan": nt.TangentPlan(mesh),
+        "inference": nt.infer_frame(normals, mesh),
+        "frame encoding": frames,
+        "decoded frames": frames.decode(frames.encode(UP, [1, 0, 0, -1])),
+        "errors of frames": nt.analysis.measure(frames, samples=9),
+        "height report": nt.assets.map_to_height("two.png", "heights.exr"),
+        "batch report": nt.assets.check_assets(["mesh.obj"]),
+        "fix report": nt.assets.fix_asset("two.png", "three.png"),
         "outcomes": nt.assets.run_batch(int, ["1", "x"]),
     }
 
@@ -145,6 +156,11 @@ def record_arrays():
             encoding = nt.codec.Encoding(name, bits)
             codes = arrays[f"codes {name} {bits}"] = encoding.encode(normals)
             arrays[f"decoded {name} {bits}"] = encoding.decode(codes)
+    tangents = np.dstack([np.cross([0, 1, 0], normals), np.sign(normals[..., 0])])
+    for name in nt.codec.FRAME_NAMES:
+        frames = nt.codec.FrameEncoding(name)
+        codes = arrays[f"frames {name} {frames.bits}"] = frames.encode(normals, tangents)
+        arrays[f"decoded frames {name}"] = np.dstack(frames.decode(codes))
     for signed in (False, True):
         blocks = arrays[f"blocks {signed}"] = nt.codec.encode_bc5(normals, signed=signed)
         arrays[f"texels {signed}"] = nt.codec.decode_bc5(blocks, (8, 8), signed=signed)

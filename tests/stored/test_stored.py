@@ -11,8 +11,21 @@ import nexttan as nt
 from tests.stored import record
 from tests.stored.record import HEIGHT, UP
 
+RELEASES = sorted(record.STORED.iterdir())
+MAPS = [
+    path
+    for release in RELEASES
+    for path in sorted(release.iterdir())
+    if path.name in record.MAP_FILES
+]
+REPORTS = [
+    (release, name)
+    for release in RELEASES
+    for name in json.loads((release / "reports.json").read_text())
+]
 
-@pytest.fixture(params=sorted(record.STORED.iterdir()), ids=lambda folder: folder.name)
+
+@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
 def stored(request):
     return request.param
 
@@ -73,6 +86,9 @@ def test_codes_and_blocks_decode_to_the_same_bits(arrays):
     for name, bits in encodings:
         decoded = nt.codec.Encoding(name, int(bits)).decode(arrays[f"codes {name} {bits}"])
         np.testing.assert_array_equal(decoded, arrays[f"decoded {name} {bits}"])
+    for _, name, bits in (key.split() for key in arrays if key.startswith("frames")):
+        frames = nt.codec.FrameEncoding(name, int(bits)).decode(arrays[f"frames {name} {bits}"])
+        np.testing.assert_array_equal(np.dstack(frames), arrays[f"decoded frames {name}"])
     for signed in (False, True):
         decoded = nt.codec.decode_bc5(arrays[f"blocks {signed}"], (8, 8), signed=signed)
         np.testing.assert_array_equal(decoded, arrays[f"texels {signed}"])
@@ -84,11 +100,11 @@ def test_a_canvas_is_restored(arrays):
     np.testing.assert_array_equal(window.unrolled(), arrays["unrolled"])
 
 
-@pytest.mark.parametrize("name", record.MAP_FILES)
-def test_maps_read_as_the_normals_that_were_written(stored, name):
-    stated = {k: v for k, v in record.MAP_FILES[name].items() if k in ("green", "signed")}
-    normals = nt.read_normal_map(stored / name, **stated)
-    worst = 3 if name.endswith(("dds", "jpg")) else 0.5
+@pytest.mark.parametrize("path", MAPS, ids=lambda path: f"{path.parent.name}-{path.name}")
+def test_maps_read_as_the_normals_that_were_written(path):
+    stated = {k: v for k, v in record.MAP_FILES[path.name].items() if k in ("green", "signed")}
+    normals = nt.read_normal_map(path, **stated)
+    worst = 3 if path.suffix in (".dds", ".jpg", ".ktx2") else 0.5
     assert nt.analysis.angular_error(normals, record.directions()).max() < worst
 
 
@@ -108,7 +124,7 @@ def test_assets_keep_their_tangents_and_maps(stored):
     assert part.material.normal_texture.data.startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize("name", record.COMMANDS)
+@pytest.mark.parametrize(("stored", "name"), REPORTS)
 def test_json_reports_keep_every_field_and_its_type(stored, name, tmp_path, monkeypatch):
     def kind(value):
         return float if type(value) is int else type(value)
