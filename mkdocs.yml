@@ -8,7 +8,7 @@ extra_css: [site.css]
 
 nav:
   - Start:
-      - index.md
+      - Home: index.md
       - Tutorial: tutorial.md
       - seams.md
       - glossary.md
@@ -26,6 +26,7 @@ nav:
       - normal-maps.md
       - frames.md
       - encodings.md
+      - frame-encodings.md
       - transforms.md
       - textures.md
       - mapping.md

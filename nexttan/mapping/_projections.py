@@ -55,7 +55,7 @@ def project(
         The surface that carries the texture.
     axis : {"x", "y", "z", "-x", "-y", "-z"} or a vector
         Where the plane faces, or where the top of the cylinder or sphere points.
-    meridian : a name or a vector, as for `axis`, optional
+    meridian : the name of an axis, or a vector, optional
         Where u grows on the plane, or where it is 0 on a cylinder or sphere. By default it is +x,
         or -z if `axis` is x. East is ``cross(axis, meridian)``.
     center : (3,) array_like, optional
@@ -129,7 +129,7 @@ def two_stage(
         By default, the mean of the points.
     axis : {"x", "y", "z", "-x", "-y", "-z"} or a vector
         Where the plane faces, or where the top of the cylinder or sphere points.
-    meridian : a name or a vector, as for `axis`, optional
+    meridian : the name of an axis, or a vector, optional
         Where u grows on the plane, or where it is 0 on a cylinder or sphere. By default it is +x,
         or -z if `axis` is x. East is ``cross(axis, meridian)``.
     center : (3,) array_like, optional
