@@ -92,7 +92,7 @@ def bake(
         What red, green and blue hold in object space, such as ``"x,-z,y"``.
     quads : {"mikktspace", "fixed", "shortest"}
         How the quads of `low` are cut; see `triangulate`.
-    tangents : {"shipped", "mikktspace", "average"}
+    tangents : {"shipped", "mikktspace", "average", "area"}
         "shipped" uses the tangents of `low` if it has any, and else MikkTSpace's.
     maps : sequence of str
         Any of "normal", "ao", "bent", "thickness", "curvature", "position", "object", "height",

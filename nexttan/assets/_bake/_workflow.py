@@ -134,7 +134,7 @@ def bake_asset(
         What red, green and blue hold in object space, such as ``"x,-z,y"``.
     quads : {"mikktspace", "fixed", "shortest"}
         How the quads of `low` are cut.
-    tangents : {"shipped", "mikktspace", "average"}
+    tangents : {"shipped", "mikktspace", "average", "area"}
         "shipped" uses the tangents of `low` if it has any, and else MikkTSpace's.
     per_material : bool
         Whether several materials get a map each, as ``map_wood.png`` and so on, or share one.

@@ -372,7 +372,7 @@ def test_a_layout_of_channels_reaches_the_normal_map_alone():
 
 def test_a_udim_set_is_read_from_one_stage_and_written_into_another():
     usd = pytest.importorskip("tests.usd_files")
-    uvs = 'texCoord2f[] primvars:st = [(0,0), (1,0), (2,0), (0,1), (1,1), (2,1)] (interpolation = "vertex")'
+    uvs = usd.ST.replace(usd.UVS, "[(0,0), (1,0), (2,0), (0,1), (1,1), (2,1)]")
     tilts = {1001: [0.6, 0, 0.8], 1002: [0, -0.6, 0.8]}
     for tile, tilt in tilts.items():
         nt.write_normal_map(f"old.{tile}.png", np.tile(tilt, (4, 4, 1)))
