@@ -30,6 +30,9 @@ Numbers = NDArray[np.intp]
 #: folded or collapsed triangles, where nobody sees them.
 NOTICEABLE = 0.01
 
+#: UVs that cover the image more often than this tile it.
+MOST_LAYERS = 8
+
 #: A triangle that is this much lower than it is long has no plane, or in UV no winding, to trust.
 _SLIVER = 1e-4
 _MOST_JOINED = 1 << 17  # corners; a larger mesh is not copied
@@ -130,7 +133,7 @@ class Lot:
         if self.first.image is None:
             return np.zeros(len(self.uses), bool)
         areas, crossing = self.image_areas
-        return crossing <= 0.01 * areas
+        return (crossing <= 0.01 * areas) & (areas <= MOST_LAYERS)
 
     def samples(self) -> AreaSamples:
         """None lie on a triangle whose normals are on its back, which has its own finding."""

@@ -9,7 +9,7 @@ from nexttan._base._checks import Doubles, Floats, Mask
 from nexttan._geometry._mesh_arrays import UVOrigin
 from nexttan._maps._conventions import Green
 from nexttan._maps._raster import Raster
-from nexttan.assets._check._lots import Lot
+from nexttan.assets._check._lots import MOST_LAYERS, Lot
 from nexttan.io._scene import Texture
 from nexttan.io._textures import sample_texture
 from nexttan.io.images._normal_maps import StoredMap
@@ -17,8 +17,6 @@ from nexttan.io.images.oiio import full_scale, rescaled
 from nexttan.texture import resize
 
 _OVERVIEW_SIDE, _COVERAGE_SIDE = 1024, 512
-#: UVs that cover the image more often than this tile it.
-_MOST_LAYERS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +64,7 @@ def _coverage(lots: Sequence[Lot], size: tuple[int, int]) -> Mask:
     everything = np.ones(size[::-1], bool)
     if not all(lot.are_baked.all() for lot in lots):
         return everything
-    if not 0 < sum(lot.image_areas[0].sum() for lot in lots) <= _MOST_LAYERS:
+    if not 0 < sum(lot.image_areas[0].sum() for lot in lots) <= MOST_LAYERS:
         return everything
     covered = ~everything
     for lot in lots:
