@@ -69,10 +69,13 @@ def bake(
     Parameters
     ----------
     low : Mesh
+        The coarse mesh that gets the map. It needs UVs.
     high : Mesh, or a sequence of them
         In the space of `low`. A mesh without normals is smooth.
     size : int or (width, height)
+        The map's size in texels. One number is a square.
     space : {"tangent", "object"}
+        Whether the normals are relative to the tangent frame, or to the mesh's axes.
     target : str
         The shading basis or engine that will decode the map; see `TARGETS`.
     front, back : float, optional

@@ -26,6 +26,7 @@ def to_world(
     m : (..., 3)
         Decoded normals, y up. The target's green direction is not applied here: `decode` does that.
     normal : (..., 3)
+        The interpolated vertex normal.
     tangent : (..., 4)
         Both as interpolated across the triangle, not normalised again. The fourth component is
         the bitangent's sign.
@@ -35,6 +36,7 @@ def to_world(
         ``sign * cross(normal, tangent)`` taken at the vertices and then interpolated. The
         "vertex" and "normalized" bases need it, and the others ignore it.
     out : (..., 3) float32 ndarray, optional
+        Where to write the result.
 
     Raises
     ------
@@ -68,6 +70,7 @@ def to_tangent(
     world : (..., 3)
         Directions in the space of the frame.
     normal : (..., 3)
+        The interpolated vertex normal.
     tangent : (..., 4)
         Both as interpolated across the triangle, not normalised again. The fourth component is
         the bitangent's sign.
@@ -76,6 +79,7 @@ def to_tangent(
     bitangent : (..., 3), optional
         The vertices' bitangents, interpolated. Only the "vertex" and "normalized" bases need it.
     out : (..., 3) float32 ndarray, optional
+        Where to write the result.
 
     Raises
     ------

@@ -23,6 +23,7 @@ def angular_error(a: ArrayLike, b: ArrayLike, *, out: Floats | None = None) -> F
     a, b : (..., 3) or (..., 4) array_like
         Their leading axes broadcast. A fourth component is a tangent's sign, and is not compared.
     out : float32 array, optional
+        Where to write the result.
 
     Raises
     ------

@@ -18,6 +18,7 @@ class Mesh(MeshArrays):
     Parameters
     ----------
     positions : (vertices, 3) array_like
+        Where each vertex is.
     indices : array_like of int, optional
         (faces, n); or flat with `face_sizes`; or flat triangles. Without it each row of
         `positions` is one corner, in order.
@@ -28,6 +29,7 @@ class Mesh(MeshArrays):
         too, and is copied to the corners. With as many vertices as corners, the rows are read as
         corners, so pass ``tangents[indices.ravel()]`` if such a mesh may come up.
     face_sizes : (faces,) array_like of int, optional
+        The number of corners in each face, for flat `indices`.
     uv_indices, normal_indices, color_indices : array_like of int or "corner", optional
         The attribute's own index for each corner, or ``"corner"`` for one row a corner.
     uv_origin : {"bottom-left", "top-left"}

@@ -110,6 +110,7 @@ class MeshArrays:
         Parameters
         ----------
         attribute : {"positions", "uvs", "normals", "colors"}
+            The array to read.
 
         Raises
         ------

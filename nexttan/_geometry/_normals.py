@@ -43,6 +43,7 @@ def normals(
         (faces, n); or flat with `face_sizes`; or flat triangles. Without it each row of
         `positions` is one corner, in order.
     face_sizes : (faces,) array_like of int, optional
+        The number of corners in each face, for flat `indices`.
     per : {"vertex", "face", "corner"}
         What the result has one row for. Hard edges need ``"corner"``.
     weights : {"angle", "area", "uniform"}
@@ -54,6 +55,7 @@ def normals(
     weld : bool
         Whether vertices at one position count as one, so that UV seams do not show.
     out : float32 ndarray, optional
+        Where to write the result.
 
     Returns
     -------

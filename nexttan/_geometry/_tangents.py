@@ -88,6 +88,7 @@ def tangents(
         (faces, n); or flat with `face_sizes`; or flat triangles. Without it each row of
         `positions` is one corner, in order.
     face_sizes : (faces,) array_like of int, optional
+        The number of corners in each face, for flat `indices`.
     uv_indices, normal_indices : array_like of int or "corner", optional
         The attribute's own index for each corner, or ``"corner"`` for one row a corner.
     uv_origin : {"bottom-left", "top-left"}
@@ -101,6 +102,7 @@ def tangents(
         True replaces exactly those, and first normalises normals that are over 1% off unit length.
         Averaged tangents are always repaired.
     out : (corners, 4) float32 ndarray, optional
+        Where to write the result.
 
     Returns
     -------
@@ -179,6 +181,7 @@ def tangent_frames(
         (faces, n); or flat with `face_sizes`; or flat triangles. Without it each row of
         `positions` is one corner, in order.
     face_sizes : (faces,) array_like of int, optional
+        The number of corners in each face, for flat `indices`.
     uv_indices, normal_indices : array_like of int or "corner", optional
         The attribute's own index for each corner, or ``"corner"`` for one row a corner.
     uv_origin : {"bottom-left", "top-left"}

@@ -53,6 +53,7 @@ def triangulate(
     uvs : (n, 2) array_like, optional
         One row a vertex, unless `uv_indices` says otherwise. They only choose diagonals.
     face_sizes : (faces,) array_like of int, optional
+        The number of corners in each face, for flat `indices`.
     uv_indices : array_like of int or "corner", optional
         The UV of each corner, or ``"corner"`` for one row a corner.
     quads : {"mikktspace", "fixed", "shortest"}

@@ -122,6 +122,7 @@ def encode(
     normals : (..., 3)
         With y up. They are normalised first, and zero counts as flat.
     dtype : uint8, int8, uint16, int16, float16, float32 or float64
+        The type of the texels.
     channels : {2, 3, "dxt5nm"} or str
         "dxt5nm" gives four: (1, y, 1, x). A layout such as "y,-x,0" says what each channel holds,
         and its "data" channels are filled with 1. A layout without z refuses z < 0.

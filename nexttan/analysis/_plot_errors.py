@@ -184,6 +184,7 @@ def plot_map(reports: ErrorReport | Sequence[ErrorReport]) -> "Figure":
     Parameters
     ----------
     reports : ErrorReport or list of ErrorReport
+        The errors to draw. Each must have been measured on a map.
 
     Raises
     ------

@@ -39,6 +39,7 @@ def run_batch(
     function : callable
         Takes one item. It must pickle if the executor uses processes.
     items : iterable
+        What `function` is called on, one at a time.
     executor : concurrent.futures.Executor, optional
         Threads, processes, or a Dask client's ``get_executor()``. It is left open. Without one,
         the items run in turn on this thread.

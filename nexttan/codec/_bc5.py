@@ -99,6 +99,7 @@ def decode_bc5(
     signed
         Whether the blocks are BC5_SNORM.
     out : float32 array, optional
+        Where to write the result.
 
     Returns
     -------

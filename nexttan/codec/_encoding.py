@@ -106,6 +106,7 @@ class Encoding:
         normals : (..., 3) array_like
             Vectors of any length.
         out : array of `dtype`, optional
+            Where to write the result.
 
         Raises
         ------
@@ -129,6 +130,7 @@ class Encoding:
         codes : (..., components) array_like
             Integers, as `encode` gives them.
         out : float32 array, optional
+            Where to write the result.
 
         Raises
         ------

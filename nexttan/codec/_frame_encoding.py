@@ -118,6 +118,7 @@ class FrameEncoding:
         tangents : (..., 4) array_like
             Vectors of any length, each with the bitangent's sign. The leading axes broadcast.
         out : uint32 array, optional
+            Where to write the result.
 
         Raises
         ------

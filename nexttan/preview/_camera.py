@@ -33,6 +33,13 @@ class Camera:
     fov : float
         Degrees from the bottom of the picture to its top, before `zoom`. 0 is orthographic.
     up : {"y", "z"}
+        The axis that points up in the picture.
+
+    Raises
+    ------
+    InputError
+        If a number is not finite, `elevation` is outside -90..90, `zoom` is outside 0.01..10,000,
+        or `fov` is outside 0..150.
 
     Examples
     --------

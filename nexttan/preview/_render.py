@@ -53,6 +53,7 @@ def render(
     Parameters
     ----------
     mesh : Mesh
+        The mesh to draw.
     normal_map, detail : (height, width, 3), optional
         Decoded normals, y up. The detail is blended in by `nt.rnm`.
     target : str
@@ -70,6 +71,7 @@ def render(
     transform : Transform or matrix, optional
         Places the mesh as a node would in `target`: its tangents are found first, and then moved.
     camera : Camera, optional
+        Where the mesh is seen from.
     light : (azimuth, elevation)
         Degrees to the right of the camera, and above it.
     roughness : float

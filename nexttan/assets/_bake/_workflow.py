@@ -116,7 +116,9 @@ def bake_asset(
         ``map_ao.png`` and so on. With the suffix of `low`, or .glb or .gltf, it is the low asset
         with its tangents and maps. If anything fails, no file is written.
     size : int or (width, height)
+        The map's size in texels. One number is a square.
     space : {"tangent", "object"}
+        Whether the normals are relative to the tangent frame, or to the mesh's axes.
     target : str
         The shading basis or engine that will decode the map; see `nexttan.TARGETS`.
     front, back : float, optional
