@@ -10,6 +10,7 @@ from nexttan import _core
 from nexttan._baking._parts import triangle_areas
 from nexttan._base._checks import Doubles, Floats, Indices, Mask, packed
 from nexttan._base._errors import InputError
+from nexttan._base._vectors import dots
 from nexttan._frames._surface import Surface, uv_areas
 from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._mesh_arrays import face_sizes
@@ -22,6 +23,8 @@ from nexttan._geometry._welding import weld_points
 _SAME_NORMAL = 2e-3
 #: Faces that meet at less than this many degrees are one curved surface.
 _CREASE_ANGLE = 35
+#: A triangle with less area than a square of this share of the diagonal is collapsed.
+_COLLAPSED = 1e-5
 
 
 class CagedSurface(NamedTuple):
@@ -98,7 +101,11 @@ class LowSurface:
         """(triangles, 3, 3): normals that are a flat face's own, and smooth on a curved one."""
         points = self.surface.positions.reshape(-1, 3)
         own = normals(points, per="corner", weights="area", crease_angle=_CREASE_ANGLE)
-        return own.reshape(-1, 3, 3)
+        upright, averaged = own.reshape(-1, 3, 3), self._corners[..., 3:6]
+        # A collapsed triangle, as at a sphere's pole, has no normal to speak of.
+        is_collapsed = triangle_areas(self.surface.positions) < (_COLLAPSED * self.diagonal) ** 2
+        is_unsound = is_collapsed[:, None] | (dots(upright, averaged) <= 0)
+        return np.where(is_unsound[..., None], averaged, upright)
 
     @cached_property
     def stretch(self) -> Floats:

@@ -280,6 +280,19 @@ def test_bad_arguments_are_named(options, message):
         nt.bake(**{"low": PLANE, "high": PLANE, "size": 4} | options)
 
 
+def test_collapsed_poles_and_a_fin_mislead_neither_two_sided_nor_deskew():
+    def ball(columns, rows):
+        mesh = around(lambda v: (np.cos(v), np.sin(v)), columns, rows, (-np.pi / 2, np.pi / 2))
+        return nt.Mesh(mesh.positions.round(6), mesh.indices, uvs=mesh.uvs)
+
+    low, high = ball(16, 8), ball(64, 32)
+    plain = nt.bake(low, high, 32)
+    fin = nt.Mesh([*high.per_corner("positions")[6000:6002], [0, 0, 0]])
+    either = nt.bake(low, [fin, high], 32, two_sided=True)
+    assert np.percentile(angular_error(either.normals, plain.normals), 99) < 0.1
+    assert not nt.bake(low, high, 32, deskew=True).missed.any()
+
+
 @settings(max_examples=20)
 @given(nt.testing.meshes(), nt.testing.meshes(), st.booleans())
 def test_any_meshes_give_finite_maps(low, high, is_on):

@@ -35,27 +35,43 @@ static uint64_t edge_key(const uint32_t *indices, size_t corner)
     return a < b ? a << 32 | b : b << 32 | a;
 }
 
-/* Neighbours that agree run along their edge in opposite directions. */
+static bool is_collapsed(const uint32_t *indices, size_t corner)
+{
+    const uint32_t *own = indices + corner / 3 * 3;
+    return own[0] == own[1] || own[1] == own[2] || own[2] == own[0];
+}
+
+/* Neighbours that agree run along their edge in opposite directions. An edge with a third face, as
+ * under a fin, says nothing of which two are neighbours. */
 static nt_status join_neighbours(forest pieces, const uint32_t *indices, size_t corners,
                                  nt_arena *scratch)
 {
     size_t size = corners + corners / 4 + 1;
-    uint32_t *firsts; /* a hash table of the first corner on each edge */
+    uint32_t *firsts;   /* a hash table of the first corner on each edge */
+    uint32_t *partners; /* of such a corner: itself, the only other, or UINT32_MAX for several */
     NT_ALLOCATE(firsts, size, scratch);
+    NT_ALLOCATE(partners, corners, scratch);
     memset(firsts, 0xff, size * sizeof *firsts);
-    for (size_t corner = 0; corner < corners; corner++) {
-        uint64_t key = edge_key(indices, corner);
-        if (key >> 32 == (uint32_t)key)
+    for (uint32_t corner = 0; corner < corners; corner++) {
+        partners[corner] = corner;
+        if (is_collapsed(indices, corner))
             continue;
+        uint64_t key = edge_key(indices, corner);
         size_t slot = (size_t)((key * 0x9e3779b97f4a7c15u >> 32) * size >> 32);
         while (firsts[slot] != UINT32_MAX && edge_key(indices, firsts[slot]) != key)
             slot = slot + 1 < size ? slot + 1 : 0;
-        if (firsts[slot] == UINT32_MAX)
-            firsts[slot] = (uint32_t)corner;
+        uint32_t first = firsts[slot];
+        if (first == UINT32_MAX)
+            firsts[slot] = corner;
         else
-            join(pieces, firsts[slot] / 3, (uint32_t)(corner / 3),
-                 indices[firsts[slot]] == indices[corner]);
+            partners[first] = partners[first] == first ? corner : UINT32_MAX;
     }
+    for (uint32_t corner = 0; corner < corners; corner++) {
+        uint32_t other = partners[corner];
+        if (other != corner && other != UINT32_MAX)
+            join(pieces, corner / 3, other / 3, indices[corner] == indices[other]);
+    }
+    nt_free(scratch, partners);
     nt_free(scratch, firsts);
     return NT_OK;
 }

@@ -26,7 +26,7 @@ from nexttan.assets._bake._sources import painted_mesh
 from nexttan.io._export import EXPORTS
 from nexttan.io._files import PathLike, suffix_of
 from nexttan.io._rearranged import rearranged
-from nexttan.io._scene import Channel, Material, Texture, Use
+from nexttan.io._scene import Channel, Material, Texture, Use, textures_of
 from nexttan.io.asset import Asset
 from nexttan.io.images._normal_maps import Storage
 
@@ -44,6 +44,8 @@ class EmbeddedMap(NamedTuple):
     planned: PlannedMap
     name: MapName
     data: bytes
+    stem: str
+    """The output's, which names the image if it becomes a file."""
 
 
 class Carrier:
@@ -77,7 +79,10 @@ class Carrier:
         if self._reframed and (obstacle := low.obstacle(path)):
             raise FileError(f"{low.path}: {obstacle}")
         slotted = [name for name in names if name in SLOTS and path is not None]
-        self._obstacles = {name: self._obstacle(name) for name in slotted}
+        has_tiles = bool(slotted) and _needs_udim(inputs.lows)
+        if has_tiles and tile != "all":
+            _refuse_udim_loss(low, inputs.lows, slotted)
+        self._obstacles = {n: self._obstacle(n, has_tiles and tile == "all") for n in slotted}
 
     def takes(self, name: MapName) -> bool:
         """Whether that map goes into its materials. If not, it is an image beside it."""
@@ -117,9 +122,15 @@ class Carrier:
             )
         materials = {use.material for use in lows} - {None}
         bare = [use for use in self._inputs.unmapped if use.material in materials]
-        if bare and "" in self._obstacles.values() and not self.is_new:
+        edits_materials = "" in self._obstacles.values() and not self.is_new
+        if bare and edits_materials:
             text = f"parts with no UVs share a material that gets maps: {listed(bare)}"
             yield Note("no-uvs", text + "; give them a material of their own")
+        hidden = self._low.instances[len(self._low.shown) :] if edits_materials else []
+        shown = {use.geometry for use in self._low.shown}
+        if others := [u for u in hidden if u.material in materials and u.geometry not in shown]:
+            text = "parts in other scenes or variants are not baked, but share a material that "
+            yield Note("hidden-shares", f"{text}gets maps: {listed(others)}")
         painted = [use for use in lows if use.mesh.colors is not None]
         if painted and self.takes("color") and not self.is_new:
             text = f"low parts keep vertex colours, which tint the baked ones: {listed(painted)}"
@@ -139,13 +150,16 @@ class Carrier:
             _set_maps(self._low, material, own, self._inputs)
         return self._low.save(self._path).notes
 
-    def _obstacle(self, name: MapName) -> str:
+    def _obstacle(self, name: MapName, is_tiled: bool) -> str:
         """Why the low file has no slot for that map, found before the work of baking it."""
         if self.is_new:
             return ""
         trial, dot = self._low.copy(), Storage().file_bytes([[[0.0, 0.0, 1.0]]], "dot.png")
+        texture = Texture(name, data=dot)
+        if is_tiled:
+            texture = Texture(f"{name}.<UDIM>", tiles=((FIRST_TILE, texture),))
         for material in dict.fromkeys(use.material for use in self._inputs.lows):
-            _set_map(trial, material, name, Texture(name, data=dot), self._inputs)
+            _set_map(trial, material, name, texture, self._inputs)
         return trial.obstacle(self._path)
 
     def _can_edit(self, path: PathLike, tile: Tiles) -> bool:
@@ -157,6 +171,17 @@ class Carrier:
         if self._inputs.is_one_file or (has_tangents and not self._frame.engine.reads_tangents):
             return False
         return tile != "all" or not _needs_udim(lows)
+
+
+def _refuse_udim_loss(low: Asset, lows: list[Use], names: list[MapName]) -> None:
+    slots = {slot for name in names for slot in SLOTS[name]}
+    for material in dict.fromkeys(use.material for use in lows):
+        for slot, texture in textures_of(material).items():
+            if slot in slots and texture.tiles:
+                raise FileError(
+                    f"{low.path}: the map of one tile would replace the whole UDIM set "
+                    f"{texture.name}; pass --tile all, or bake to an image"
+                )
 
 
 def _needs_new_tangents(use: Use, frame: MapFrame) -> bool:
@@ -214,7 +239,8 @@ def _set_map(
 
 def _texture(tiles: list[EmbeddedMap]) -> Texture:
     """Where it can, a map is clamped, so that one border does not bleed into the other."""
-    planned, name, data = tiles[0]
+    planned, own_name, data, stem = tiles[0]
+    name = f"{stem}_{own_name}"
     if len(tiles) > 1:
         images = ((e.planned.tile, Texture(name + e.planned.label, data=e.data)) for e in tiles)
         return Texture(f"{name}{planned.material_label}.<UDIM>", tiles=tuple(images))

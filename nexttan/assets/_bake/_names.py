@@ -58,7 +58,8 @@ class Pairing:
     ) -> Iterator[Note]:
         if None not in matches:
             if left := [part for part in highs if self._stem(part, "high") not in matches]:
-                text = f"high parts with no {self._low} namesake are left out: {listed(left)}"
+                text = f"high parts with no {self._low} namesake can occlude, but are otherwise "
+                text += f"left out: {listed(left)}"
                 yield Note("no-namesake", text)
         elif len(matches) > 1:
             alone = listed(lows[place] for place in matches[None].lows)

@@ -121,7 +121,7 @@ class Outputs:
             storage = Storage(green=baked.green)
         data = map_bytes(result, name, storage, path)
         if self._embeds(name):
-            self.embedded.append(EmbeddedMap(planned, name, data))
+            self.embedded.append(EmbeddedMap(planned, name, data, self._destination.stem))
         else:
             self._write(path, data)
             baked = replace(baked, path=path)

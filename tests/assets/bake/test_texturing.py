@@ -379,6 +379,8 @@ def test_a_udim_set_is_read_from_one_stage_and_written_into_another():
     mapped = usd.quads(uvs, usd.bound("M")) + usd.material("M", "old.<UDIM>.png")
     Path("high.usda").write_text("#usda 1.0\n" + mapped)
     Path("low.usda").write_text("#usda 1.0\n" + usd.quads(uvs))
+    with pytest.raises(nt.FileError, match="whole UDIM set"):
+        bake_asset("high.usda", "high.usda", "out.usda", size=4)
     bake_asset("low.usda", "high.usda", "out.usda", size=4, tile="all")
     (part,) = nt.read_scene("out.usda")
     tiles = dict(part.material.normal_texture.tiles)
