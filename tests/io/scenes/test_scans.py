@@ -1,5 +1,6 @@
 """PLY and STL."""
 
+import struct
 import sys
 
 import numpy as np
@@ -30,11 +31,34 @@ def test_a_ply_keeps_its_numbering_and_colours(read, form, faces):
     assert_allclose(mesh.colors, [[1, 0.215861, 0, 1]] * 5, atol=1e-6)
 
 
-def test_faces_of_several_sizes_are_read_or_refused(read):
-    assert read(ply("ascii", [[0, 1, 4], [0, 1, 2, 3]])).face_sizes.tolist() == [3, 4]
-    for faces in [[0, 1, 4], [0, 1, 2, 3]], [[0, 1, 2, 3], [0, 1, 4], [0, 1, 2, 3, 4]]:
-        with pytest.raises(nt.FileError, match="differ in size"):
-            read(ply("binary_little_endian", faces))
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    "faces", [[[0, 1, 4], [0, 1, 2, 3]], [[0, 1, 2, 3], [0, 1, 4], [0, 1, 2, 3, 4]]], ids=range(2)
+)
+def test_faces_of_several_sizes(read, form, faces):
+    mesh = read(ply(form, faces))
+    assert mesh.face_sizes.tolist() == list(map(len, faces))
+    assert mesh.indices.tolist() == np.concatenate(faces).tolist()
+
+
+@pytest.mark.parametrize("faces", [TRIANGLES, [[0, 1, 4], [0, 1, 2, 3]]], ids=["even", "uneven"])
+def test_what_follows_a_list_in_a_binary_row(read, faces):
+    header, _, body = ply("binary_big_endian", []).partition(b"end_header\n")
+    header = header[: header.index(b"element face")] + (
+        b"element face 2\nproperty list int ushort vertex_index\nproperty uchar flags\n"
+        b"property list uchar float texcoord\nend_header\n"
+    )
+    for face in faces:
+        size, uvs = len(face), POINTS[face, :2].ravel()
+        body += struct.pack(f">i{size}HBB{2 * size}f", size, *face, 7, 2 * size, *uvs)
+    assert_array_equal(read(header + body).per_corner("uvs"), POINTS[np.concatenate(faces), :2])
+
+
+@pytest.mark.parametrize("data", [ply("binary_little_endian"), stl("binary")], ids=["ply", "stl"])
+def test_only_padding_may_follow_a_binary_file(read, data):
+    assert read(data + b"\r\n").face_count == read(data + bytes(100)).face_count == 2
+    with pytest.raises(nt.FileError, match="is it damaged"):
+        read(data + data[-13:])
 
 
 @pytest.mark.parametrize("line_break", [b"\r\n", b"\r"])
@@ -70,8 +94,14 @@ def test_every_solid_of_an_stl_is_read(read):
 
 @pytest.mark.parametrize(
     "data",
-    [*map(ply, FORMS), ply("ascii", [[0, 1, 2, 3]] * 2), stl("binary"), stl("ascii")],
-    ids=range(6),
+    [
+        *map(ply, FORMS),
+        ply("ascii", [[0, 1, 2, 3]] * 2),
+        ply("binary_big_endian", [[0, 1, 4], [0, 1, 2, 3]]),
+        stl("binary"),
+        stl("ascii"),
+    ],
+    ids=range(7),
 )
 def test_a_file_that_is_cut_short_is_refused(read, data):
     for size in range(3, len(data.rstrip(b"a \n")) - 1):

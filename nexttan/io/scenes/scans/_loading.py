@@ -12,6 +12,9 @@ from nexttan._base._checks import Doubles, Floats
 from nexttan._base._errors import InputError
 from nexttan._geometry._origin import far_centre
 
+#: What writers and editors leave after the end of a file.
+PADDING = b"\0\x1a \t\r\n"
+
 
 def loaded(load: Callable[..., Any], data: bytes, advice: str, **options: object) -> Any:
     """The loader's arrays as they are. No `Trimesh` is made, which would merge and widen them."""

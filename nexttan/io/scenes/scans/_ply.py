@@ -12,6 +12,7 @@ from nexttan._geometry._mesh import Mesh
 from nexttan.io._limits import ReadLimits
 from nexttan.io.scenes._colors import linear_colors
 from nexttan.io.scenes.scans._loading import about_origin, loaded
+from nexttan.io.scenes.scans._ply_binary import Columns, Lists, binary_elements
 
 #: What trimesh keeps for each line of a text file.
 _LINE_BYTES = 256
@@ -21,31 +22,29 @@ _STATEMENT = re.compile(rb"format \w+ \S+|property (?:list \w+ )?\w+ \S+|" + _EL
 _UV_NAMES = ("s", "t"), ("u", "v"), ("texture_u", "texture_v")
 _RGB, _DIFFUSE = ("red", "green", "blue"), ("diffuse_red", "diffuse_green", "diffuse_blue")
 _COLOR_NAMES = (*_RGB, "alpha"), _RGB, _DIFFUSE
-_MIXED = "its faces differ in size, which is read only in an ASCII PLY"
+_NORMAL_NAMES = "nx", "ny", "nz"
 
 
 def read_ply(data: bytes, limits: ReadLimits) -> tuple[Mesh, Doubles]:
     """The mesh, and the origin that its positions are measured from."""
-    load = import_extra("trimesh.exchange.ply", "scans").load_ply
     header, body = _plain(data)
     _check_counts(header, body, limits)
-    is_text, data = _is_text(header), header + body
-    del body
-    advice = "is it damaged or cut short?" if is_text else f"it is cut short, or {_MIXED}"
-    result = loaded(load, data, advice, fix_texture=False, skip_materials=True)
-    vertex, face = (result["metadata"]["_ply_raw"].get(name) for name in ("vertex", "face"))
-    if face is None or face.get("data") is None:
-        raise InputError("ends before its faces; is it cut short?")
-    indices, sizes = _lists(face, "vertex_indices", "vertex_index")
-    if indices is None:
+    elements = (_text_elements if _is_text(header) else binary_elements)(header, body)
+    vertex, face = elements["vertex"], elements["face"]
+    points, corners = (
+        _columns(vertex, ("x", "y", "z")),
+        _lists(face, "vertex_indices", "vertex_index"),
+    )
+    if points is None:
+        raise InputError("its vertices have no x, y and z")
+    if corners is None:
         raise InputError("its faces have no vertex_indices")
-    if is_text and list(result["metadata"]["_ply_raw"])[-1] == "face":
-        _check_last_face(data, face)
-    positions, origin = about_origin(result["vertices"])
-    uvs, corner_uvs = _columns(vertex, *_UV_NAMES), _lists(face, "texcoord")[0]
-    if has_corner_uvs := corner_uvs is not None and len(corner_uvs) == 2 * len(indices):
-        uvs = np.reshape(np.asarray(corner_uvs), (-1, 2))
-    normals = result.get("vertex_normals")
+    (positions, origin), (indices, sizes) = about_origin(points), corners
+    uvs, corner_uvs = _columns(vertex, *_UV_NAMES), _lists(face, "texcoord")
+    has_corner_uvs = corner_uvs is not None and len(corner_uvs.values) == 2 * len(indices)
+    if corner_uvs and has_corner_uvs:
+        uvs = corner_uvs.values.reshape(-1, 2)
+    normals = _columns(vertex, _NORMAL_NAMES)
     colors, color_indices = _columns(vertex, *_COLOR_NAMES), None
     if colors is None and (colors := _columns(face, *_COLOR_NAMES)) is not None:
         color_indices = np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes)
@@ -97,6 +96,22 @@ def _check_counts(header: bytes, body: bytes, limits: ReadLimits) -> None:
         limits.check_size(_LINE_BYTES * lines + 4 * len(body))
 
 
+def _text_elements(header: bytes, body: bytes) -> dict[str, Columns]:
+    load, data = import_extra("trimesh.exchange.ply", "scans").load_ply, header + body
+    result = loaded(
+        load, data, "is it damaged or cut short?", fix_texture=False, skip_materials=True
+    )
+    raw = result["metadata"]["_ply_raw"]
+    if raw.get("face", {}).get("data") is None:
+        raise InputError("ends before its faces; is it cut short?")
+    if list(raw)[-1] == "face":
+        _check_last_face(data, raw["face"])
+    return {
+        kind: {name: _text_column(raw[kind], name) for name in raw[kind]["properties"]}
+        for kind in ("vertex", "face")
+    }
+
+
 def _check_last_face(data: bytes, face: dict[str, Any]) -> None:
     """A list that lacks numbers is taken for a shorter one."""
     numbers, needed = data[-(1 << 20) :].rstrip().rpartition(b"\n")[2].split(), 0
@@ -107,37 +122,31 @@ def _check_last_face(data: bytes, face: dict[str, Any]) -> None:
         raise InputError("its last face lacks numbers; is it cut short?")
 
 
-def _lists(element: dict[str, Any], *names: str) -> tuple[NDArray[Any] | None, NDArray[Any]]:
-    """The first of these list properties that it has: all its numbers, and each list's length."""
-    name = next((name for name in names if name in element["properties"]), None)
-    if name is None:
-        return None, np.empty(0, np.uint32)
-    rows, count = _property(element, name), element["length"]
+def _text_column(element: dict[str, Any], name: str) -> NDArray[Any] | Lists:
+    rows, count = element["data"].get(name), element["length"]
+    if rows is not None and count == 1 and rows.dtype.kind in "iuf":  # trimesh squeezes an only row
+        rows = np.reshape(rows, (1, -1))
+    if rows is None or len(rows) != count:
+        raise InputError(f"lacks {name} in some of its rows; is it cut short?")
+    if "$LIST" not in element["properties"][name]:
+        return np.asarray(rows)
     if rows.dtype == object:
-        return np.concatenate(list(rows)), np.array([len(row) for row in rows])
-    if rows.dtype.names:  # in a binary file, each is taken to be as long as the first
-        lengths, rows = (rows[field] for field in rows.dtype.names)
-        if (lengths != lengths[0]).any():
-            raise InputError(_MIXED)
-    return rows.ravel(), np.full(count, rows.size // count, np.uint32)
+        return Lists(np.concatenate(list(rows)), np.array([len(row) for row in rows]))
+    return Lists(rows.ravel(), np.full(count, rows.size // count, np.uint32))
 
 
-def _columns(element: dict[str, Any], *choices: tuple[str, ...]) -> NDArray[Any] | None:
+def _lists(element: Columns, *names: str) -> Lists | None:
+    """The first of these list properties that it has."""
+    return next((each for each in map(element.get, names) if isinstance(each, Lists)), None)
+
+
+def _columns(element: Columns, *choices: tuple[str, ...]) -> NDArray[Any] | None:
     """The first of these sets of properties that it has, side by side."""
     for names in choices:
-        if all(name in element["properties"] for name in names):
-            columns = np.column_stack([_property(element, name) for name in names])
+        found = [each for each in map(element.get, names) if isinstance(each, np.ndarray)]
+        if len(found) == len(names):
+            columns = np.column_stack(found)
             if columns.dtype.kind not in "iuf" or columns.shape[1] != len(names):
                 raise InputError(f"its {names[0]} is not one number in every row")
             return columns
     return None
-
-
-def _property(element: dict[str, Any], name: str) -> NDArray[Any]:
-    rows = element["data"]
-    values = rows.get(name) if isinstance(rows, dict) else rows[name]
-    if values is not None and element["length"] == 1:  # trimesh squeezes an only row
-        values = np.reshape(values, (1, -1)) if values.dtype.kind in "iuf" else values
-    if values is None or len(values) != element["length"]:
-        raise InputError(f"lacks {name} in some of its rows; is it cut short?")
-    return np.asarray(values)
