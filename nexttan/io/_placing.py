@@ -20,6 +20,8 @@ _UNITS = {1: "metres", 0.01: "centimetres", 0.001: "millimetres", 0.0254: "inche
 _NEAR = 16
 #: A guess gives way to the next only if that one halves the gap between the two models' bounds.
 _CLEARLY = 0.5
+#: The gap between two models' bounds, as a share of their size, up to which they fit.
+_FITS = 1
 _POINTS_TRIED = 256
 
 
@@ -55,10 +57,14 @@ def matrices_into(
         return matrices[0], []
     target, points = _bounds(_outline(uses)), _outline(other_uses)
     gaps = [np.abs(_bounds(points @ m[:3, :3].T) - target).sum() for m in matrices]
-    slack = 0.01 * np.ptp(target, axis=0).sum()
-    best = next(k for k, gap in enumerate(gaps) if _CLEARLY * gap <= min(gaps) + slack)
+    size = np.ptp(target, axis=0).sum()
+    best = next(k for k, gap in enumerate(gaps) if _CLEARLY * gap <= min(gaps) + 0.01 * size)
+    verdict = "fit" if gaps[best] <= _FITS * size else "come closest, but the models do not line up"
     notes = [
-        Note("space-guessed", f"{name} does not state its {_unstated(own)}; {_worded(taken)} fit")
+        Note(
+            "space-guessed",
+            f"{name} does not state its {_unstated(own)}; {_worded(taken)} {verdict}",
+        )
         for name, own, taken in zip(names, (space, other_space), guesses[best], strict=True)
         if own != taken
     ]

@@ -51,6 +51,11 @@ def test_the_first_file_may_be_the_one_that_states_nothing():
     assert note.text == "a does not state its units or up axis; metres and Y up fit"
 
 
+def test_units_are_not_said_to_fit_if_no_guess_does():
+    _, (note,) = matrices_into(STAGE, uses(LYING), Space(), uses(10 * LYING), ("a", "b"))
+    assert note.text.endswith("come closest, but the models do not line up")
+
+
 def test_only_a_distant_model_gets_an_origin_of_its_own():
     assert not local_origin(uses(POST, (3, 0, 0))).any()
     np.testing.assert_allclose(
