@@ -96,7 +96,8 @@ def interpolate(values: ArrayLike, weights: ArrayLike, *, out: Floats | None = N
             "number a corner, pass values[..., None]"
         )
     channels = corners.shape[-1]
-    inputs = {"values": _corners_as_row(corners), "weights": shares}
+    # A view, so that weights which are also `out` do not count as safe to overwrite row by row.
+    inputs = {"values": _corners_as_row(corners), "weights": shares.view()}
     return map_rows(_core.interpolate, inputs, sides, channels, width=channels, out=out)
 
 
