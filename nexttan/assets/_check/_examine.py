@@ -27,6 +27,7 @@ _CANCELLING = (
     "; a wrong tangent sign and an inverted green cancel on screen wherever the shipped tangents "
     "are used, so fix both or neither"
 )
+_MANY = 100
 _SPOILING = "tangent-invalid", "tangent-sign", "tangent-sign-mixed"
 
 
@@ -62,6 +63,8 @@ class Examination:
     shading: dict[View, Floats] = field(default_factory=dict)
     unproven: dict[View, float] = field(default_factory=dict)
     """For each map whose axes could not be told, the area under it that has wrong signs."""
+    joined: list[Lot] = field(default_factory=list)
+    """The lots of many parts, which a trial need not make again."""
     textures: dict[Hashable, Texture] = field(default_factory=dict)
     """One for each image, by its key."""
     users: dict[Hashable, set[int]] = field(default_factory=dict)
@@ -69,16 +72,20 @@ class Examination:
 
 
 def examine(
-    draft: Draft, numbers: Collection[int] | None = None, progress: Progress | None = None
+    draft: Draft,
+    numbers: Collection[int] | None = None,
+    progress: Progress | None = None,
+    earlier: Sequence[Lot] = (),
 ) -> Examination:
     """All that is wrong with it, or only with the instances of these `numbers`."""
     uses = checked_uses(draft, numbers)
-    lots = lots_of(uses)
+    lots = lots_of(uses, earlier)
     faults = [*mesh_faults(draft.request, lots), *_of_nodes(draft, numbers)]
     faults += (fault for each in uses for fault in material_faults(each))
     spoiled = {fault.part.number for fault in faults if fault.code in _SPOILING}
     signs = {f.part for f in faults if f.code == "tangent-sign" and f.severity != "info"}
     edges, found, views = EdgeSurvey(lots), Examination(), _views(draft, lots)
+    found.joined = [lot for lot in lots if len(lot.uses) > _MANY]
     images, done = dict[View, CheckedImage](), itertools.count(1)
     for view, (texture, own) in views.items():
         image = images[view] = check_image(draft, texture, own, edges, spoiled)

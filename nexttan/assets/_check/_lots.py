@@ -67,6 +67,7 @@ class Lot:
         texture, matrix = self.first.texture, self.first.stretch
         placing = texture.uv_transform if texture else None
         self.surface = self.frame.indexed(join(meshes), matrix, placing)
+        self._tangents: dict[TangentSource, Floats] = {}
         count = len(self.surface)
         #: Zero for slivers.
         self.areas = np.empty(count, np.float32)
@@ -100,11 +101,16 @@ class Lot:
 
     def tangents(self, source: TangentSource) -> Floats:
         """(triangles, 3, 4). Shipped ones are as they are stored."""
+        if source in self._tangents:
+            return self._tangents[source]
         frame = replace(self.first.frame, tangents=source)
         found = [each.triangles(frame).tangents for each in self.uses]
         joined = found[0] if len(found) == 1 else np.concatenate(found)  # type: ignore[arg-type]
         assert joined is not None
-        return joined.reshape(-1, 3, 4)
+        tangents: Floats = joined.reshape(-1, 3, 4)
+        if len(found) > 1:  # small, but slow to gather
+            self._tangents[source] = tangents
+        return tangents
 
     def image_uvs(self, triangles: slice = slice(None)) -> Floats:
         """On the image's first tile, if it repeats."""
@@ -198,7 +204,8 @@ class Lot:
         self.uv_signs[batch] = np.where(_is_sliver(uvs, np.abs(flat)), 0, np.sign(flat))
 
 
-def lots_of(uses: Sequence[CheckedUse]) -> list[Lot]:
+def lots_of(uses: Sequence[CheckedUse], earlier: Sequence[Lot] = ()) -> list[Lot]:
+    """Those of `earlier` whose meshes no edit has changed are used again."""
     kinds: dict[Hashable, list[list[CheckedUse]]] = {}
     room: dict[Hashable, int] = {}
     for each in uses:
@@ -208,7 +215,12 @@ def lots_of(uses: Sequence[CheckedUse]) -> list[Lot]:
             room[kind] = _MOST_JOINED
         kinds[kind][-1].append(each)
         room[kind] -= corners
-    return [Lot(members) for lots in kinds.values() for members in lots]
+    made = {_identity(lot.uses): lot for lot in earlier}
+    return [made.get(_identity(some)) or Lot(some) for lots in kinds.values() for some in lots]
+
+
+def _identity(uses: Sequence[CheckedUse]) -> Hashable:
+    return _kind(uses[0]), *((each.number, each.use.geometry) for each in uses)
 
 
 def worst_of_each(owners: Numbers, sizes: NDArray[np.floating]) -> Iterator[tuple[int, int, int]]:

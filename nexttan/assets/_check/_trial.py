@@ -145,7 +145,7 @@ class Group:
             for file, (draft, found) in enumerate(zip(copies, self.before, strict=True)):
                 numbers = {s[1] for s in subjects if isinstance(s, tuple) and s[0] == file}
                 if numbers or subjects & found.users.keys():
-                    after[file] = examine(draft, numbers)
+                    after[file] = examine(draft, numbers, earlier=found.joined)
         except InputError:
             return None
         is_harmless = not any(_is_worse(self.before[f], a, subjects) for f, a in after.items())

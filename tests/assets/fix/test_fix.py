@@ -293,6 +293,15 @@ def test_an_fbx_with_a_map_beside_it(shared):
     assert nt.read_mesh("a.fbx").tangents is not None and map_error(BUMPS, "a_map.png") < 0.5
 
 
+def test_many_parts_under_one_map():
+    document = json.loads(asset(corners(SMOOTH_CUBE), baked_cube("derivative")).read_text())
+    document["meshes"] *= 120
+    document["nodes"] = [{"mesh": k, "translation": [3 * k, 0, 0]} for k in range(120)]
+    document["scenes"] = [{"nodes": list(range(120))}]
+    Path("a.gltf").write_text(json.dumps(document))
+    assert len(mend("a.gltf", "seam", "warning").where) == 120
+
+
 def test_a_page_shows_before_and_after():
     fix_asset(asset(normals=DOWN), "a.gltf", report="page.html")
     assert "green-inverted" in Path("page.html").read_text()
