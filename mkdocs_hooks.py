@@ -46,13 +46,14 @@ def public_modules() -> list[ModuleType]:
 
 
 def module_page(module: ModuleType) -> Iterator[str]:
-    """Its functions, and then its classes, with those of results that ``__all__`` leaves out."""
+    """Its functions, classes and constants. ``__all__`` leaves out some classes of results."""
     yield f"# {module.__name__}"
     yield inspect.getdoc(module) or ""
     for is_kind in (inspect.isfunction, inspect.isclass):
         for name, value in inspect.getmembers(module, is_kind):
             if value.__module__ == module.__name__ and name == value.__name__:
                 yield f"::: {module.__name__}.{name}"
+    yield from (f"::: {module.__name__}.{name}" for name in module.__all__ if name.isupper())
 
 
 def command_sections(parser: argparse.ArgumentParser) -> Iterator[str]:

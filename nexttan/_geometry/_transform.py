@@ -174,7 +174,7 @@ class Transform:
         return (self[k] for k in range(self.shape[0]))
 
     def points(self, points: ArrayLike, *, out: Floats | None = None) -> Floats:
-        """Points in world space: ``M p``.
+        """Points in world space: ``M p``, where `M` is the matrix.
 
         Parameters
         ----------
@@ -212,7 +212,7 @@ class Transform:
         return self._carry(_DIRECTION, "directions", directions, out)
 
     def normals(self, normals: ArrayLike, *, out: Floats | None = None) -> Floats:
-        """Unit normals, through the inverse transpose of `L`. A zero vector stays zero.
+        """Unit normals, through the inverse transpose of the linear part. Zero stays zero.
 
         Parameters
         ----------
@@ -230,7 +230,7 @@ class Transform:
         return self._carry(_NORMAL, "normals", normals, out)
 
     def tangents(self, tangents: ArrayLike, *, out: Floats | None = None) -> Floats:
-        """Unit tangents in world space: ``unit(L t)``, with the sign flipped by a mirror.
+        """Tangents in world space: unit directions, with signs that a mirror flips.
 
         Parameters
         ----------
