@@ -7,6 +7,7 @@ import numpy as np
 
 import nexttan as nt
 from tests.fuzz.seeds import MATERIALS_FOLLOW
+from tests.fuzz.texture_files import ktx2
 
 MAX_BYTES = 1 << 22
 
@@ -65,4 +66,4 @@ def _unless_refused(function, path, *arguments, **options):
         return None
 
 
-TARGETS = {"obj": obj, "gltf": gltf, "fbx": fbx, "scan": scan, "dds": dds}
+TARGETS = {"obj": obj, "gltf": gltf, "fbx": fbx, "scan": scan, "dds": dds, "ktx2": ktx2}

@@ -8,6 +8,7 @@ import nexttan as nt
 from tests import fbx_files, scan_files, shapes
 from tests.compressed_files import DATA
 from tests.fuzz.gltf_mutator import split_glb
+from tests.fuzz.texture_files import ktx2_seeds
 from tests.gltf_files import INDICES, NORMALS, POSITIONS, TANGENTS, UVS, Builder
 
 #: One input holds an OBJ file and then its material library.
@@ -198,6 +199,7 @@ SEEDS = {
     "obj_text": obj,
     "gltf": gltf,
     "dds": dds,
+    "ktx2": ktx2_seeds,
     "mesh": mesh,
     "meshopt": meshopt,
 }

@@ -135,7 +135,13 @@ def blend_maps(
         return blend(stored.normals(green, rows), band, method=method, weight=share, out=band)
 
     channels, signed = stored_like(
-        stored, source, destination, bits=bits, channels=channels, signed=signed
+        stored,
+        source,
+        destination,
+        bits=bits,
+        channels=channels,
+        signed=signed,
+        compression=compression,
     )
     storage = Storage(bits, channels, green, signed, dither, max_tilt, mips, compression)
     storage = with_depth(storage, stored, destination)

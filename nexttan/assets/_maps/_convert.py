@@ -106,7 +106,8 @@ def convert_map(
         Whether a DDS or KTX2 file gets its mip chain.
     compression : str, optional
         For DDS: "none", "bc1", "bc3", "bc5" or "bc7". For KTX2: "none", "bc5", "bc7", or "astc-4x4"
-        and the other block sizes. The default is the source's, or else suits the layout.
+        and the other block sizes. The default is the source's, or else suits the layout. DXT5
+        with no packed data becomes BC5.
     input_channels : {2, 3, "dxt5nm"} or str, optional
         The layout of `source`. The default is found from the file.
     input_signed : bool, optional
@@ -150,7 +151,13 @@ def convert_map(
             upright = stored.layout.with_green("up")
             stored, from_green = stored._replace(channels=upright.channels), layout.green
         channels, signed = stored_like(
-            stored, source, destination, bits=bits, channels=channels, signed=signed
+            stored,
+            source,
+            destination,
+            bits=bits,
+            channels=channels,
+            signed=signed,
+            compression=compression,
         )
         storage = Storage(bits, channels, green, signed, dither, max_tilt, mips, compression)
         storage = with_depth(storage, stored, destination)

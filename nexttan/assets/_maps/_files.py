@@ -11,12 +11,15 @@ from nexttan._maps._channel_layout import Channels, as_layout
 from nexttan._maps._conventions import Green
 from nexttan.io._files import PathLike, blaming, is_same_file, read_bytes, write_bytes
 from nexttan.io._limits import ReadLimits
+from nexttan.io.images._find_layout import off_unit_share
 from nexttan.io.images._formats import format_named, format_of
 from nexttan.io.images._image import Bands, ImageFile, Texels
 from nexttan.io.images._map_layout import is_grey, sample_grid
 from nexttan.io.images._normal_maps import OtherImageError, Storage, StoredMap, parse_stored_map
 from nexttan.io.images._packed import Packed
 from nexttan.io.images.oiio import read_image
+
+_FEW_TEXELS = 0.005
 
 
 @dataclass(frozen=True)
@@ -50,11 +53,18 @@ def stored_like(
     bits: int | None,
     channels: Channels | None,
     signed: bool | None,
+    compression: str | None,
 ) -> tuple[Channels | None, bool]:
-    """`channels` and `signed`. Within one format the default is the source's."""
+    """`channels` and `signed`. Within one format the default is the source's.
+
+    DXT5 that holds only normals becomes BC5, which is as large, loses less and needs no extra.
+    """
     format = format_named(destination)
     if format is None or format != format_named(source):
         return channels, bool(signed)
+    is_free = stored.compression == "bc3" and not (channels or compression or bits == 16)
+    if is_free and not (stored.packed and stored.packed.telling):
+        return as_layout(2, green=stored.layout.green).channels, bool(signed)
     if signed is None:
         is_bc5 = stored.compression == "bc5" and len(as_layout(channels or 2).slots) == 2
         signed = stored.signed and bool(
@@ -100,10 +110,15 @@ def recompression(
 
 
 def doubts(stored: StoredMap) -> tuple[str, ...]:
-    """For a job that rewrites blue."""
-    if stored.is_sure or not stored.layout.has_z:
+    """For a job that rewrites blue: a note if it held something that x and y do not imply."""
+    if stored.is_told or stored.evaluated or not stored.layout.has_z:
         return ()
-    return ("blue was taken for z, but may be other data; --input-channels x,y,data would keep it",)
+    if stored.is_sure and off_unit_share(stored.texels, stored.layout) < _FEW_TEXELS:
+        return ()
+    return (
+        "blue was taken for z, but does not fit red and green everywhere; "
+        "if it is other data, --input-channels x,y,data keeps it",
+    )
 
 
 def read_source(

@@ -15,7 +15,7 @@ from nexttan._maps._conventions import Green
 from nexttan._maps._texels import Channels
 from nexttan._rebasing._layout import Layout
 from nexttan._rebasing._rewrite import Change, RowReader, rewrite
-from nexttan.assets._maps._files import describe_map, stored_like, with_depth
+from nexttan.assets._maps._files import describe_map, doubts, stored_like, with_depth
 from nexttan.assets._rebase._plan import Job
 from nexttan.assets._rebase._report import RebasedMap, Tally
 from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
@@ -93,6 +93,7 @@ class Rebaser(NamedTuple):
                 bits=storage.bits,
                 channels=storage.channels or (3 if self.change.after.space == "object" else None),
                 signed=self.signed,
+                compression=storage.compression,
             )
             storage = storage._replace(channels=channels, signed=signed)
         storage = with_depth(storage, stored, name)
@@ -103,6 +104,7 @@ class Rebaser(NamedTuple):
         text = f"{name.name} must be read raw, with {unpacking}, and not as {texture.name} is"
         notes = [Note("unpacking-changed", text)] if misread and path else []
         notes += (Note("channel-lost", f"{texture.name}: {lost}") for lost in written.notes)
+        notes += (Note("blue-in-doubt", f"{texture.name}: {doubt}") for doubt in doubts(stored))
         data = storage.file_bytes(normals, name, stored.packed)
         return NewImage(tally.report(job, written), data, notes)
 

@@ -70,7 +70,8 @@ def add_compression_option(parser: argparse.ArgumentParser) -> None:
         choices=dict.fromkeys(name for format in IMAGE_FORMATS for name in format.compressions),
         metavar="NAME",
         help="for DDS: none, bc1, bc3, bc5 or bc7; for KTX2: none, bc5, bc7, or astc-4x4 to "
-        "astc-12x12 (default: as the input, or else bc5 unless the channels need more room)",
+        "astc-12x12 (default: as the input; bc5 for a plain DXT5, or for another format "
+        "unless the channels need more room)",
     )
 
 

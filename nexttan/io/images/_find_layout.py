@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nexttan._base._checks import Floats
-from nexttan._maps._channel_layout import DATA, Channels, as_layout
+from nexttan._maps._channel_layout import DATA, ChannelLayout, Channels, as_layout
 from nexttan.io.images._image import Texels
 from nexttan.io.images._map_layout import LEAN, fractions, sample_rows
 from nexttan.io.images.oiio import full_scale
@@ -35,20 +35,29 @@ def find_layout(texels: Texels, signed: bool) -> FoundLayout:
     """The likeliest layout. The signs and the order of x and y are left to `check`."""
     if texels.shape[2] == 2:
         return FoundLayout(2)
-    values = sample_rows(texels)
-    values = values[np.abs(values[:, :3]).max(axis=1) > 0.02] if not signed else values
-    vectors = values if signed else 2 * values - 1
+    vectors = _sampled_vectors(texels, signed)
     if texels.shape[2] == 4 and not signed and (found := _with_x_in_alpha(texels, vectors)):
         return found
     if _has_empty_blue(texels, signed):
         return FoundLayout(2)
-    vectors = vectors[np.abs(vectors[:, :3]).max(axis=1) > 0.04]  # a baker's grey background
-    if not _are_slopes(vectors[:, :2]) or not _blue_varies_where_flat(vectors):
+    vectors = _without_grey(vectors)
+    if not _are_slopes(vectors[:, :2]):
         return FoundLayout(3)
+    if not _blue_varies_where_flat(vectors, outliers=5):
+        # Occlusion is often white but for a few crevices.
+        return FoundLayout(3, is_sure=not _blue_varies_where_flat(vectors, outliers=0.5))
     is_flat = np.ptp(vectors[:, :2], axis=0).max() < 0.02
     if is_flat or (not _may_be_filtered(vectors) and _surface_share(texels, _RED) > _ONE_SURFACE):
         return FoundLayout("x,y,data")
     return FoundLayout(3, is_sure=False)
+
+
+def off_unit_share(texels: Texels, layout: ChannelLayout) -> float:
+    """The share of the texels whose z, if they store one, is far from what x and y imply."""
+    if not layout.has_z:
+        return 0
+    vectors = _without_grey(_sampled_vectors(texels, layout.signed)[:, layout.places])
+    return float(np.mean(np.abs(np.linalg.norm(vectors, axis=1) - 1) > 0.1)) if len(vectors) else 0
 
 
 def holds_xy_as_grey(texels: Texels) -> bool:
@@ -58,6 +67,19 @@ def holds_xy_as_grey(texels: Texels) -> bool:
     values = sample_rows(texels)
     is_grey = np.abs(values[:, :3] - values[:, [_GREEN]]).mean() < _COPY_MEAN
     return bool(is_grey) and _are_slopes(2 * values[:, [_GREEN, _ALPHA]] - 1, lean=3 * LEAN)
+
+
+def _sampled_vectors(texels: Texels, signed: bool) -> Floats:
+    """Each channel from -1 to 1, without a baker's black background."""
+    values: Floats = sample_rows(texels)
+    if not signed:
+        values = 2 * values[np.abs(values[:, :3]).max(axis=1) > 0.02] - 1
+    return values
+
+
+def _without_grey(vectors: Floats) -> Floats:
+    """Other bakers leave zero vectors between the islands."""
+    return vectors[np.abs(vectors[:, :3]).max(axis=1) > 0.04]
 
 
 def _with_x_in_alpha(texels: Texels, vectors: Floats) -> FoundLayout | None:
@@ -101,12 +123,15 @@ def _are_unit(vectors: Floats) -> bool:
     return bool(np.median(np.abs(np.linalg.norm(vectors, axis=1) - 1)) < 0.05)
 
 
-def _blue_varies_where_flat(vectors: Floats) -> bool:
-    """A z that is scaled or miscoded is still the same in all flat texels."""
+def _blue_varies_where_flat(vectors: Floats, outliers: float) -> bool:
+    """A z that is scaled or miscoded is still the same in all flat texels.
+
+    `outliers` is the percentage that is passed over at each end.
+    """
     blue = np.abs(vectors[np.hypot(*vectors[:, :2].T) < _FLAT, _BLUE])
     if len(blue) < max(32, len(vectors) / 50):
         return False
-    low, high = np.percentile(blue, (5, 95))
+    low, high = np.percentile(blue, (outliers, 100 - outliers))
     return bool(high - low > 0.25)
 
 

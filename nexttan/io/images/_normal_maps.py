@@ -54,6 +54,8 @@ class StoredMap(NamedTuple):
     compression: str | None = None
     """The block format or "none", in a DDS or KTX2 file."""
     mips: bool = False
+    is_told: bool = False
+    """Whether the caller named the layout."""
 
     @property
     def layout(self) -> ChannelLayout:
@@ -206,7 +208,7 @@ def parse_stored_map(
         found = _layout_of(texels, is_signed, told, own_channels)
         stored = StoredMap(
             texels, found.channels, is_signed, False, found.is_sure, srgb, compression, mips
-        )
+        )._replace(is_told=told is not None)
         if judge:
             judge(stored)
         if is_open and not guess_range:

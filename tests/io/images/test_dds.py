@@ -235,7 +235,7 @@ def test_pillow_reads_each_format_that_is_written(tmp_path, options, layout, bou
     assert oiio.ImageBuf(str(path)).nmiplevels == 7
 
 
-@pytest.mark.parametrize("compression", ["none", "bc1", "bc3", "bc5", "bc7"])
+@pytest.mark.parametrize("compression", ["none", "bc1", "bc5", "bc7"])
 def test_a_conversion_keeps_the_compression(tmp_path, compression):
     nt.write_normal_map(path := tmp_path / "a.dds", dome(32, 32), compression=compression)
     nt.assets.convert_map(path, path, to_green="down")

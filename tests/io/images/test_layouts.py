@@ -1,6 +1,8 @@
 """Layouts are found from the texels, and packed data outlives every job."""
 
 import io
+import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from nexttan.io.images._image import ImageFile
 from nexttan.io.images._normal_maps import parse_stored_map
 from nexttan.io.images.oiio import image_bytes, parse_image, read_image, rescaled
 from nexttan.testing import assert_within_angle
+from tests import shapes
 from tests.image_files import write_image
 from tests.normal_models import unit
 
@@ -116,6 +119,49 @@ def test_a_blue_that_cannot_be_told_is_not_rewritten_in_silence(tmp_path):
     assert not nt.assets.convert_map(source, tmp_path / "b.png").notes
     (note,) = nt.assets.convert_map(source, tmp_path / "b.png", renormalize=True).notes
     assert "x,y,data" in note
+
+
+@pytest.mark.parametrize("darkest", [0.3, 0.75])
+def test_occlusion_that_is_mostly_white_is_not_rewritten_in_silence(tmp_path, darkest):
+    blue = np.ones_like(X)
+    blue[40:43] = darkest
+    write_image(source := tmp_path / "a.png", as_bytes(X, Y, blue))
+    assert not found(read_image(source)).is_sure
+    nt.write_mesh(mesh := tmp_path / "a.obj", shapes.wave(4, 4))
+    rebase = partial(nt.assets.rebase_asset, mesh, normal_map=source, target="unreal")
+    convert = partial(nt.assets.convert_map, source, size=48)
+    blend = partial(nt.assets.blend_maps, source, detail=source)
+    for job in (rebase, convert, blend):
+        assert any("x,y,data" in note for note in job(tmp_path / "b.png").notes)
+        assert "x,y,data" not in str(job(tmp_path / "b.png", input_channels=3).notes)
+
+
+def test_a_blue_that_is_too_full_for_z_is_not_rewritten_in_silence(tmp_path):
+    write_image(source := tmp_path / "a.png", as_bytes(X, Y, 1))
+    assert nt.assets.convert_map(source, tmp_path / "b.dds").notes
+    write_image(source, as_bytes(X, Y, Z))
+    assert not nt.assets.convert_map(source, tmp_path / "b.dds").notes
+
+
+@pytest.mark.parametrize("channels", ["dxt5nm", 3])
+def test_dxt5_becomes_bc5_without_the_extra_unless_it_is_asked_for(tmp_path, monkeypatch, channels):
+    source, out = tmp_path / "a.dds", tmp_path / "b.dds"
+    nt.write_normal_map(source, NORMALS, channels=channels, compression="bc3")
+    kept = nt.assets.convert_map(source, out, compression="bc3")
+    assert (kept.type, kept.channels) == ("bc3", channels)
+    monkeypatch.setitem(sys.modules, "etcpak", None)
+    assert nt.assets.blend_maps(source, out, detail=source, weight=0.1).type == "bc5"
+    assert nt.assets.convert_map(source, out, to_green="down").type == "bc5"
+    error = angular_error(nt.read_normal_map(out, green="down"), nt.read_normal_map(source))
+    assert error.mean() < 2
+
+
+def test_dxt5_with_packed_data_stays_dxt5(tmp_path):
+    write_image(source := tmp_path / "a.png", as_bytes(X, Y, Z, GLOSS))
+    nt.assets.convert_map(source, path := tmp_path / "a.dds", channels=3, compression="bc3")
+    report = nt.assets.convert_map(path, path, to_green="down")
+    assert (report.type, report.dropped_alpha) == ("bc3", False)
+    assert np.abs(read_image(path)[..., 3] / 255 - GLOSS).mean() < 0.02
 
 
 def test_swapping_and_negating_is_exact(tmp_path):
