@@ -1,11 +1,12 @@
 """Finds the files that an asset names, though it was saved on another machine."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from nexttan._base._notes import Note
+from nexttan.io._files import PathLike, folder_of
 
 
 @dataclass
@@ -25,6 +26,19 @@ class FileFinder:
         text = f"{name} {outside if candidates else 'was not found'}"
         self.notes.append(Note("file-not-read", text))
         return None
+
+
+def anchor_of(path: PathLike, named_from: Callable[[Path], set[Path]]) -> Path:
+    """The place from which an asset's names resolve. For a symbolic link, that is the real file.
+
+    But a store that keeps files under their hashes links each singly, so the link has the siblings.
+    `named_from` gives the files that the asset would find from a place.
+    """
+    link, real = folder_of(path) / Path(path).name, Path(os.path.realpath(path))
+    if link == real:
+        return real
+    by_link, by_real = named_from(link), named_from(real)
+    return link if by_link != by_real and len(by_link) >= len(by_real) else real
 
 
 def present(name: bytes, folder: Path) -> list[Path]:

@@ -105,7 +105,7 @@ class FbxFile(SceneFile):
                 progress(len(written), len(edits.tangents))
         for whole, normals in edits.normals.items():
             write_normals(shapes[whole].stored, normals)
-        delivery = Delivery(self, path, edits)
+        delivery = Delivery(self, path, edits, self._materials.anchor.parent)
         images.write(delivery)
         pieces = self._document.dialect.pieces(self._document.root)
         with delivery.writing() as temporary, temporary.open("wb") as file:

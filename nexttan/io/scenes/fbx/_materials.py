@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from nexttan._base._notes import Note
 from nexttan._maps._texel_array import Wrap
-from nexttan.io._files import folder_of
 from nexttan.io._scene import Material, Texture, Triple, with_textures
 from nexttan.io.scenes._bump import holds_heights
 from nexttan.io.scenes._finder import FileFinder
 from nexttan.io.scenes.fbx._document import FbxDocument, FbxObject, Link, Properties
-from nexttan.io.scenes.fbx._images import FbxImage, find_images
+from nexttan.io.scenes.fbx._images import FbxImage, find_anchor, find_images
 from nexttan.io.scenes.fbx._records import name_text
 from nexttan.io.scenes.fbx._transforms import uv_matrix
 
@@ -54,7 +53,8 @@ class StoredMaterial(NamedTuple):
 class ShadingReader:
     def __init__(self, document: FbxDocument, notes: list[Note]) -> None:
         limits, self._document = document.budget.limits, document
-        self._finder = FileFinder(folder_of(document.path), limits.allow_outside, notes)
+        self.anchor = find_anchor(document)
+        self._finder = FileFinder(self.anchor.parent, limits.allow_outside, notes)
         self._holds_heights = cache(partial(holds_heights, limits=limits, notes=notes))
         self._shadings: dict[FbxObject, StoredMaterial] = {}
         self._materials: dict[object, Material] = {}
@@ -67,7 +67,7 @@ class ShadingReader:
 
     @cached_property
     def images(self) -> dict[FbxObject, FbxImage]:
-        return find_images(self._document)
+        return find_images(self._document, self.anchor)
 
     def shading(self, source: FbxObject) -> StoredMaterial:
         if source not in self._shadings:

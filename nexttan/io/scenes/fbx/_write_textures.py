@@ -12,7 +12,6 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from nexttan._base._errors import InputError
-from nexttan.io._files import folder_of
 from nexttan.io._scene import Material, Texture
 from nexttan.io._textures import texture_bytes
 from nexttan.io.images._formats import format_named, format_of, parse_texels
@@ -197,7 +196,7 @@ class ImageWriter:
             _rename(records, name.encode(), name.encode())
 
     def _relink(self, image: FbxImage, delivery: Delivery) -> None:
-        home, limits = folder_of(self._document.path), self._document.budget.limits
+        home, limits = delivery.home, self._document.budget.limits
         if not image.candidates:
             return
         file = FileFinder(home, limits.allow_outside, []).choose("", image.candidates)

@@ -79,7 +79,7 @@ class ObjFile(SceneFile):
     def write(self, path: PathLike, edits: Edits, progress: Progress | None) -> Saved:
         """Its libraries and maps always come along, since few importers look for them elsewhere."""
         edits = replace(edits, alone=edits.alone or not is_same_file(path, self.path))
-        delivery = Delivery(self, path, edits)
+        delivery = Delivery(self, path, edits, self._libraries.home)
         libraries = LibraryWriter(delivery, self.limits)
         changes = [*self._material_changes(edits, delivery, libraries), *self._new_normals(edits)]
         with delivery.writing() as temporary:

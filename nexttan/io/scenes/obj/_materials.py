@@ -18,7 +18,7 @@ from nexttan.io._files import blaming, read_bytes
 from nexttan.io._limits import ReadLimits
 from nexttan.io._scene import Channel, Material, Texture
 from nexttan.io.scenes._bump import holds_heights
-from nexttan.io.scenes._finder import FileFinder, present
+from nexttan.io.scenes._finder import FileFinder, anchor_of, present
 from nexttan.io.scenes.obj._statements import (
     FACTOR_KEYWORDS,
     MAP_KEYWORDS,
@@ -57,7 +57,8 @@ class Libraries:
         self, asset: Path, lines: list[bytes], limits: ReadLimits, notes: list[Note]
     ) -> None:
         self._asset = asset
-        self._finder = _Finder(asset.parent.resolve(), limits.allow_outside, notes)
+        self.home = anchor_of(asset, partial(_libraries_named, lines)).parent
+        self._finder = _Finder(self.home, limits.allow_outside, notes)
         self._holds_heights = cache(partial(holds_heights, limits=limits, notes=notes))
         self._definitions, found = _read_libraries(self._finder, lines, limits)
         self.paths, self._are_whole = list(filter(None, found)), None not in found
@@ -106,6 +107,11 @@ class Libraries:
             if not (keyword in _BUMP_KEYWORDS and path and self._holds_heights(path)):
                 return keyword
         return None
+
+
+def _libraries_named(lines: list[bytes], anchor: Path) -> set[Path]:
+    names = (name for line in set(lines) for name in library_names(line, anchor.parent))
+    return {file for name in names for file in present(name, anchor.parent)[:1]}
 
 
 def _read_libraries(

@@ -8,6 +8,7 @@ from typing import Any
 from pxr import Ar, Sdf
 
 from nexttan.io._files import PathLike, folder_of, suffix_of
+from nexttan.io.scenes._finder import anchor_of
 from nexttan.io.scenes.usd._paths import UDIM, is_plain_path, outer_file, tile_names
 
 
@@ -22,18 +23,18 @@ def named_files(layers: Iterable[Any]) -> set[Path]:
 
 
 def home_of(path: PathLike) -> Path:
-    """The path from which a layer's relative names lead somewhere.
-
-    For a symbolic link that is the real file, unless they lead to as many from beside the link,
-    as they do in a store that keeps files under their hashes.
-    """
+    """The path from which a layer's relative names lead somewhere. See `anchor_of`."""
     link, real = folder_of(path) / Path(path).name, Path(os.path.realpath(path))
     if link.parent == real.parent or suffix_of(link) != suffix_of(real):
         return link
     layer = Sdf.Layer.OpenAsAnonymous(str(link))
     names = _names_in(layer) if layer else set()
-    by_link, by_real = (sum((p.parent / name).exists() for name in names) for p in (link, real))
-    return link if by_link >= max(by_real, 1) else real
+
+    def named_from(place: Path) -> set[Path]:
+        files = (place.parent / name for name in names)
+        return {file.resolve() for file in files if file.exists()}
+
+    return anchor_of(link, named_from)
 
 
 def _names_in(layer: Any) -> set[str]:
