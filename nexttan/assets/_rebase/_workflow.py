@@ -1,6 +1,6 @@
 """Rebases the normal maps of an asset."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +10,7 @@ from nexttan._base._errors import FileError
 from nexttan._base._limits import MAX_BYTES
 from nexttan._base._notes import Note, texts
 from nexttan._base._progress import Progress
+from nexttan._base._wording import some_of
 from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import TangentSource
 from nexttan._geometry._mesh_arrays import QuadRule
@@ -245,13 +246,22 @@ def _save_asset(
     if after.green == "down" and format.states_green:
         text = "glTF is always green up" if fixed else "each map keeps its material's green"
         notes.append(Note("green-kept", f"{text}; the importer flips it"))
-    notes += asset.save(path, whole_objects=True).notes
+    saved = asset.save(path, whole_objects=True)
+    notes += saved.notes + _about_images(saved.files)
     for number, each in enumerate(maps):
         if image := each.image:
             maps[number] = replace(
                 each, path=path, image=replace(image, green=fixed or image.green)
             )
     return maps, notes
+
+
+def _about_images(written: Iterable[Path]) -> list[Note]:
+    """They must travel with the asset, and may not be where the old maps are."""
+    names = [file.name for file in written if suffix_of(file) in IMAGE_SUFFIXES]
+    return (
+        [Note("images-written", f"new image files go with it: {some_of(names)}")] if names else []
+    )
 
 
 def _turn_green_up(asset: Asset, rebaser: Rebaser, jobs: list[Job]) -> None:

@@ -103,9 +103,12 @@ def test_onto_keeps_its_inputs_and_refuses_two_maps_for_one_material():
 def test_a_format_that_states_no_green_gets_the_targets():
     fbx_files.tile()[0].save(Path("a.fbx"))
     nt.write_normal_map("n.png", np.tile([0, 0.6, 0.8], (8, 8, 1)))
+    before = set(Path().glob("*.png"))
     report = rebase_asset("a.fbx", "b.fbx", normal_map="n.png", target="unreal")
     assert report.maps[0].image.green == "down"
     assert angular_error(map_of("b.fbx"), [0, -0.6, 0.8]).max() < 1
+    (image,) = set(Path().glob("*.png")) - before
+    assert f"new image files go with it: {image}" in report.notes
 
 
 def test_a_new_texture_file_takes_a_compression():
