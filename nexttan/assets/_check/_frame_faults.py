@@ -82,7 +82,8 @@ def _diagnoses(
     turned = stated._replace(axes=best.axes)
     turn: Remedy = () if turned == stated else (Reorient(image.texture, best.axes, green),)
     # Frames are compared in the meshes' own space, which tells nothing of a bake for a stretch.
-    is_reframed = best != turned and all(lot.first.stretch is None for lot in image.lots)
+    is_unstretched = all(lot.first.stretch is None for lot in image.lots)
+    is_reframed = best != turned and is_unstretched
     wholes = tuple(turn + remedy for remedy in _reframings(image, found)) if is_reframed else ()
     if turn:
         code, text = _about_axes(found, green)
@@ -101,7 +102,7 @@ def _diagnoses(
         text = "have green up in some of their relief and green down in the rest"
         advice = "look for detail that was added with the other green; no one flip mends both"
         yield image.diagnosis("green-mixed", "info", text, advice)
-    if found.verdict == "none-fits":
+    if found.verdict == "none-fits" and is_unstretched:
         text = "are not the normals of a surface near the mesh, in any frame that is known"
         if not evidence.is_baked:
             text = "are not the normals of any surface, whichever way red and green point"
