@@ -27,7 +27,7 @@ from nexttan.io._export import EXPORTS
 from nexttan.io._files import PathLike, suffix_of
 from nexttan.io._rearranged import rearranged
 from nexttan.io._scene import Channel, Material, Texture, Use, textures_of
-from nexttan.io.asset import Asset
+from nexttan.io.asset import Asset, Saved
 from nexttan.io.images._normal_maps import Storage
 
 #: The slots that each map fills, with the channel that each reads. A later map wins a slot.
@@ -136,19 +136,19 @@ class Carrier:
             text = f"low parts keep vertex colours, which tint the baked ones: {listed(painted)}"
             yield Note("low-colors", text)
 
-    def save(self, parts: list[LowPart], maps: list[EmbeddedMap]) -> list[Note]:
+    def save(self, parts: list[LowPart], maps: list[EmbeddedMap]) -> Saved:
         if self._path is None:
-            return []
+            return Saved([], {})
         if self.is_new:
             asset = _new_asset(self._low, self._inputs, parts, maps, self._frame)
-            return asset.save(self._path, whole_objects=True).notes
+            return asset.save(self._path, whole_objects=True)
         by_material: dict[Material | None, list[EmbeddedMap]] = {}
         for each in maps:
             for material in dict.fromkeys(part.use.material for part in each.planned.parts):
                 by_material.setdefault(material, []).append(each)
         for material, own in by_material.items():
             _set_maps(self._low, material, own, self._inputs)
-        return self._low.save(self._path).notes
+        return self._low.save(self._path)
 
     def _obstacle(self, name: MapName, is_tiled: bool) -> str:
         """Why the low file has no slot for that map, found before the work of baking it."""

@@ -52,6 +52,8 @@ class BakeReport:
 
     maps: tuple[BakedMap, ...]
     warnings: tuple[str, ...]
+    files: tuple[Path, ...] = ()
+    """The images and material libraries that were written for an asset to link to."""
 
     @property
     def passed(self) -> bool:
@@ -262,8 +264,8 @@ def bake_asset(
         baked, texel_notes = _bake_all(baker, plan, files, page, progress)
         if page is not None:
             page.write(files.staged(page.path), notes)
-        notes += [*texel_notes, *carrier.save(parts, files.embedded)]
-    return BakeReport(tuple(baked), texts(notes))
+        saved = carrier.save(parts, files.embedded)
+    return BakeReport(tuple(baked), texts([*notes, *texel_notes, *saved.notes]), saved.files)
 
 
 def _bake_all(

@@ -162,6 +162,7 @@ def run(arguments: argparse.Namespace) -> int:
         say_json(report)
     else:
         say(*(line for baked in report.maps for line in _describe(baked, report.maps[0].name)))
+        say(*(f"{path}: written for {arguments.destination}" for path in report.files))
         for warning in report.warnings:
             complain(f"warning: {warning}")
     return FINE if report.passed else PROBLEMS

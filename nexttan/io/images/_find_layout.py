@@ -71,15 +71,13 @@ def holds_xy_as_grey(texels: Texels) -> bool:
 
 def _sampled_vectors(texels: Texels, signed: bool) -> Floats:
     """Each channel from -1 to 1, without a baker's black background."""
-    values: Floats = sample_rows(texels)
-    if not signed:
-        values = 2 * values[np.abs(values[:, :3]).max(axis=1) > 0.02] - 1
-    return values
+    values = sample_rows(texels)
+    return values if signed else 2 * values[np.abs(values[:, :3]).max(axis=1) > 0.02] - 1
 
 
 def _without_grey(vectors: Floats) -> Floats:
     """Other bakers leave zero vectors between the islands."""
-    return vectors[np.abs(vectors[:, :3]).max(axis=1) > 0.04]
+    return vectors.compress(np.abs(vectors[:, :3]).max(axis=1) > 0.04, axis=0)
 
 
 def _with_x_in_alpha(texels: Texels, vectors: Floats) -> FoundLayout | None:

@@ -50,7 +50,7 @@ def test_options_reach_the_files_and_the_report(capsys):
     report = json.loads(capsys.readouterr().out)
     assert report["maps"][0].pop("error")["worst"] < 0.01
     expected = where | {"front": 1, "back": 2, "name": "normal", "range": None} | counts
-    assert report == {"maps": [expected], "warnings": []}
+    assert report == {"maps": [expected], "warnings": [], "files": []}
 
 
 @pytest.mark.parametrize("target", ["blender", "threejs", "derivative"])

@@ -419,3 +419,12 @@ def test_linux_on_arm_is_told_why_there_are_no_rays(monkeypatch, capsys):
     monkeypatch.setattr(platform, "machine", lambda: "aarch64")
     assert main(["bake", "low.obj", "low.obj", "-o", "m.png"]) == 2
     assert "no wheel for Linux on Arm" in capsys.readouterr().err
+
+
+def test_the_report_names_the_files_that_an_asset_links_to(tmp_path, capsys):
+    nt.write_mesh(low := tmp_path / "low.obj", PLANE)
+    (folder := tmp_path / "out").mkdir()
+    assert main(["bake", str(low), str(low), "--size", "8", "-o", str(folder / "a.obj")]) == 0
+    said, beside = capsys.readouterr().out, set(folder.iterdir()) - {folder / "a.obj"}
+    assert {path.suffix for path in beside} == {".png", ".mtl"}
+    assert all(path.name in said for path in beside)
