@@ -43,9 +43,9 @@ def find_layout(texels: Texels, signed: bool) -> FoundLayout:
     vectors = _without_grey(vectors)
     if not _are_slopes(vectors[:, :2]):
         return FoundLayout(3)
-    if not _blue_varies_where_flat(vectors, outliers=5):
+    if not _blue_varies_where_flat(vectors, by=0.25, outliers=5):
         # Occlusion is often white but for a few crevices.
-        return FoundLayout(3, is_sure=not _blue_varies_where_flat(vectors, outliers=0.5))
+        return FoundLayout(3, is_sure=not _blue_varies_where_flat(vectors, by=0.12, outliers=0.5))
     is_flat = np.ptp(vectors[:, :2], axis=0).max() < 0.02
     if is_flat or (not _may_be_filtered(vectors) and _surface_share(texels, _RED) > _ONE_SURFACE):
         return FoundLayout("x,y,data")
@@ -121,7 +121,7 @@ def _are_unit(vectors: Floats) -> bool:
     return bool(np.median(np.abs(np.linalg.norm(vectors, axis=1) - 1)) < 0.05)
 
 
-def _blue_varies_where_flat(vectors: Floats, outliers: float) -> bool:
+def _blue_varies_where_flat(vectors: Floats, by: float, outliers: float) -> bool:
     """A z that is scaled or miscoded is still the same in all flat texels.
 
     `outliers` is the percentage that is passed over at each end.
@@ -130,7 +130,7 @@ def _blue_varies_where_flat(vectors: Floats, outliers: float) -> bool:
     if len(blue) < max(32, len(vectors) / 50):
         return False
     low, high = np.percentile(blue, (outliers, 100 - outliers))
-    return bool(high - low > 0.25)
+    return bool(high - low > by)
 
 
 def _may_be_filtered(vectors: Floats) -> bool:

@@ -121,7 +121,7 @@ def test_a_blue_that_cannot_be_told_is_not_rewritten_in_silence(tmp_path):
     assert "x,y,data" in note
 
 
-@pytest.mark.parametrize("darkest", [0.3, 0.75])
+@pytest.mark.parametrize("darkest", [0.3, 0.75, 0.9])
 def test_occlusion_that_is_mostly_white_is_not_rewritten_in_silence(tmp_path, darkest):
     blue = np.ones_like(X)
     blue[40:43] = darkest
