@@ -10,7 +10,7 @@ from nexttan.assets import bake_asset, check_asset, preview_asset, rebase_asset
 from nexttan.testing import assert_within_angle
 from tests import usd_files as usd
 from tests.baking.models import ramp, unit
-from tests.engines.renderers import Shot, cycles
+from tests.engines.renderers import Shot, debian_blender
 
 #: A flat strip of two quads. u runs along x on the left one, and 45 degrees up on the right one.
 POINTS = [(0, 0, 0), (1, 0, 0), (2, 1, 0), (0, 1, 0), (1, 1, 0), (2, 2, 0)]
@@ -115,7 +115,7 @@ def test_blender_recomputes_the_frame_that_a_glb_was_written_for(low, command):
         bake_asset(low, "high.obj", "out.glb", size=64, bits=16)
     else:
         rebase_asset(low, "out.glb")
-    (render,) = cycles([Shot(Path("out.glb").resolve(), (0, 0, 5), 2)])
+    (render,) = debian_blender([Shot(Path("out.glb").resolve(), (0, 0, 5), 2)])
     errors = nt.analysis.angular_error(render.normals[render.covered], SLOPE)
     assert np.percentile(errors, 90) < 0.5
 

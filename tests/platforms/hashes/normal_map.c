@@ -3,6 +3,7 @@
 #include "normal_map/bc5_encode.h"
 #include "normal_map/blend.h"
 #include "normal_map/block_decode.h"
+#include "normal_map/frame_codes.h"
 #include "normal_map/shading.h"
 #include "normal_map/texels.h"
 #include "normal_map/unit_codes.h"
@@ -99,6 +100,22 @@ static void unit_codes(void)
     }
 }
 
+static void frame_codes(void)
+{
+    float *normals = random_floats(3 * ROWS, -1, 1), *tangents = random_floats(4 * ROWS, -1, 1);
+    float *decoded = NEW(float, 7 * ROWS);
+    uint32_t *codes = NEW(uint32_t, 2 * ROWS);
+    for (int variant = 0; variant < 7; variant++) {
+        nt_frame_format format = {variant % 4, variant < 4 ? 10 : 16};
+        size_t count = rows_for(variant);
+        hash_number(
+            nt_encode_frames(PACKED(normals, 3), PACKED(tangents, 4), count, format, codes));
+        hash_bytes(codes, 2 * count * sizeof *codes);
+        hash_number(nt_decode_frames(codes, count, format, decoded, decoded + 3 * count));
+        hash_floats(decoded, 7 * count);
+    }
+}
+
 static void blocks(void)
 {
     enum { SIDE = 110, BYTES = 28 * 28 * 16, WIDE = 330 };
@@ -106,9 +123,10 @@ static void blocks(void)
     for (size_t i = 0; i < SIDE * SIDE; i++) /* from rough to nearly flat */
         normals[3 * i + 2] += (float)(i / SIDE);
     uint8_t *encoded = NEW(uint8_t, BYTES), *noise = random_bytes(2 * WIDE * WIDE);
-    for (int is_signed = 0; is_signed < 2; is_signed++) {
-        hash_number(
-            nt_encode_bc5((nt_bc5_job){normals, SIDE, SIDE, is_signed, is_signed, encoded, 0}));
+    for (int variant = 0; variant < 4; variant++) {
+        bool is_signed = variant & 1, fast = variant & 2;
+        hash_number(nt_encode_bc5(
+            (nt_bc5_job){normals, SIDE, SIDE, is_signed, is_signed, encoded, fast, 0}));
         hash_bytes(encoded, BYTES);
     }
     for (int format = 0; format < 3; format++) {
@@ -118,6 +136,11 @@ static void blocks(void)
 }
 
 const subject normal_map_subjects[] = {
-    {"texels", texels},         {"blends", blends}, {"shading", shading},
-    {"unit-codes", unit_codes}, {"blocks", blocks}, {NULL, NULL},
+    {"texels", texels},
+    {"blends", blends},
+    {"shading", shading},
+    {"unit-codes", unit_codes},
+    {"frame-codes", frame_codes},
+    {"blocks", blocks},
+    {NULL, NULL},
 };
