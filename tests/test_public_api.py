@@ -132,6 +132,15 @@ def test_every_public_function_and_class_has_a_docstring():
     assert bare == []
 
 
+def test_signatures_read_as_they_are_written_and_still_resolve():
+    for name, value in public_objects():
+        if callable(value) and not (inspect.isclass(value) and issubclass(value, Exception)):
+            assert "numpy._typing" not in str(inspect.signature(value)), name
+        if inspect.isclass(value):
+            typing.get_type_hints(value)
+    assert len(str(inspect.signature(nt.tangents))) < 600
+
+
 def test_a_star_import_leaves_the_built_in_dir():
     names = {}
     exec("from nexttan import *", names)

@@ -1,5 +1,7 @@
 """`nexttan.bake`."""
 
+from __future__ import annotations
+
 import dataclasses
 from collections.abc import Sequence
 
@@ -27,6 +29,7 @@ from nexttan._base._checks import Doubles
 from nexttan._base._errors import InputError
 from nexttan._base._notes import texts
 from nexttan._base._progress import Progress
+from nexttan._frames._engines import TargetName
 from nexttan._frames._surface import TangentSource
 from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._geometry._mesh_arrays import QuadRule
@@ -45,7 +48,7 @@ def bake(
     size: int | tuple[int, int],
     *,
     space: MapSpace = "tangent",
-    target: str = "blender",
+    target: TargetName = "blender",
     front: float | None = None,
     back: float | None = None,
     cage: Mesh | None = None,

@@ -1,5 +1,7 @@
 """What a bake gives, and how each of its maps is stored."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,7 +13,7 @@ from nexttan._baking.passes._pass import ValueRange
 from nexttan._base._checks import Floats, Mask, choice
 from nexttan._base._errors import FileError
 from nexttan._base._publishing import top_level
-from nexttan._frames._engines import find_target
+from nexttan._frames._engines import TargetName, find_target
 from nexttan._maps._conventions import Green, MapSpace
 from nexttan._maps._miscoding import undo_miscoding
 from nexttan._maps._texels import Channels
@@ -37,7 +39,7 @@ class Bake:
     overlapped: Mask = field(repr=False)
     """The texels in which a sample lies on more than one triangle."""
     space: MapSpace
-    target: str
+    target: TargetName
     front: float
     """As given or chosen; 0 with a cage."""
     back: float

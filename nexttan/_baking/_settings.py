@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from nexttan._base._checks import Floats, choice, finite, image_size, number, reals, whole_number
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_DISTANCE, MAX_IMAGE_SIDE, MAX_SAMPLES
+from nexttan._frames._engines import TargetName
 from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import TangentSource
 from nexttan._geometry._mesh_arrays import QuadRule
@@ -43,7 +44,7 @@ class BakeSettings:
     size: int | tuple[int, int]
     maps: Iterable[str]
     space: MapSpace
-    target: str
+    target: TargetName
     axes: str
     quads: QuadRule
     tangents: TangentSource

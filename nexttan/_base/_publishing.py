@@ -5,7 +5,7 @@ import inspect
 import sys
 from collections.abc import Callable, Mapping
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any, ForwardRef, TypeVar
 
 Class = TypeVar("Class", bound=type)
 
@@ -83,9 +83,20 @@ class _FormerModule(ModuleType):
 
 def _rename(value: object, module_name: str) -> None:
     """Methods go along, or doctest would take them for another module's."""
+    if inspect.isclass(value) and value.__module__ != module_name:
+        _pin_annotations(value)
     if inspect.isfunction(value) or inspect.isclass(value):
         value.__module__ = module_name
     if inspect.isclass(value):
         for name, member in vars(value).items():
             if inspect.isfunction(method := getattr(member, "__func__", member)) and name[0] != "_":
                 method.__module__ = module_name
+
+
+def _pin_annotations(cls: type) -> None:
+    """`typing.get_type_hints` would look their names up in the class's new module."""
+    texts = {k: getattr(v, "__forward_arg__", v) for k, v in inspect.get_annotations(cls).items()}
+    cls.__annotations__ = {
+        name: ForwardRef(text, module=cls.__module__) if isinstance(text, str) else text
+        for name, text in texts.items()
+    }

@@ -1,5 +1,7 @@
 """How many threads and which instruction set the core uses. Neither changes a result."""
 
+from __future__ import annotations
+
 import os
 import warnings
 from functools import partial

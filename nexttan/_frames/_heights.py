@@ -1,10 +1,13 @@
 """Heights from a normal map, on a plane or on a mesh."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan._base._checks import Floats, finite
 from nexttan._base._errors import InputError
+from nexttan._frames._engines import TargetName
 from nexttan._frames._fit import fit_surface
 from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._map_points import Footprint, is_tiled, lone_use, map_points
@@ -30,7 +33,7 @@ def to_height(
     *,
     extent: float | tuple[float, float] | None = None,
     wrap: Edges = "repeat",
-    target: str = "mikktspace",
+    target: TargetName = "mikktspace",
     tangents: TangentSource = "shipped",
     quads: QuadRule = "mikktspace",
 ) -> Floats:

@@ -4,13 +4,15 @@ The axes are settled first, and then the basis, the tangents and the quads. The 
 left only for one that is clearly ahead.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from numpy.typing import ArrayLike
 
 from nexttan._base._publishing import top_level
-from nexttan._frames._engines import BASES, TANGENT_BASES
+from nexttan._frames._engines import BASES, TANGENT_BASES, TargetName
 from nexttan._frames._evidence import Evidence
 from nexttan._frames._green import MANY_SHAPES, Verdict
 from nexttan._frames._map_frame import MapFrame
@@ -80,7 +82,7 @@ def infer_frame(
     normals: ArrayLike,
     mesh: Mesh | None = None,
     *,
-    target: str = "mikktspace",
+    target: TargetName = "mikktspace",
     tangents: TangentSource = "shipped",
     quads: QuadRule = "mikktspace",
     green: Green = "up",

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from nexttan._base._checks import Doubles, Floats, choice
 from nexttan._base._errors import InputError
-from nexttan._frames._engines import ENGINES, Basis, Engine
+from nexttan._frames._engines import ENGINES, Basis, Engine, TargetName
 from nexttan._frames._surface import (
     IndexedSurface,
     Surface,
@@ -37,7 +37,7 @@ class Placed(Protocol):
 class MapFrame:
     """The options of those names in `nexttan.bake`. Errors put `prefix` before a name."""
 
-    target: str = "blender"
+    target: TargetName = "blender"
     space: MapSpace = "tangent"
     tangents: TangentSource = "shipped"
     quads: QuadRule = "mikktspace"

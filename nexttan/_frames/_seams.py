@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from nexttan._base._checks import Doubles, Floats, Mask
 from nexttan._base._progress import steps
 from nexttan._base._vectors import dots, unit
-from nexttan._frames._engines import TANGENT_BASES
+from nexttan._frames._engines import TANGENT_BASES, TargetName
 from nexttan._frames._surface import Surface, TangentSource, prepare_surface
 from nexttan._geometry._angles import angular_error
 from nexttan._geometry._edges import (
@@ -70,7 +70,7 @@ class Side(NamedTuple):
 
 
 def measure_seams(
-    mesh: Mesh, normals: ArrayLike, target: str, *, tangents: TangentSource = "shipped"
+    mesh: Mesh, normals: ArrayLike, target: TargetName, *, tangents: TangentSource = "shipped"
 ) -> Seams:
     """The seams of a mesh under a repeating (height, width, 3) map of decoded normals, y up."""
     image = normal_image("normals", normals)

@@ -1,12 +1,14 @@
 """Normals between tangent space and world space, in the frame that a renderer builds."""
 
+from __future__ import annotations
+
 from numpy.typing import ArrayLike
 
 from nexttan import _core
 from nexttan._base._checks import Floats, reals, vectors
 from nexttan._base._errors import InputError
 from nexttan._base._rows import map_rows
-from nexttan._frames._engines import BASES, TANGENT_BASES, find_target
+from nexttan._frames._engines import BASES, TANGENT_BASES, TargetName, find_target
 from nexttan._maps._texels import directions
 
 
@@ -15,7 +17,7 @@ def to_world(
     normal: ArrayLike,
     tangent: ArrayLike,
     *,
-    target: str = "mikktspace",
+    target: TargetName = "mikktspace",
     bitangent: ArrayLike | None = None,
     out: Floats | None = None,
 ) -> Floats:
@@ -56,7 +58,7 @@ def to_tangent(
     normal: ArrayLike,
     tangent: ArrayLike,
     *,
-    target: str = "mikktspace",
+    target: TargetName = "mikktspace",
     bitangent: ArrayLike | None = None,
     out: Floats | None = None,
 ) -> Floats:
@@ -100,7 +102,7 @@ def _change_space(
     normal: ArrayLike,
     tangent: ArrayLike,
     bitangent: ArrayLike | None,
-    target: str,
+    target: TargetName,
     out: Floats | None,
     *,
     inverse: bool,

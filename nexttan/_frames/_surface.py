@@ -21,7 +21,7 @@ from nexttan._base._errors import InputError
 from nexttan._base._progress import steps
 from nexttan._base._rows import Array, map_rows
 from nexttan._frames import _rules
-from nexttan._frames._engines import TANGENT_BASES, Basis, Engine, find_target
+from nexttan._frames._engines import TANGENT_BASES, Basis, Engine, TargetName, find_target
 from nexttan._frames._rules import uv_areas as uv_areas
 from nexttan._frames._triangle_frames import ShadingFrames, TriangleFrames, place_rows
 from nexttan._geometry._gpu_mesh import triangle_mesh
@@ -258,7 +258,7 @@ class IndexedSurface:
 
 def index_surface(
     mesh: Mesh,
-    target: str = "mikktspace",
+    target: TargetName = "mikktspace",
     *,
     matrix: ArrayLike | None = None,
     tangents: TangentSource = "shipped",
@@ -290,7 +290,7 @@ def index_surface(
 
 def prepare_surface(
     mesh: Mesh,
-    target: str = "mikktspace",
+    target: TargetName = "mikktspace",
     *,
     matrix: ArrayLike | None = None,
     tangents: TangentSource = "shipped",
@@ -300,7 +300,7 @@ def prepare_surface(
     return index_surface(mesh, target, matrix=matrix, tangents=tangents, quads=quads).some()
 
 
-def cuts_first(target: str, quads: QuadRule) -> bool:
+def cuts_first(target: TargetName, quads: QuadRule) -> bool:
     """Whether tangents are those of the triangles, as in an engine that cuts by its own rule."""
     return quads != "mikktspace" and not find_target(target).keeps_quads
 

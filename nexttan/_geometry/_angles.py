@@ -1,5 +1,7 @@
 """The angle between directions."""
 
+from __future__ import annotations
+
 import math
 from typing import Any
 

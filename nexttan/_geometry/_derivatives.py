@@ -1,5 +1,7 @@
 """Tangents in their raw form: the derivatives of position by texture coordinate."""
 
+from __future__ import annotations
+
 from typing import Literal, NamedTuple
 
 import numpy as np

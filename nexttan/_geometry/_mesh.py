@@ -1,5 +1,7 @@
 """The one validated mesh value."""
 
+from __future__ import annotations
+
 import dataclasses
 from typing import Any
 
@@ -61,7 +63,7 @@ class Mesh(MeshArrays):
     """
 
     @classmethod
-    def from_trimesh(cls, mesh: Any) -> "Mesh":
+    def from_trimesh(cls, mesh: Any) -> Mesh:
         """The triangles, UVs and vertex normals of a ``trimesh.Trimesh``.
 
         Colours are left out, because trimesh does not record whether they are sRGB or linear.
@@ -97,7 +99,7 @@ class Mesh(MeshArrays):
 
     def with_tangents(
         self, *, method: TangentMethod = "mikktspace", quads: QuadRule = "mikktspace"
-    ) -> "Mesh":
+    ) -> Mesh:
         """This mesh ready for a GPU: triangles, with one normal, UV and tangent a vertex.
 
         Tangents are computed on the original faces, which are then cut. Vertices keep their

@@ -1,5 +1,7 @@
 """The validated arrays of a mesh. `Mesh` adds the methods that need algorithms built on these."""
 
+from __future__ import annotations
+
 import copy
 import dataclasses
 from typing import Any, Literal, TypeVar, get_args, overload

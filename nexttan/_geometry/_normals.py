@@ -1,5 +1,7 @@
 """Normals from positions."""
 
+from __future__ import annotations
+
 import dataclasses
 import math
 from typing import Literal, get_args

@@ -1,5 +1,7 @@
 """Tangents for a mesh that deforms, with the topology worked out once."""
 
+from __future__ import annotations
+
 import copy
 import functools
 from typing import Any, Literal, get_args, overload

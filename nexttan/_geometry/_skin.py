@@ -1,5 +1,7 @@
 """Linear-blend skinning."""
 
+from __future__ import annotations
+
 import dataclasses
 from typing import Any, NamedTuple, overload
 

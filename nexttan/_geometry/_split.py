@@ -1,5 +1,7 @@
 """From data per corner to data per vertex."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple

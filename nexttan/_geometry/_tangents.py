@@ -1,5 +1,7 @@
 """Tangent frames for meshes: MikkTSpace, its variant weighted by area, and the classic average."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from typing import NamedTuple, cast, get_args, overload

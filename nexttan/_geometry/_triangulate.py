@@ -1,5 +1,7 @@
 """Cutting quads and polygons into triangles."""
 
+from __future__ import annotations
+
 from typing import NamedTuple, get_args
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Combining tangent-space normals, and making them stronger or weaker."""
 
+from __future__ import annotations
+
 from typing import Literal, get_args
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Height images to normals and to slopes."""
 
+from __future__ import annotations
+
 from typing import Any, Literal, get_args
 
 import numpy as np

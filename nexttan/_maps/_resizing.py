@@ -1,5 +1,7 @@
 """Resizing and mip chains, all through the core's one resampler."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args

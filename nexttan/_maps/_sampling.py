@@ -1,5 +1,7 @@
 """Reading textures by coordinate and environments by direction."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, get_args

@@ -1,5 +1,7 @@
 """Stored texels to unit normals and back."""
 
+from __future__ import annotations
+
 import math
 from typing import Any
 

@@ -1,10 +1,13 @@
 """`nexttan.rebase`."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan._base._errors import InputError
 from nexttan._base._progress import Progress
+from nexttan._frames._engines import TargetName
 from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import TangentSource, index_surface
 from nexttan._geometry._mesh import Mesh
@@ -21,8 +24,8 @@ def rebase(
     normals: ArrayLike,
     mesh: Mesh,
     *,
-    from_target: str = "blender",
-    target: str | None = None,
+    from_target: TargetName = "blender",
+    target: TargetName | None = None,
     from_space: MapSpace = "tangent",
     space: MapSpace = "tangent",
     from_tangents: TangentSource = "shipped",

@@ -1,5 +1,7 @@
 """Takes every texel into world space through one frame, and back through another."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple

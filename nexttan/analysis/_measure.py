@@ -1,5 +1,7 @@
 """What an encoding costs, over the sphere or over given normals."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, get_args
@@ -42,8 +44,8 @@ class ErrorReport:
     #: Each direction's error, in the shape of the normals' leading axes; NaN where unused.
     errors: Floats = field(repr=False)
     #: For frames, the same figures for the normal alone and for the tangent alone.
-    normal: "ErrorReport | None" = field(default=None, repr=False)
-    tangent: "ErrorReport | None" = field(default=None, repr=False)
+    normal: ErrorReport | None = field(default=None, repr=False)
+    tangent: ErrorReport | None = field(default=None, repr=False)
 
 
 class TiltProfile(NamedTuple):

@@ -1,5 +1,7 @@
 """Figures of how large the error is, and where."""
 
+from __future__ import annotations
+
 import math
 import re
 from collections.abc import Sequence
@@ -33,7 +35,7 @@ if TYPE_CHECKING:
 _COLOURS = "magma"
 
 
-def plot_sphere(encodings: Codec | Sequence[Codec], *, part: FramePart = "shaded") -> "Figure":
+def plot_sphere(encodings: Codec | Sequence[Codec], *, part: FramePart = "shaded") -> Figure:
     """The mean error around each direction, on one colour scale.
 
     Each encoding gets two equal-area discs: the upper hemisphere with +Z at its centre, and the
@@ -93,7 +95,7 @@ def plot_tilt(
     mask: ArrayLike | None = None,
     mesh: Mesh | None = None,
     part: FramePart = "shaded",
-) -> "Figure":
+) -> Figure:
     """The mean and the worst error against tilt from +Z.
 
     Parameters
@@ -134,7 +136,7 @@ def plot_tilt(
     return _finish(figure, mean)
 
 
-def plot_bits(encodings: Codec | Sequence[Codec], *, part: FramePart = "shaded") -> "Figure":
+def plot_bits(encodings: Codec | Sequence[Codec], *, part: FramePart = "shaded") -> Figure:
     """The mean and the worst error against the bits that a vector or a frame takes.
 
     Each encoding is measured over its own domain, at every size that it can have. One that has a
@@ -174,7 +176,7 @@ def plot_bits(encodings: Codec | Sequence[Codec], *, part: FramePart = "shaded")
     return _finish(figure, mean)
 
 
-def plot_map(reports: ErrorReport | Sequence[ErrorReport]) -> "Figure":
+def plot_map(reports: ErrorReport | Sequence[ErrorReport]) -> Figure:
     """Where in a map the error is: a panel for each report from `measure`, on one colour scale.
 
     A large map is shrunk by taking the worst of each patch, so that no bad texel is averaged away.
@@ -252,7 +254,7 @@ def _worst_of_patches(errors: Floats, most: int) -> Floats:
     return errors
 
 
-def _mean_and_worst(xlabel: str) -> tuple["Figure", "Axes", "Axes"]:
+def _mean_and_worst(xlabel: str) -> tuple[Figure, Axes, Axes]:
     figure = new_figure(10, 3.8)
     mean, worst = figure.subplots(1, 2, sharex=True, sharey=True)
     for axes, title in ((mean, "mean error"), (worst, "worst error")):
@@ -261,7 +263,7 @@ def _mean_and_worst(xlabel: str) -> tuple["Figure", "Axes", "Axes"]:
     return figure, mean, worst
 
 
-def _finish(figure: "Figure", mean: "Axes") -> "Figure":
+def _finish(figure: Figure, mean: Axes) -> Figure:
     # Errors of exactly zero, as on a flat map, have no logarithm.
     if any(np.any(line.get_ydata()) for line in mean.lines):
         log_degrees(mean)

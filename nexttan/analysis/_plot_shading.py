@@ -1,5 +1,7 @@
 """Figures of what the error looks like once it is lit."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -31,7 +33,7 @@ _FRAMES = 4
 _HALFWAY = np.array([-0.36, 0.48, 0.8])
 
 
-def plot_highlight(encodings: Codec | Sequence[Codec], *, turn: float = 3.0) -> "Figure":
+def plot_highlight(encodings: Codec | Sequence[Codec], *, turn: float = 3.0) -> Figure:
     """A mirror-like ball with stored normals, turning by `turn` degrees under a fixed light.
 
     A true ball looks the same at every turn. Each row magnifies the highlight at four moments, and
@@ -71,7 +73,7 @@ def plot_highlight(encodings: Codec | Sequence[Codec], *, turn: float = 3.0) -> 
     return figure
 
 
-def plot_banding(encodings: AnyEncoding | Sequence[AnyEncoding], *, tilt: float = 2.0) -> "Figure":
+def plot_banding(encodings: AnyEncoding | Sequence[AnyEncoding], *, tilt: float = 2.0) -> Figure:
     """A flat map, and a ramp that leans from -`tilt` to `tilt` degrees about Y, as stored.
 
     Colour is the decoded normal's lean toward +X, to which a grazing light's shading is
@@ -175,18 +177,18 @@ def _lit_ball(encoding: Codec | None, angle: float, width: float, *, zoom: bool)
     return brightness
 
 
-def _show(axes: "Axes", brightness: Floats) -> None:
+def _show(axes: Axes, brightness: Floats) -> None:
     axes.imshow(brightness, "gray", vmin=0, vmax=1)
     axes.set(xticks=[], yticks=[], frame_on=False)
 
 
-def _trace_highlight(axes: "Axes", encoding: Codec | None, turn: float) -> None:
+def _trace_highlight(axes: Axes, encoding: Codec | None, turn: float) -> None:
     angles = np.linspace(0, turn, 400)
     under_light = _turned(_HALFWAY, -angles)
     _draw_steps(axes, angles, _lean(_HALFWAY) - _lean(_stored(encoding, under_light)))
 
 
-def _draw_steps(axes: "Axes", true: Array, stored: Array) -> None:
+def _draw_steps(axes: Axes, true: Array, stored: Array) -> None:
     axes.plot(true, true, color="0.7", lw=1)
     axes.plot(true, stored, color="C3", lw=1.5)
     margin = 0.15 * (true[-1] - true[0])

@@ -1,5 +1,7 @@
 """Runs one function over many items, so that a failure of one never stops the rest."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor, Future, as_completed
 from contextlib import closing

@@ -1,5 +1,7 @@
 """BC5, the two-channel block compression that GPUs use for normal maps."""
 
+from __future__ import annotations
+
 from typing import Literal, get_args
 
 import numpy as np

@@ -1,5 +1,7 @@
 """A unit vector as two or three small integers."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, get_args

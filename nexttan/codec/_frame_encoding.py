@@ -1,5 +1,7 @@
 """A normal, a tangent and the bitangent's sign in one or two 32-bit words."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args

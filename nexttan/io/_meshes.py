@@ -1,5 +1,7 @@
 """Meshes from files and to files, whatever the format."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import TypeVar
 

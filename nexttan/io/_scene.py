@@ -1,5 +1,7 @@
 """What a mesh file holds, whatever its format."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -47,11 +49,11 @@ class Texture:
     """If the material states them, it reads ``texel * scale + bias``."""
     color_space: ColorSpace = "raw"
     """Whether the material decodes the texels from sRGB first, or leaves that to the image."""
-    tiles: tuple[tuple[int, "Texture"], ...] = ()
+    tiles: tuple[tuple[int, Texture], ...] = ()
     """The number and the image of each tile."""
     channel: Channel | None = None
     """The one that is read, in a slot that takes one number, such as "roughness"."""
-    alternatives: tuple["Texture", ...] = ()
+    alternatives: tuple[Texture, ...] = ()
     """The same picture in formats that a viewer prefers if it can read them, such as KTX2."""
     outside: bool = False
     """Whether it was not read because it lies outside the asset's folder, and not for lack."""
@@ -133,7 +135,7 @@ class Space(NamedTuple):
     """To a unit."""
     up: Literal["y", "z"] | None = None
 
-    def matrix_to(self, other: "Space") -> Doubles:
+    def matrix_to(self, other: Space) -> Doubles:
         """What either leaves unstated is taken to be alike in both."""
         matrix = np.eye(4)
         if self.up and other.up and self.up != other.up:

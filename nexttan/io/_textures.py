@@ -1,5 +1,7 @@
 """The pixels of a material's texture, and their values at a mesh's UVs."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 
 import numpy as np

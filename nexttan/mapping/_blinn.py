@@ -1,5 +1,7 @@
 """Blinn's bump mapping, for any surface and for meshes."""
 
+from __future__ import annotations
+
 import dataclasses
 
 import numpy as np

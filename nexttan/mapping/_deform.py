@@ -1,5 +1,7 @@
 """Bends a mesh through a function of position."""
 
+from __future__ import annotations
+
 import dataclasses
 from collections.abc import Callable
 from typing import Any

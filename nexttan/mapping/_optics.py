@@ -1,5 +1,7 @@
 """The directions in which a mirror or a clear surface looks up its environment."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
 import numpy as np

@@ -1,5 +1,7 @@
 """A mesh from a function of two parameters."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterator
 from typing import Any

@@ -1,5 +1,7 @@
 """Projected UVs for a mesh, with its seam and poles made right."""
 
+from __future__ import annotations
+
 import dataclasses
 from typing import get_args
 

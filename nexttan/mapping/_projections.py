@@ -1,5 +1,7 @@
 """Texture coordinates for points, directly or in two stages."""
 
+from __future__ import annotations
+
 import math
 from typing import Literal, NamedTuple, get_args
 

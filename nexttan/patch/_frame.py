@@ -1,5 +1,7 @@
 """The orthonormal frame that places a patch on the sphere."""
 
+from __future__ import annotations
+
 import dataclasses
 from collections.abc import Mapping
 from typing import Any, Protocol

@@ -1,5 +1,7 @@
 """A patch's normal map, from a height for each direction."""
 
+from __future__ import annotations
+
 from nexttan._base._checks import Doubles
 from nexttan._base._progress import Progress
 from nexttan._maps._conventions import MapSpace

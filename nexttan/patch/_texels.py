@@ -1,5 +1,7 @@
 """From a patch's texels to directions, and back."""
 
+from __future__ import annotations
+
 import math
 from typing import NamedTuple
 

@@ -1,5 +1,7 @@
 """A camera that frames whatever it is shown, and the ray through each of its pixels."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, get_args

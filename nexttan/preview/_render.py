@@ -1,5 +1,7 @@
 """The views of one mesh."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 
 from numpy.typing import ArrayLike
@@ -7,6 +9,7 @@ from numpy.typing import ArrayLike
 from nexttan._base._checks import number
 from nexttan._base._errors import InputError
 from nexttan._base._progress import Progress
+from nexttan._frames._engines import TargetName
 from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import TangentSource, index_surface
 from nexttan._geometry._mesh import Mesh, checked_mesh
@@ -31,7 +34,7 @@ def render(
     mesh: Mesh,
     normal_map: ArrayLike | None = None,
     *,
-    target: str = "blender",
+    target: TargetName = "blender",
     tangents: TangentSource = "shipped",
     strength: float = 1.0,
     wrap: Wraps = "repeat",

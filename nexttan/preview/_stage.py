@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from nexttan._base._checks import Doubles, Floats, finite, image_size, number, tile_counts
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_PREVIEW_SIDE
-from nexttan._frames._engines import TANGENT_BASES, find_target
+from nexttan._frames._engines import TANGENT_BASES, TargetName, find_target
 from nexttan._frames._surface import IndexedSurface
 from nexttan._geometry._transform import Transform
 from nexttan._maps._texel_array import Wraps
@@ -89,7 +89,7 @@ def as_normal_map(name: str, normals: ArrayLike, wrap: Wraps, mips: bool) -> Nor
     return NormalMap(mip_chain(image) if mips else [image], wrap)
 
 
-def caption(stage: Stage, target: str, tangents: str, about_map: str) -> str:
+def caption(stage: Stage, target: TargetName, tangents: str, about_map: str) -> str:
     """The choices that decide what the views show."""
     basis = find_target(target).basis
     words = [f"{basis} basis" if basis == target else f"{target} ({basis} basis)"]

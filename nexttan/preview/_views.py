@@ -1,5 +1,7 @@
 """The views of a mesh as arrays, and the colours in which each is drawn."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -82,7 +84,7 @@ class Views:
         choice("view", view, PANELS)
         return picture(view, getattr(self, view), self.covered)
 
-    def sheet(self, views: str | Sequence[str] | None = None) -> "Figure":
+    def sheet(self, views: str | Sequence[str] | None = None) -> Figure:
         """A Matplotlib figure with a labelled panel for each of `views`; by default, all nine.
 
         Parameters

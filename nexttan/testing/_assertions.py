@@ -1,5 +1,7 @@
 """Assertions whose failures say how many elements are wrong, where, by how much, and often why."""
 
+from __future__ import annotations
+
 import dataclasses
 
 import numpy as np
@@ -16,6 +18,7 @@ from nexttan._base._checks import (
     vectors,
 )
 from nexttan._base._rows import common_shape
+from nexttan._frames._engines import TargetName
 from nexttan._frames._seams import measure_seams
 from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._geometry._normals import with_unit_normals
@@ -196,7 +199,7 @@ def assert_no_seams(
     mesh: Mesh,
     normals: ArrayLike,
     *,
-    target: str = "blender",
+    target: TargetName = "blender",
     degrees: float = 4,
     share: float = 0,
 ) -> None:

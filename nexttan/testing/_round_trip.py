@@ -1,5 +1,7 @@
 """Whether a mesh came back from an exporter as it went in."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 import numpy as np

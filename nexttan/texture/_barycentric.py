@@ -1,5 +1,7 @@
 """Barycentric coordinates, and interpolation by them."""
 
+from __future__ import annotations
+
 import math
 
 import numpy as np

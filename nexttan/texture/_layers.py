@@ -1,5 +1,7 @@
 """Combining one texture's samples with another's."""
 
+from __future__ import annotations
+
 from typing import Literal, get_args
 
 from numpy.typing import ArrayLike

@@ -1,5 +1,7 @@
 """Normal maps are filtered as vectors: rebuild z, average, renormalise."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 import numpy as np

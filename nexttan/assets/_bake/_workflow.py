@@ -1,5 +1,7 @@
 """Bakes from mesh files to images, or into the low asset."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -19,6 +21,7 @@ from nexttan._base._errors import FileError
 from nexttan._base._limits import MAX_BYTES
 from nexttan._base._notes import Note, texts
 from nexttan._base._progress import Progress, part_of
+from nexttan._frames._engines import TargetName
 from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import TangentSource
 from nexttan._geometry._mesh_arrays import QuadRule
@@ -68,7 +71,7 @@ def bake_asset(
     *,
     size: int | tuple[int, int] = 2048,
     space: MapSpace = "tangent",
-    target: str = "blender",
+    target: TargetName = "blender",
     front: float | None = None,
     back: float | None = None,
     cage: PathLike | None = None,
@@ -100,7 +103,7 @@ def bake_asset(
     curvature_radius: float | None = None,
     id_by: IdSource = "part",
     high_normal_map: bool = True,
-    high_target: str | None = None,
+    high_target: TargetName | None = None,
     suffixes: tuple[str, str] | None = None,
     report: PathLike | None = None,
     compression: str | None = None,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nexttan._base._checks import choice
 from nexttan._base._limits import MAX_BYTES
+from nexttan._frames._engines import TargetName
 from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import TangentSource
 from nexttan._geometry._mesh_arrays import QuadRule
@@ -40,7 +41,7 @@ class Request:
         path: PathLike = "",
         *,
         normal_map: PathLike | None = None,
-        target: str = "blender",
+        target: TargetName = "blender",
         tangents: TangentSource = "shipped",
         quads: QuadRule = "mikktspace",
         tile: int | None = None,

@@ -1,9 +1,12 @@
 """Finds what makes a normal map shade wrongly, in a mesh, an asset or a lone image."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 
 from nexttan._base._limits import MAX_BYTES
 from nexttan._base._progress import Progress
+from nexttan._frames._engines import TargetName
 from nexttan._frames._surface import TangentSource
 from nexttan._geometry._mesh_arrays import QuadRule
 from nexttan._maps._channel_layout import Channels
@@ -22,7 +25,7 @@ def check_asset(
     source: PathLike,
     *,
     normal_map: PathLike | None = None,
-    target: str = "blender",
+    target: TargetName = "blender",
     tangents: TangentSource = "shipped",
     quads: QuadRule = "mikktspace",
     tile: int | None = None,

@@ -1,5 +1,7 @@
 """What became of a delivery."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from pathlib import Path
 

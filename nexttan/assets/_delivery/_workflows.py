@@ -1,5 +1,7 @@
 """The functions behind `nexttan check` on many files, and `nexttan fix`."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable
 from functools import partial

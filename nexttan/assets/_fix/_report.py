@@ -1,5 +1,7 @@
 """What mending a file did."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from pathlib import Path
 

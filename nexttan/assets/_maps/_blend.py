@@ -1,5 +1,7 @@
 """Blending a tiled detail map into a normal map, file in and file out."""
 
+from __future__ import annotations
+
 import math
 from typing import get_args
 

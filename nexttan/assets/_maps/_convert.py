@@ -1,5 +1,7 @@
 """Converting a normal map, file in and file out."""
 
+from __future__ import annotations
+
 import math
 from contextlib import ExitStack
 from dataclasses import replace

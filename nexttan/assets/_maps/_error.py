@@ -1,5 +1,7 @@
 """What each encoding would cost a normal map: a table, and a picture of where."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain

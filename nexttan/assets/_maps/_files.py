@@ -1,5 +1,7 @@
 """What the workflows on normal maps share: choosing a depth, writing, and reporting."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 

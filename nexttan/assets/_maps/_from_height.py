@@ -1,5 +1,7 @@
 """Making a normal map from a height image, file in and file out."""
 
+from __future__ import annotations
+
 from nexttan._base._limits import MAX_BYTES
 from nexttan._base._progress import Progress
 from nexttan._maps._bump import Edge, from_height

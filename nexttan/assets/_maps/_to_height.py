@@ -1,5 +1,7 @@
 """Making a height image from a normal map, file in and file out."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +10,7 @@ from nexttan._base._checks import Floats
 from nexttan._base._errors import FileError
 from nexttan._base._limits import MAX_BYTES
 from nexttan._base._progress import Progress
+from nexttan._frames._engines import TargetName
 from nexttan._frames._heights import to_height
 from nexttan._maps._bump import Edge
 from nexttan._maps._conventions import Green
@@ -47,7 +50,7 @@ def map_to_height(
     destination: PathLike,
     *,
     mesh: PathLike | None = None,
-    target: str = "mikktspace",
+    target: TargetName = "mikktspace",
     extent: float | tuple[float, float] | None = None,
     wrap: Edge = "repeat",
     green: Green = "up",

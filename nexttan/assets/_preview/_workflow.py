@@ -1,5 +1,7 @@
 """The views of a whole asset, and the sheet that shows them."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,6 +15,7 @@ from nexttan._base._errors import FileError, InputError
 from nexttan._base._limits import MAX_BYTES
 from nexttan._base._notes import Note, texts
 from nexttan._base._progress import Progress
+from nexttan._frames._engines import TargetName
 from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import TangentSource
 from nexttan._geometry._mesh_arrays import QuadRule
@@ -44,7 +47,7 @@ def preview_asset(
     destination: PathLike | None = None,
     *,
     name: str | None = None,
-    target: str = "blender",
+    target: TargetName = "blender",
     tangents: TangentSource = "shipped",
     quads: QuadRule = "mikktspace",
     normal_map: PathLike | bool = True,

@@ -1,5 +1,7 @@
 """What rebasing an asset's maps did."""
 
+from __future__ import annotations
+
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path

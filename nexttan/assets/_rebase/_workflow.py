@@ -1,9 +1,12 @@
 """Rebases the normal maps of an asset."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from nexttan._baking._result import check_room
 from nexttan._base._errors import FileError
@@ -11,6 +14,7 @@ from nexttan._base._limits import MAX_BYTES
 from nexttan._base._notes import Note, texts
 from nexttan._base._progress import Progress
 from nexttan._base._wording import some_of
+from nexttan._frames._engines import TargetName
 from nexttan._frames._map_frame import MapFrame
 from nexttan._frames._surface import TangentSource
 from nexttan._geometry._mesh_arrays import QuadRule
@@ -44,8 +48,8 @@ def rebase_asset(
     normal_map: PathLike | None = None,
     material: str | None = None,
     onto: PathLike | None = None,
-    from_target: str = "blender",
-    target: str | None = None,
+    from_target: TargetName | Literal["auto"] = "blender",
+    target: TargetName | None = None,
     from_space: MapSpace = "tangent",
     space: MapSpace = "tangent",
     from_tangents: TangentSource = "shipped",
@@ -149,10 +153,10 @@ def rebase_asset(
     >>> report.maps[0].image.green, report.maps[0].covered, report.passed
     ('down', 16, True)
     """
-    if is_auto := from_target == AUTO:
-        from_target = "blender"
-    before = MapFrame(from_target, from_space, from_tangents, from_quads, from_axes, "from_")
-    after = MapFrame(target or from_target, space, tangents, quads or from_quads, axes)
+    is_auto = from_target == AUTO
+    old_target: TargetName = "blender" if from_target == "auto" else from_target
+    before = MapFrame(old_target, from_space, from_tangents, from_quads, from_axes, "from_")
+    after = MapFrame(target or old_target, space, tangents, quads or from_quads, axes)
     change = Change(before, after, onto is not None, tile, padding, tolerance)
     storage = Storage(
         bits, channels, green or after.green, bool(signed), dither, max_tilt, mips, compression

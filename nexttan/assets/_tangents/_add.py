@@ -1,5 +1,7 @@
 """Adds MikkTSpace tangents to an asset."""
 
+from __future__ import annotations
+
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_BYTES
 from nexttan._base._notes import Note, texts

@@ -1,5 +1,7 @@
 """What adding tangents to a file did."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Literal
 

@@ -22,7 +22,7 @@ _NAMES_SHOWN = 8
 
 
 def register(subparsers: Subparsers) -> None:
-    summary = "add MikkTSpace tangents to glTF, GLB, OBJ and USD files"
+    summary = "add MikkTSpace tangents to glTF, FBX, USD and OBJ files"
     parser = subparsers.add_parser("tangents", help=summary, description=summary)
     add_file_options(parser)
     parser.add_argument("--overwrite", action="store_true", help="redo existing tangents")

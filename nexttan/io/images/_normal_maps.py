@@ -1,5 +1,7 @@
 """Normal maps in image files of any format."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
