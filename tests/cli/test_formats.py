@@ -234,4 +234,6 @@ def test_a_new_gltf_tells_what_the_usd_file_had(line, capsys):
         path.read_text().replace("normal3f inputs:normal", rough) + 'def Skeleton "S" {}'
     )
     assert run(line) == 0
-    assert "without the mesh's skins, animation, other textures;" in "".join(capsys.readouterr())
+    said = "".join(capsys.readouterr())
+    assert "without the mesh's skins, animation;" in said
+    assert "'normal.png' has its roughness in another channel than glTF reads" in said

@@ -9,8 +9,10 @@ import numpy as np
 import nexttan as nt
 from nexttan import analysis, codec, mapping, patch, preview, texture
 from nexttan._frames._seams import measure_seams
-from tests import shapes
+from tests import fbx_files, shapes
 from tests.compressed_files import DATA
+
+_PASSES = "ao", "thickness", "curvature"
 
 
 class Call(NamedTuple):
@@ -94,6 +96,7 @@ def _normal_map_calls(floats):
     a, b, c, tangents = floats(3), floats(3), floats(3), floats(4)
     tangents[..., 3] = 1
     encoding = codec.Encoding("octahedral", 16)
+    frames = codec.FrameEncoding("quaternion")
     return {
         "decode": call(nt.decode, a),
         "encode": call(nt.encode, a, dtype=np.float32),
@@ -106,6 +109,8 @@ def _normal_map_calls(floats):
         "angular_error": call(analysis.angular_error, a, b),
         "Encoding.encode": call(encoding.encode, a),
         "Encoding.decode": call(encoding.decode, encoding.encode(a)),
+        "FrameEncoding.encode": call(frames.encode, a, tangents),
+        "FrameEncoding.decode": call(frames.decode, frames.encode(a, tangents)),
         "encode_bc5": call(codec.encode_bc5, a[:12, :12]),
         "decode_bc5": call(codec.decode_bc5, codec.encode_bc5(a[:12, :12]), (12, 12)),
     }
@@ -155,8 +160,14 @@ def _texture_calls(floats):
 
 def _atlas_calls(side, floats):
     low, high, normals = shapes.sphere(6, 4), shapes.sphere(12, 8), nt.from_height(floats())
+    sheet = nt.Mesh(low.positions, np.concatenate([low.indices, low.indices[::-1]]))
     return {
         "bake": call(nt.bake, low, high, side, front=0.5, back=0.5, samples=2),
+        "bake every pass": call(
+            lambda: nt.bake(low, sheet, 4, maps=_PASSES, rays=4, two_sided=True).maps
+        ),
+        "bake through a sheet": call(nt.bake, low, sheet, 4, front=2, back=2),
+        "heights": call(nt.to_height, normals[:4, :4], low),
         "rebase": call(nt.rebase, normals, low, target="threejs"),
         "seams": call(measure_seams, low, normals, "blender"),
         "render": call(preview.render, low, normals, size=side),
@@ -168,6 +179,7 @@ def file_calls(folder):
     nt.write_mesh(folder / "cube.obj", shapes.cube(quads=True))
     return {
         "read OBJ": call(nt.read_mesh, folder / "cube.obj"),
+        "read FBX": call(nt.read_mesh, fbx_files.tile()[0].save(folder / "tile.fbx", "ascii")),
         "read meshopt": call(nt.read_scene, DATA / "khr.glb"),
         "add_tangents": call(nt.assets.add_tangents, folder / "cube.obj", folder / "cube.glb"),
     }

@@ -16,7 +16,7 @@ from nexttan.assets._check._request import Request
 from nexttan.assets._maps._files import with_depth
 from nexttan.io._files import blaming, why_unwritable
 from nexttan.io._formats import SCENE_FORMATS, for_input
-from nexttan.io._scene import Material, Texture, Use, image_key
+from nexttan.io._scene import Material, Texture, Use, image_key, normal_slots, textures_of
 from nexttan.io._textures import texture_bytes, texture_label
 from nexttan.io.asset import Asset, open_asset
 from nexttan.io.images import png
@@ -120,7 +120,9 @@ class Draft:
         if format.lossy or format.blocks or not format.types or format.extras(file).fixed:
             self.encoded(texture)
         obstacle = ""
-        if self.asset and not self.request.is_named(texture):
+        if slot := self._other_slot(texture):
+            obstacle = f"the image is also the {slot} texture, which would change with it"
+        elif self.asset and not self.request.is_named(texture):
             trial = self.copy(self.maps)
             assert trial.asset
             trial.asset.replace_image(texture, file.data)
@@ -129,6 +131,19 @@ class Draft:
             obstacle = why_unwritable(texture.path)
         if obstacle:
             raise InputError(obstacle)
+
+    def _other_slot(self, texture: Texture) -> str:
+        """A slot in which the asset shows the image as something other than normals."""
+        for material in {use.material for use in self.asset.uses} if self.asset else ():
+            others = textures_of(material)
+            for each in normal_slots(material):
+                del others[each.slot]
+            for slot, other in others.items():
+                # Packed data has a channel of its own, which mending leaves as it is.
+                is_packed = other.channel == "a" or (other.channel and self.stored(texture).packed)
+                if image_key(other) == image_key(texture) and not is_packed:
+                    return slot
+        return ""
 
 
 @contextmanager

@@ -5,12 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from nexttan._base._errors import FileError
 from nexttan._base._notes import Note
 from nexttan.assets._check._draft import Draft
 from nexttan.assets._check._request import Request
 from nexttan.assets._check._trial import Group
 from nexttan.io._files import blaming, refuse_input, write_bytes
-from nexttan.io._scene import Texture, image_key
+from nexttan.io._scene import Texture, image_key, normal_slots
 from nexttan.io.images._formats import format_of
 
 
@@ -72,6 +73,8 @@ def save(draft: Draft, files: dict[Hashable, bytes]) -> Written:
         )
     if asset and (request.destination or draft.is_edited):
         if not asset.keeps_format(path):  # a new glTF file, which asks for tangents
+            if any(s.texture.tiles for use in asset.shown for s in normal_slots(use.material)):
+                raise FileError(f"{path}: glTF cannot hold a UDIM set; keep the input's format")
             for holder in asset.holders:
                 if holder.is_mapped and not (holder.occupant or holder.obstacle):
                     asset.set_tangents(holder.geometry, request.frame.tangent_rule)
