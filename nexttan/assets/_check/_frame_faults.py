@@ -45,9 +45,10 @@ def judge_frame(image: SampledMap, green: Green, spoiled: Collection[int]) -> Ju
     overview, stated = image.loaded.overview(), Reading.of(frame, green)
     if uses and uses[0].slot and uses[0].slot.strength < 0:  # it turns the map's dents into bumps
         overview[..., :2] *= -1
-    evidence = as_drawn = Evidence(overview, _map_uses(uses, ()), stated)
+    evidence = as_drawn = Evidence(overview, _map_uses(uses, spoiled), stated)
     if any(each.number in spoiled for each in uses):
-        evidence = Evidence(overview, _map_uses(uses, spoiled), stated)
+        # Invalid tangents are repaired here too: zero ones shade flat, which fits any mesh.
+        as_drawn = Evidence(overview, _map_uses(uses, spoiled, keeps_signs=True), stated)
     found = infer(evidence)
     misfit = as_drawn.misfit(stated) if as_drawn.is_baked else None
     return Judged(list(_diagnoses(image, evidence, found, green)), found, misfit)
@@ -61,10 +62,12 @@ def _witnesses(lots: Sequence[Lot]) -> list[CheckedUse]:
     return [each for each, before in zip(uses, totals, strict=False) if before < _MOST_LAYERS]
 
 
-def _map_uses(uses: Sequence[CheckedUse], spoiled: Collection[int]) -> list[MapUse]:
+def _map_uses(
+    uses: Sequence[CheckedUse], spoiled: Collection[int], *, keeps_signs: bool = False
+) -> list[MapUse]:
     return [
         MapUse(
-            repaired(each) if each.number in spoiled else each.nearest,
+            repaired(each, keeps_signs=keeps_signs) if each.number in spoiled else each.nearest,
             slot.texture.uv_transform,
             abs(slot.strength),
             each.use.matrix,

@@ -36,8 +36,8 @@ def are_valid(tangents: Floats, normals: Floats) -> Mask:
     return valid
 
 
-def repaired(checked: CheckedUse) -> Geometry:
-    """With the signs of its UVs, and MikkTSpace's tangents in place of those that are invalid."""
+def repaired(checked: CheckedUse, *, keeps_signs: bool = False) -> Geometry:
+    """With MikkTSpace's tangents in place of those that are invalid, and the signs of its UVs."""
     if not checked.has_tangents:
         return checked.nearest
     mesh = checked.triangles(replace(checked.frame, tangents="shipped"))
@@ -45,7 +45,8 @@ def repaired(checked: CheckedUse) -> Geometry:
     normals = with_unit_normals(mesh).normals
     assert mesh.tangents is not None and fresh is not None and normals is not None
     tangents = np.where(are_valid(mesh.tangents, normals)[:, None], mesh.tangents, fresh)
-    tangents[:, 3] = fresh[:, 3]
+    if not keeps_signs:
+        tangents[:, 3] = fresh[:, 3]
     if np.array_equal(tangents, mesh.tangents):
         return checked.nearest
     return Geometry.of(replace(mesh, tangents=tangents))

@@ -121,6 +121,13 @@ def test_signs_are_mended_under_a_map_that_they_do_not_change():
     assert fix_asset(path, path).passed
 
 
+def test_zero_tangents_are_mended_although_they_shade_flat_and_so_fit_the_mesh():
+    attributes = corners(shapes.plane(2, 2))
+    attributes["TANGENT"][:, :3] = 0
+    path = asset(attributes)
+    assert mended(fix_asset(path, path)) == ["tangent-invalid"]
+
+
 def test_an_ignored_finding_is_not_mended_through_its_seams():
     path = asset(corners(SMOOTH_CUBE), baked_cube() * (1, -1, 1))
     assert not fix_asset(path, path, ignore=["green-inverted"]).fixes
