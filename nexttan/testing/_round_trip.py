@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nexttan._base._checks import Floats, Mask, number
+from nexttan._base._checks import Doubles, Floats, Mask, number
 from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._geometry._normals import with_unit_normals
 from nexttan._geometry._tangents import tangents_and_repairs
@@ -71,10 +71,11 @@ def assert_same_surface(
     corners = {fine: match.fine, coarse: match.coarse}
     found, wanted = (values[name][corners[name]] for name in meshes)
     places = expected.per_corner("positions")[corners["expected"]]
-    lines = [
-        *_about_faces(match, meshes, fine, coarse),
-        *_about_corners(found, wanted, places, degrees, tolerance, expected.uvs is not None),
-    ]
+    lines = list(_about_faces(match, meshes, fine, coarse))
+    has_uvs, has_same_faces = expected.uvs is not None, not lines
+    if match.strays.any():
+        lines += _about_place(actual, expected, gap)
+    lines += _about_corners(found, wanted, places, degrees, tolerance, has_uvs, has_same_faces)
     if lines:
         raise AssertionError("\n".join(lines))
 
@@ -111,10 +112,36 @@ def _about_faces(match: Matching, meshes: dict[str, Mesh], fine: str, coarse: st
             )
 
 
+def _about_place(actual: Mesh, expected: Mesh, gap: float) -> Iterator[str]:
+    """A hint if the bounds differ as those of another unit or up axis do."""
+    if not actual.corner_count or not expected.corner_count:
+        return
+    found, wanted = (mesh.per_corner("positions").astype(float) for mesh in (actual, expected))
+    scale = np.ptp(found, axis=0).max() / max(np.ptp(wanted, axis=0).max(), gap)
+
+    def fits(points: Doubles) -> bool:
+        offsets = [end(found, axis=0) - scale * end(points, axis=0) for end in (np.min, np.max)]
+        return bool(scale > 0 and np.abs(offsets).max() <= 4 * gap * scale)
+
+    turned = (wanted[:, [0, 2, 1]] * signs for signs in ((1, -1, 1), (1, 1, -1)))
+    is_turned = not fits(wanted) and any(map(fits, turned))
+    hints = ["is turned between Y up and Z up"] * is_turned
+    if f"{scale:.3g}" != "1" and (is_turned or fits(wanted)):
+        hints.append(f"is {scale:.3g} times as large")
+    if hints:
+        yield f"By its bounds, actual {' and '.join(hints)}."
+
+
 def _about_corners(
-    found: Floats, wanted: Floats, places: Floats, degrees: float, tolerance: float, has_uvs: bool
+    found: Floats,
+    wanted: Floats,
+    places: Floats,
+    degrees: float,
+    tolerance: float,
+    has_uvs: bool,
+    has_same_faces: bool,
 ) -> Iterator[str]:
-    """Tangents follow from UVs and normals, so they are judged only if those are right."""
+    """Tangents follow from faces, UVs and normals, so they are judged only if those are right."""
 
     def line(bad: Mask, fault: str, columns: slice) -> str:
         first = int(np.argmax(bad))
@@ -134,7 +161,7 @@ def _about_corners(
         yield line(bad_uvs, "other UVs (given here with v up)", _UV) + hint
     if (bad_normals := angles(found[:, _NORMAL], wanted[:, _NORMAL]) > degrees).any():
         yield line(bad_normals, f"normals that are over {degrees:g} degrees off", _NORMAL)
-    if has_uvs and not (bad_uvs | bad_normals).any():
+    if has_uvs and has_same_faces and not (bad_uvs | bad_normals).any():
         sound = wanted[:, _IS_REPAIRED] == 0
         turned = sound & (angles(found[:, _TANGENT], wanted[:, _TANGENT]) > degrees)
         mirrored = sound & (found[:, _SIGN] * wanted[:, _SIGN] <= 0)

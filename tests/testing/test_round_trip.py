@@ -55,6 +55,28 @@ def test_each_loss_is_named_in_a_few_lines(actual, message):
     assert len(str(failure.value).splitlines()) <= 3
 
 
+@pytest.mark.parametrize(
+    ("positions", "hint"),
+    [
+        (100 * GPU.positions, "is 100 times as large."),
+        (GPU.positions[:, [0, 2, 1]] * (1, -1, 1), "is turned between Y up and Z up."),
+        (GPU.positions[:, [0, 2, 1]] * (0.01, 0.01, -0.01), "Z up and is 0.01 times as large."),
+        (GPU.positions * (2, 1, 1), "starts at (0, 0, 0)."),
+    ],
+)
+def test_other_units_and_axes_are_hinted_at_only_if_they_fit(positions, hint):
+    with pytest.raises(AssertionError) as failure:
+        assert_same_surface(replace(GPU, positions=positions), QUADS)
+    assert str(failure.value).endswith(hint)
+
+
+def test_other_faces_are_not_also_blamed_for_their_tangents():
+    backward = replace(with_corners(GPU, np.arange(24)[::-1]), tangents=None)
+    with pytest.raises(AssertionError, match="wound the other way") as failure:
+        assert_same_surface(backward, QUADS)
+    assert "tangents" not in str(failure.value)
+
+
 def test_another_diagonal_is_another_surface_once_the_faces_are_triangles():
     corners = [[0, 0, 0], [1, 0, 0], [1, 1, 1], [0, 1, 0]]
     one, other = (nt.Mesh(corners, cut) for cut in ([0, 1, 2, 0, 2, 3], [0, 1, 3, 1, 2, 3]))
