@@ -1,5 +1,6 @@
 """All that can be measured, and what comes back from it."""
 
+import inspect
 import math
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from nexttan._base._checks import Floats, vectors
 from nexttan._base._errors import InputError
 from nexttan._maps._texels import directions
-from nexttan.codec import Encoding, FrameEncoding
+from nexttan.codec import FRAME_NAMES, NAMES, Encoding, FrameEncoding
 from nexttan.codec._block_formats import MAP_FORMATS
 
 
@@ -40,6 +41,19 @@ def is_decoded(encoding: object) -> bool:
     return isinstance(encoding, (np.ndarray, tuple))
 
 
+def stores_frames(encoding: object) -> bool:
+    """Whether its ``encode`` cannot be called with normals alone."""
+    if not isinstance(encoding, Codec):
+        return False
+    try:
+        inspect.signature(encoding.encode).bind(None)
+    except TypeError:
+        return True
+    except ValueError:  # a compiled function need not have a signature
+        pass
+    return False
+
+
 def label(encoding: AnyEncoding) -> str:
     """A name for tables and figures."""
     if is_decoded(encoding):
@@ -54,6 +68,9 @@ def max_tilt(encoding: AnyEncoding) -> float:
         return MAP_FORMATS[encoding].max_tilt
     if isinstance(encoding, Codec) or is_decoded(encoding):
         return float(getattr(encoding, "max_tilt", 180))
+    for kind, names in (("Encoding", NAMES), ("FrameEncoding", FRAME_NAMES)):
+        if isinstance(encoding, str) and encoding in names:
+            raise InputError(f"encoding is only a name; pass nt.codec.{kind}({encoding!r})")
     found = repr(encoding) if isinstance(encoding, str) else f"a {type(encoding).__name__}"
     raise InputError(
         f"encoding is {found}, but must be an nt.codec.Encoding, another object with encode and "
@@ -98,5 +115,10 @@ def _bits(encoding: Codec, codes: Any, count: int) -> float:
         return encoding.bits * encoding.components
     if isinstance(encoding, FrameEncoding):
         return encoding.frame_bits
-    size = len(codes) if isinstance(codes, bytes) else getattr(codes, "nbytes", math.nan)
-    return 8 * size / count
+    return 8 * _byte_count(codes) / count
+
+
+def _byte_count(codes: Any) -> float:
+    if isinstance(codes, tuple):  # a buffer for the normals and one for the tangents
+        return sum(map(_byte_count, codes))
+    return len(codes) if isinstance(codes, bytes) else getattr(codes, "nbytes", math.nan)

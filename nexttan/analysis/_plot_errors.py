@@ -21,6 +21,7 @@ from nexttan.analysis._encodings import (
     Codec,
     label,
     max_tilt,
+    stores_frames,
 )
 from nexttan.analysis._figure import listed, log_degrees, new_figure, panels, style_chart
 from nexttan.analysis._measure import ErrorReport, FramePart, error_by_tilt, measure, part_of
@@ -158,7 +159,7 @@ def plot_bits(encodings: Codec | Sequence[Codec], *, part: FramePart = "shaded")
         Without the "plots" extra.
     """
     chosen: list[Codec] = listed("encodings", encodings, FOR_ANY_DIRECTION)
-    has_frames = any(isinstance(encoding, FrameEncoding) for encoding in chosen)
+    has_frames = any(map(stores_frames, chosen))
     figure, mean, worst = _mean_and_worst("bits per frame" if has_frames else "bits per vector")
     most = 0.0
     for encoding in chosen:

@@ -18,10 +18,10 @@ from nexttan.analysis._encodings import (
     label,
     max_tilt,
     round_trip,
+    stores_frames,
 )
 from nexttan.analysis._figure import listed, new_figure, style_chart
 from nexttan.analysis._measure import move_inside
-from nexttan.codec import FrameEncoding
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -135,7 +135,7 @@ def _stored(encoding: AnyEncoding | None, normals: Floats) -> Floats:
     if encoding is None:
         return normals
     held, tangents = move_inside(normals, max_tilt(encoding))[0], None
-    if isinstance(encoding, FrameEncoding):  # they run around Y, as on a globe
+    if stores_frames(encoding):  # they run around Y, as on a globe
         around = np.arctan2(held[..., 0], held[..., 2])
         tangents = np.stack(
             np.broadcast_arrays(np.cos(around), 0, -np.sin(around), 1), axis=-1, dtype=np.float32

@@ -14,8 +14,7 @@ from nexttan._geometry._angles import refuse_zero
 from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._maps._raster import Raster
 from nexttan._maps._texels import directions
-from nexttan.analysis._encodings import AnyEncoding, is_decoded, max_tilt
-from nexttan.codec import FrameEncoding
+from nexttan.analysis._encodings import AnyEncoding, is_decoded, label, max_tilt, stores_frames
 from nexttan.codec._frame_encoding import refuse_broken_frames
 
 UP = np.array([0, 0, 1], np.float32)
@@ -61,7 +60,7 @@ def chosen_samples(
 
 def any_tangents(encoding: AnyEncoding, normals: Floats) -> Floats | None:
     """For a frame encoding, tangents that point every way about the normals, with either sign."""
-    if not isinstance(encoding, FrameEncoding):
+    if not stores_frames(encoding):
         return None
     tangents = np.random.default_rng(0).standard_normal((*normals.shape[:-1], 4), np.float32)
     tangents[..., :3] = np.cross(normals, tangents[..., :3])
@@ -85,7 +84,7 @@ def _spiral(count: int, limit: float, *, equal_area: bool) -> Floats:
 
 
 def _corners(encoding: AnyEncoding, mesh: Mesh) -> tuple[Floats, Floats | None]:
-    if not isinstance(encoding, FrameEncoding):
+    if not stores_frames(encoding):
         return mesh.per_corner("normals"), None
     if mesh.tangents is None or mesh.normals is None:
         mesh = mesh.with_tangents()
@@ -104,8 +103,10 @@ def _given(
     if t is not None:
         shape = common_shape({"normals": n.shape[:-1], "tangents": t.shape[:-1]})
         n, t = np.broadcast_to(n, (*shape, 3)), np.broadcast_to(t, (*shape, 4))
-    elif isinstance(encoding, FrameEncoding):
-        raise InputError(f"{encoding} stores whole frames; give tangents too, or only a mesh")
+    elif stores_frames(encoding):
+        raise InputError(
+            f"{label(encoding)} stores whole frames; give tangents too, or only a mesh"
+        )
     if n.size == 0:
         raise InputError(f"normals has shape {n.shape}, so there is nothing to measure")
 

@@ -51,6 +51,21 @@ def test_a_lost_sign_shows_only_in_the_shaded_normal():
     assert found == pytest.approx((0, 0, 90, 7 * 32))
 
 
+def test_another_frame_codec_needs_no_arrays():
+    assert measure(LosesTheSign(), samples=100).worst == pytest.approx(90)
+    assert measure(LosesTheSign(), mesh=quad(0, 1, 0, 1)).tangent.worst == 0
+    for plot in (analysis.plot_sphere, analysis.plot_banding, analysis.plot_highlight):
+        assert plot(LosesTheSign()).axes[0].images
+
+
+def test_codes_in_two_buffers_are_counted_together():
+    class TwoBuffers(Halves):
+        def encode(self, normals, tangents):
+            return normals.astype(np.float16), tangents.astype(np.float16)
+
+    assert measure(TwoBuffers(), samples=10).bits == 7 * 16
+
+
 def test_frames_are_spread_evenly_or_come_from_a_mesh():
     pair = measure(FrameEncoding("octahedral-pair", 8), samples=50_000)
     assert (pair.bits, pair.normal.mean) == (32, pytest.approx(0.3368, rel=0.01))
@@ -113,6 +128,9 @@ def test_the_figures_take_frames_and_other_codecs():
     ("arguments", "options", "message"),
     [
         ([QUATERNION, FLAT], {}, "give tangents too"),
+        ([LosesTheSign(), FLAT], {}, "LosesTheSign stores whole frames"),
+        (["quaternion"], {}, r"pass nt.codec.FrameEncoding\('quaternion'\)"),
+        ([QUATERNION, quad(0, 1, 0, 1)], {}, "normals is a Mesh"),
         ([XY, FLAT], {"tangents": ALONG_X}, "stores only normals"),
         ([FLAT], {}, "normals is missing"),
         ([FLAT[:2], FLAT], {}, r"decoded has shape \(2, 8, 3\)"),
