@@ -78,13 +78,20 @@ def real_array(name: str, value: ArrayLike | None) -> NDArray[Any]:
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} is not a rectangular array of numbers ({error})") from error
     if array.dtype.kind not in "biuf":
-        found = "None" if value is None else f"of dtype {array.dtype}"
-        raise InputError(f"{name} is {found}, but must be an array of real numbers")
+        raise InputError(_why_not_numbers(name, value, array))
     # `asarray` exposes whatever lies under the holes of a masked array.
     if isinstance(mask := getattr(value, "mask", None), (np.ndarray, np.bool_)) and mask.any():
         first = element(name, int(np.argmax(mask)), array.shape)
         raise InputError(f"{first} is masked, but must have a value; give it one with .filled()")
     return array
+
+
+def _why_not_numbers(name: str, value: object, array: NDArray[Any]) -> str:
+    found = f"of dtype {array.dtype}"
+    if array.dtype == object and array.ndim == 0:
+        found = "None" if value is None else f"a {type(value).__name__}"
+    hint = "; nt.Mesh.from_trimesh makes a Mesh of it" * (found == "a Trimesh")
+    return f"{name} is {found}, but must be an array of real numbers{hint}"
 
 
 def reals(name: str, value: ArrayLike | None, dtype: DTypeLike = np.float32) -> NDArray[Any]:

@@ -72,7 +72,8 @@ class Mesh(MeshArrays):
         ----------
         mesh : trimesh.Trimesh
             Or any object with `vertices` and `faces`. Load it with ``process=False``, or trimesh
-            merges vertices and recomputes their normals.
+            merges vertices and recomputes their normals. If the file had no normals, trimesh's
+            break at UV seams; ``dataclasses.replace(mesh, normals=None)`` drops them.
 
         Raises
         ------
@@ -149,7 +150,7 @@ class Mesh(MeshArrays):
 def checked_mesh(mesh: Mesh, name: str = "mesh") -> Mesh:
     """The argument, checked again, since its arrays are shared and may have been written to."""
     if not isinstance(mesh, Mesh):
-        raise InputError(
-            f"{name} is a {type(mesh).__name__}, but must be an nt.Mesh; nt.read_mesh reads one"
-        )
+        kind = type(mesh).__name__
+        hint = "nt.Mesh.from_trimesh makes one" if kind == "Trimesh" else "nt.read_mesh reads one"
+        raise InputError(f"{name} is a {kind}, but must be an nt.Mesh; {hint}")
     return dataclasses.replace(mesh)

@@ -84,6 +84,9 @@ def test_a_trimesh_gives_its_uvs_and_normals():
     np.testing.assert_allclose(nt.tangents(mesh), [[0.8, 0, -0.6, 1]] * 6, atol=1e-6)
     with pytest.raises(nt.InputError, match="is a Scene"):
         nt.Mesh.from_trimesh(trimesh.Scene(source))
+    for function in (nt.tangents, nt.testing.assert_mikktspace):
+        with pytest.raises(nt.InputError, match=r"is a Trimesh.*nt\.Mesh\.from_trimesh"):
+            function(source)
 
 
 def test_stored_tangents_are_kept_however_bad():
