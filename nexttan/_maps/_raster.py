@@ -1,5 +1,6 @@
 """The one UV rasteriser, and the padding of the islands that it finds."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ TILES_ACROSS = 10
 
 #: About how many texels, and how many fragments, are in memory at a time.
 BAND_SIZE = 2**18
+#: The same for triangles, each of which costs those who shade it far more than a fragment does.
+_BAND_TRIANGLES = 2**16
 
 
 class Fragments(NamedTuple):
@@ -57,12 +60,12 @@ class Raster:
         tile: int = FIRST_TILE,
     ) -> None:
         self.width, self.height = size
-        corners = tile_coordinates(uvs, uv_origin, tile)
-        corners[..., 1] = 1 - corners[..., 1]
-        self._corners = packed(corners * size - 0.5)
-        a, b, c = self._corners[..., 1].T
-        self._tops = np.minimum(np.minimum(a, b), c)
-        self._bottoms = np.maximum(np.maximum(a, b), c)
+        self._uvs, self._uv_origin, self._tile = uvs, uv_origin, checked_tile(tile)
+        self._tops, self._bottoms = np.empty((2, len(uvs)))
+        for batch in steps(len(uvs), _BAND_TRIANGLES, None):
+            a, b, c = self._in_texels(uvs[batch])[..., 1].T
+            np.minimum(np.minimum(a, b), c, out=self._tops[batch])
+            np.maximum(np.maximum(a, b), c, out=self._bottoms[batch])
 
     def bands(self, progress: Progress | None = None) -> Iterator[slice]:
         """The image's rows, a few at a time. `progress` is told of rows done."""
@@ -87,10 +90,10 @@ class Raster:
     ) -> Iterator[Fragments]:
         """The first `layers` triangles at each centre, in bands of bounded size from the top."""
         for rows in self.bands(progress):
-            depths = self.depths(rows)
+            depths, near = self.depths(rows), self._near(rows.start, rows.stop)
             counts = np.minimum(depths, layers)
-            pieces = -(-int(counts.sum()) // BAND_SIZE)
-            for part in steps(len(depths), max(1, len(depths) // max(1, pieces)), None):
+            pieces = math.ceil(max(counts.sum() / BAND_SIZE, len(near) / _BAND_TRIANGLES, 1))
+            for part in steps(len(depths), max(1, len(depths) // pieces), None):
                 yield self._list(rows.start + part.start, depths[part], counts[part])
 
     def touched(self, taken: Mask) -> Iterator[Fragments]:
@@ -111,9 +114,21 @@ class Raster:
         _core.list_fragments(self._band(first, stop), counts, *found)
         return Fragments(slice(first, stop), *found, depths)
 
+    def _near(self, first: int, stop: int, margin: float = 0) -> Indices:
+        """The triangles that may reach those rows."""
+        reaches = (self._tops < stop) & (self._bottoms > first - margin)
+        return np.flatnonzero(reaches).astype(np.uint32)
+
     def _band(self, first: int, stop: int, margin: float = 0) -> tuple[object, ...]:
-        near = np.flatnonzero((self._tops < stop) & (self._bottoms > first - margin))
-        return self._corners, near.astype(np.uint32), len(near), self.width, first, stop - first
+        near = self._near(first, stop, margin)
+        corners = self._in_texels(self._uvs.take(near, axis=0))
+        return corners, near, len(near), self.width, first, stop - first
+
+    def _in_texels(self, uvs: Floats | Doubles) -> Doubles:
+        corners = packed(tile_coordinates(uvs, self._uv_origin, self._tile))
+        x, y = corners.reshape(-1, 2).T
+        x[:], y[:] = x * self.width - 0.5, (1 - y) * self.height - 0.5
+        return corners
 
 
 def _empty_fragments(count: int) -> tuple[NDArray[np.int64], Indices, Floats]:

@@ -21,7 +21,7 @@ typedef struct raster_job {
     nt_fragments out;
 } raster_job;
 
-typedef void span_visitor(const raster_job *job, uint32_t triangle, size_t row, interval columns);
+typedef void span_visitor(const raster_job *job, size_t triangle, size_t row, interval columns);
 
 static size_t first_centre_from(double edge, interval within)
 {
@@ -53,7 +53,7 @@ NT_INLINE void visit_spans(const raster_job *job, nt_range range, span_visitor *
     const nt_band *band = &job->band;
     interval strip = {band->first_row + range.begin, band->first_row + range.end};
     for (size_t i = 0; i < band->triangle_count; i++) {
-        const nt_point *corners = band->corners + 3 * (size_t)band->triangles[i];
+        const nt_point *corners = band->corners + 3 * i;
         nt_point top = corners[0], middle = corners[1], bottom = corners[2];
         put_upper_first(&top, &middle);
         put_upper_first(&middle, &bottom);
@@ -67,7 +67,7 @@ NT_INLINE void visit_spans(const raster_job *job, nt_range range, span_visitor *
             interval columns =
                 centres_between(a < b ? a : b, a < b ? b : a, (interval){0, band->width});
             if (columns.begin < columns.end)
-                visit(job, band->triangles[i], row, columns);
+                visit(job, i, row, columns);
         }
     }
 }
@@ -79,7 +79,7 @@ static void run_rows(nt_task *task, raster_job *job)
     nt_parallel_for(task, job, job->band.rows, TEXELS_PER_TASK / job->band.width + 1);
 }
 
-NT_INLINE void mark_ends(const raster_job *job, uint32_t triangle, size_t row, interval columns)
+NT_INLINE void mark_ends(const raster_job *job, size_t triangle, size_t row, interval columns)
 {
     uint32_t *changes = job->depths + (row - job->band.first_row) * job->band.width;
     (void)triangle;
@@ -122,11 +122,11 @@ NT_INLINE size_t skip_full(uint32_t *skips, size_t x, size_t width)
     return found;
 }
 
-NT_INLINE void add_fragments(const raster_job *job, uint32_t triangle, size_t row, interval columns)
+NT_INLINE void add_fragments(const raster_job *job, size_t triangle, size_t row, interval columns)
 {
     size_t width = job->band.width, start = (row - job->band.first_row) * width;
     uint32_t *skips = job->skips + start;
-    const nt_point *corner = job->band.corners + 3 * (size_t)triangle;
+    const nt_point *corner = job->band.corners + 3 * triangle;
     double scale = 1 / nt_doubled_area(corner[0], corner[1], corner[2]);
     for (size_t x = columns.begin; (x = skip_full(skips, x, width)) < columns.end; x++) {
         nt_point centre = {(double)x, (double)row};
@@ -134,7 +134,7 @@ NT_INLINE void add_fragments(const raster_job *job, uint32_t triangle, size_t ro
         size_t slot = job->slots[start + x]++;
         nt_write_weights(job->out.weights + 3 * slot, corner, centre, scale);
         job->out.texels[slot] = (int64_t)(row * width + x);
-        job->out.triangles[slot] = triangle;
+        job->out.triangles[slot] = job->band.triangles[triangle];
         skips[x] = --job->room[start + x] == 0;
     }
 }

@@ -14,8 +14,8 @@ typedef struct nt_point {
 } nt_point;
 
 typedef struct nt_band {
-    const nt_point *corners;   /* [3 * the triangles of the whole layout] */
-    const uint32_t *triangles; /* [triangle_count]: those that may reach the band, rising */
+    const nt_point *corners;   /* [3 * triangle_count]: of the triangles that may reach the band */
+    const uint32_t *triangles; /* [triangle_count]: their numbers in the whole layout, rising */
     size_t triangle_count;
     size_t width, first_row, rows;
 } nt_band;

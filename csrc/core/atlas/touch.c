@@ -65,7 +65,7 @@ size_t nt_touch_texels(nt_band band, uint8_t *taken, nt_fragments out)
 {
     size_t count = 0;
     for (size_t i = 0; i < band.triangle_count; i++) {
-        const nt_point *corner = band.corners + 3 * (size_t)band.triangles[i];
+        const nt_point *corner = band.corners + 3 * i;
         double area = nt_doubled_area(corner[0], corner[1], corner[2]);
         polygon triangle = {{corner[0], corner[1], corner[2]}, 3};
         size_t y = band.first_row, bottom = y + band.rows;
