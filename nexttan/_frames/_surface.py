@@ -27,7 +27,7 @@ from nexttan._frames._triangle_frames import ShadingFrames, TriangleFrames, plac
 from nexttan._geometry._gpu_mesh import triangle_mesh
 from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._geometry._mesh_arrays import QuadRule, UVOrigin
-from nexttan._geometry._normals import with_normals, with_unit_normals
+from nexttan._geometry._normals import with_mended_normals, with_normals
 from nexttan._geometry._tangents import tangents as compute_tangents
 from nexttan._geometry._transform import Transform
 from nexttan._geometry._triangulate import triangulate
@@ -121,7 +121,7 @@ class IndexedSurface:
     """See `index_surface`. What its methods return is in world space, and is not kept."""
 
     own: Mesh
-    """In its own space, with unit normals for each corner."""
+    """In its own space, with unit normals."""
     basis: Basis
     transform: Transform
     tangents: Floats
@@ -155,7 +155,7 @@ class IndexedSurface:
 
     def some(self, triangles: Selection = _ALL) -> Surface:
         """Those triangles, numbered from 0 in the order given."""
-        faces = self._numbers(triangles) if self.cut is None else self.cut[0][triangles]
+        faces = self.numbers_of(triangles) if self.cut is None else self.cut[0][triangles]
         positions, uvs = self.positions_of(triangles), self.uvs_of(triangles)
         corners, frames = self.corners_of(triangles), self.frames_of(triangles)
         return Surface(
@@ -166,7 +166,7 @@ class IndexedSurface:
         """As `Surface.corners`."""
         if self.cut is not None:
             return self._wound(self.cut[1][triangles])
-        return self._wound(3 * self._numbers(triangles)[:, None] + np.arange(3, dtype=np.uint32))
+        return self._wound(3 * self.numbers_of(triangles)[:, None] + np.arange(3, dtype=np.uint32))
 
     def positions_of(self, triangles: Selection = _ALL) -> Floats:
         """As `Surface.positions`."""
@@ -188,6 +188,13 @@ class IndexedSurface:
         """As `Surface.shading`."""
         return self._apart(triangles) or TriangleFrames(self.frames_of(triangles), self.basis)
 
+    def own_normals_at(self, corners: Selection) -> Floats:
+        """The unit normals at some corners of `own`, in its own space."""
+        own = self.own
+        assert own.normals is not None
+        indices = own.indices if own.normal_indices is None else own.normal_indices
+        return own.normals.take(indices[corners], axis=0)
+
     def world_mesh(self) -> Mesh:
         """The triangles, facing out, with unit normals and the tangents in use."""
         own, corners = self.own, self.corners_of().reshape(-1)
@@ -203,7 +210,7 @@ class IndexedSurface:
         )
 
     def _packed_frames(self, triangles: Selection, *, placed: bool) -> Floats:
-        numbers = self._numbers(triangles)
+        numbers = self.numbers_of(triangles)
         result = np.empty((len(numbers), 3, 10), np.float32)
         for batch in steps(len(numbers), _BATCH, None):
             self._write_frames(numbers[batch], ShadingFrames.of(result[batch]), placed)
@@ -236,17 +243,16 @@ class IndexedSurface:
         return self.basis in TANGENT_BASES
 
     def _own_normals(self, triangles: Selection) -> Floats:
-        assert self.own.normals is not None
-        return self.own.normals.take(self.corners_of(triangles), axis=0)
+        return self.own_normals_at(self.corners_of(triangles))
 
     def _gathered(self, values: Floats, indices: Indices, triangles: Selection) -> Floats:
-        numbers = self._numbers(triangles)
+        numbers = self.numbers_of(triangles)
         result = np.empty((len(numbers), 3, values.shape[1]), np.float32)
         for batch in steps(len(numbers), _BATCH, None):  # `take` widens its indices to 64 bits
             result[batch] = values.take(indices.take(self.corners_of(numbers[batch])), axis=0)
         return result
 
-    def _numbers(self, triangles: Selection) -> Indices:
+    def numbers_of(self, triangles: Selection) -> Indices:
         if isinstance(triangles, slice):
             return np.arange(*triangles.indices(len(self)), dtype=np.uint32)
         return triangles.astype(np.uint32, copy=False)
@@ -284,7 +290,7 @@ def index_surface(
     if mesh.face_sizes is not None:
         _, corners, faces = triangulate(mesh, quads=quads)
         cut, found = (faces, corners), found if is_cut_first else found[corners]
-    own = with_unit_normals(dataclasses.replace(mesh, tangents=None))
+    own = with_mended_normals(dataclasses.replace(mesh, tangents=None))
     return IndexedSurface(own, engine.basis, transform, found.reshape(-1, 3, 4), cut, engine)
 
 

@@ -143,7 +143,7 @@ class Corners:
         leans = np.empty(thirds.shape, np.float32)
         for lot, own, local in self.by_lot(thirds):
             facing = unit(area_vectors(lot.points(3 * (local // 3)[:, None] + np.arange(3))))
-            leans[own] = turns(lot.normals().reshape(-1, 3)[local], facing)
+            leans[own] = turns(lot.surface.own_normals_at(local), facing)
         least: Floats = leans.min(axis=1)
         return least
 
@@ -156,13 +156,14 @@ def _values(lot: Lot, corners: Numbers | slice) -> Floats:
     """The normal, the UV and the tangent of each. Derivatives change everywhere, but their sign
     only at a mirror's edge."""
     mesh, tangents = lot.surface.own, lot.surface.tangents.reshape(-1, 4)[corners]
-    assert mesh.uvs is not None and mesh.normals is not None
+    assert mesh.uvs is not None
     indices = mesh.indices if mesh.uv_indices is None else mesh.uv_indices
     if not lot.frame.engine.reads_tangents:
         numbers = np.arange(corners.start, corners.stop) if isinstance(corners, slice) else corners
         tangents = np.zeros_like(tangents)
         tangents[:, 3] = lot.uv_signs[numbers // 3]
-    return np.hstack([mesh.normals[corners], mesh.uvs.take(indices[corners], axis=0), tangents])
+    uvs = mesh.uvs.take(indices[corners], axis=0)
+    return np.hstack([lot.surface.own_normals_at(corners), uvs, tangents])
 
 
 def _write_keys(lot: Lot, salt: int, keys: NDArray[np.uint32]) -> None:

@@ -96,8 +96,8 @@ class Lot:
 
     def normals(self, triangles: slice | Numbers = slice(None)) -> Floats:
         """(triangles, 3, 3), at unit length."""
-        assert self.surface.own.normals is not None
-        return self.surface.own.normals.reshape(-1, 3, 3)[triangles]
+        corners = 3 * self.surface.numbers_of(triangles)[:, None] + np.arange(3)
+        return self.surface.own_normals_at(corners)
 
     def tangents(self, source: TangentSource) -> Floats:
         """(triangles, 3, 4). Shipped ones are as they are stored."""

@@ -105,7 +105,7 @@ class JoinNormals(_AssetFix):
         ends = np.concatenate([edges.starts, edges.ends]).ravel()
         owners, olds = corners.owners(ends), np.empty((len(ends), 6), np.float32)
         for lot, own, local in corners.by_lot(ends):
-            olds[own] = np.hstack([lot.points(local), lot.normals().reshape(-1, 3)[local]])
+            olds[own] = np.hstack([lot.points(local), lot.surface.own_normals_at(local)])
         places = np.column_stack([corners.objects[owners], weld_points(olds[:, :3])])
         vertices = np.unique(places, axis=0, return_inverse=True)[1].ravel()
         distinct = np.unique(np.column_stack([vertices, olds[:, 3:]]), axis=0)
