@@ -1,7 +1,7 @@
 """A small call to each function that reaches the core, for the tests in this folder."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +34,8 @@ def fingerprint(value):
         return value.shape, value.tobytes()
     if dataclasses.is_dataclass(value):
         value = [getattr(value, field.name) for field in dataclasses.fields(value)]
+    if isinstance(value, Mapping):
+        value = list(value.items())
     return [fingerprint(item) for item in value] if isinstance(value, (tuple, list)) else value
 
 
