@@ -166,7 +166,7 @@ def _atlas_calls(side, floats):
     return {
         "bake": call(nt.bake, low, high, side, front=0.5, back=0.5, samples=2),
         "bake every pass": call(
-            lambda: nt.bake(low, sheet, 4, maps=_PASSES, rays=4, two_sided=True).maps
+            nt.bake, low, sheet, 4, maps=_PASSES, rays=4, curvature_radius=0.5, two_sided=True
         ),
         "bake through a sheet": call(nt.bake, low, sheet, 4, front=2, back=2),
         "heights": call(nt.to_height, normals[:4, :4], low),
