@@ -6,7 +6,7 @@ from typing import NamedTuple
 from nexttan._base._errors import InputError
 from nexttan.io._files import PathLike, blaming, suffix_of
 from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
-from nexttan.io.images import dds, ktx2, oiio, png
+from nexttan.io.images import dds, ktx2, oiio, png, webp
 from nexttan.io.images._image import EncodedImage, Extras, ImageFile, ParsedImage, Texels
 
 
@@ -22,6 +22,8 @@ class ImageFormat(NamedTuple):
     """The bits with which it can run from -1 to 1."""
     alpha: bool = True
     lossy: bool = False
+    written_exactly: bool = False
+    """Whether, although it can be lossy, it is written without loss."""
     compressions: tuple[str, ...] = ()
     """What is written, in a container whose levels a GPU samples as they are."""
     read: Callable[[ImageFile], ParsedImage] = oiio.read
@@ -71,7 +73,7 @@ IMAGE_FORMATS = (
         extras=ktx2.extras,
     ),
     ImageFormat((".bmp",), (b"BM",)),
-    ImageFormat((".webp",), (b"RIFF",), lossy=True),
+    ImageFormat((".webp",), (b"RIFF",), _BYTES, lossy=True, written_exactly=True, write=webp.write),
 )
 _UNLISTED = ImageFormat((), ())  # OpenImageIO reads many more
 _BY_SUFFIX = {suffix: format for format in IMAGE_FORMATS for suffix in format.suffixes}

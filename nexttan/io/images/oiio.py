@@ -41,7 +41,7 @@ __all__ = [
 ]  # fmt: skip
 
 # The suffixes that OpenImageIO gets to see. Some others would make it act on the file's name.
-_HINTS = (".png", ".tga", ".jpg", ".jpeg", ".tif", ".tiff", ".exr")
+_HINTS = (".png", ".tga", ".jpg", ".jpeg", ".tif", ".tiff", ".exr", ".webp")
 _LOSSLESS = ("none", "rle", "zip", "zips", "piz", "lzw", "packbits")
 # These describe how the old texels were stored, or call them colours.
 _STALE = "oiio:BitsPerSample|ICCProfile.*|Exif:ColorSpace|CICP|tiff:.*|jpeg:.*|openexr:chunkCount"
