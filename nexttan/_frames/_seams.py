@@ -31,7 +31,7 @@ from nexttan._maps._sampling import sample
 from nexttan._maps._texels import normal_image
 
 ALONG = (np.arange(7) + 0.5) / 7  # where each edge is read
-_SHARP = np.cos(np.radians(30))
+CREASE_COSINE = np.cos(np.radians(30))
 _EDGES_AT_ONCE = 1 << 14
 
 
@@ -118,18 +118,6 @@ def measure_edges(mapped: Sequence[MappedSurface], edges: SharedEdges) -> Seams:
     return Seams(owners, faces, (start + end) / 2, lengths, *np.nan_to_num([degrees, excess]))
 
 
-def map_jumps(mapped: MappedSurface, edges: SharedEdges) -> Floats:
-    """By how many degrees more than its detail the map itself changes across each edge."""
-    jumps = np.empty(len(edges.starts), np.float32)
-    for some in steps(len(jumps), _EDGES_AT_ONCE, None):
-        near, far = (
-            _read_sides([mapped], edges.starts[some, k], edges.ends[some, k]) for k in (0, 1)
-        )
-        across = angular_error(near.texels, far.texels)
-        jumps[some] = np.median(across - near.detail - far.detail, axis=1)
-    return jumps
-
-
 def _owners(surfaces: Sequence[Surface], triangles: Corners) -> tuple[Corners, Corners]:
     """The surface that each triangle belongs to, and its number there."""
     firsts = np.cumsum([0] + [len(surface.faces) for surface in surfaces])
@@ -189,4 +177,4 @@ def side_jumps(
     )
     # A bevel that is narrower than a texel leaves the edge's own texels half turned.
     past_bevel = angular_error(near.inside, unfolded(far.inside))
-    return np.minimum(jumps, past_bevel, out=jumps, where=cos[:, None] < _SHARP)
+    return np.minimum(jumps, past_bevel, out=jumps, where=cos[:, None] < CREASE_COSINE)

@@ -100,7 +100,8 @@ def examine(
             found.measures[view] = _measures(draft, image, own, edges, signs)
         if progress is not None:
             progress(next(done), len(views) + 1)
-    of_shading = [*edges.faults(), *(fault for image in images.values() for fault in image.faults)]
+    misread = {key for (key, _), image in images.items() if _causes(draft, image)}
+    of_shading = [*edges.faults(misread), *(f for image in images.values() for f in image.faults)]
     faults += _explained(draft, of_shading, images)
     faults += _mirrored_nodes(draft, uses, images)
     faults = [_if_certain(draft, fault, images) for fault in faults]
@@ -193,16 +194,20 @@ def _mirrored_nodes(
             )
 
 
+def _causes(draft: Draft, image: CheckedImage) -> list[Diagnosis]:
+    """What is known to be wrong with its frame."""
+    diagnoses = image.judged.diagnoses if image.judged else []
+    return [d for d in diagnoses if d.remedies and d.finding.code not in draft.request.ignored]
+
+
 def _explained(
     draft: Draft, faults: list[Fault], images: dict[View, CheckedImage]
 ) -> Iterator[Fault]:
     """A seam takes its cause and its remedies from the reading that fits its map."""
     for fault in faults:
-        judged = images[_view(draft, fault.part)].judged if fault.code == "seam" else None
-        causes = [each for each in judged.diagnoses if each.remedies] if judged else []
-        causes = [each for each in causes if each.finding.code not in draft.request.ignored]
-        if judged and causes:
-            frame = made_for(judged.inference)
+        image = images[_view(draft, fault.part)] if fault.code == "seam" else None
+        if image and image.judged and (causes := _causes(draft, image)):
+            frame = made_for(image.judged.inference)
             cause = (
                 f"; the map was made for {frame}" if frame else f"; see {causes[0].finding.code}"
             )

@@ -1,6 +1,6 @@
 """What is wrong with the normals that meshes and their maps make together."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from nexttan._base._checks import Doubles, Floats, Mask
 from nexttan._base._progress import steps
 from nexttan._base._vectors import dots, unit
-from nexttan._frames._seams import ALONG, MappedSurface, Side, read_side, side_jumps
+from nexttan._frames._seams import ALONG, CREASE_COSINE, MappedSurface, Side, read_side, side_jumps
+from nexttan._frames._surface import uv_areas
 from nexttan._geometry._edges import area_vectors
 from nexttan._maps._conventions import Green
 from nexttan._maps._texels import encode
@@ -21,9 +22,10 @@ from nexttan.assets._check._maps import LoadedMap
 from nexttan.assets._check._mesh_fixes import JoinNormals
 from nexttan.assets._check._repairs import turns
 
-_OPEN_DEGREES, _JUMP_DEGREES, _BELOW_DEGREES = 4, 10, 2
+_OPEN_DEGREES, _WIDE_DEGREES, _JUMP_DEGREES, _BELOW_DEGREES = 4, 8, 10, 2
 #: Shares of the seams' length: a good bake has a few open edges, where rays went astray.
 _MENTIONED, _NOTICEABLE, _NEARLY_ALL = 0.03, 0.1, 0.8
+_BEVEL_TEXELS = 8
 _TILTS = (89, 80, 70, 60, 50, 40)  # the limits that are tried as a fix
 _MOST_READ, _AT_ONCE = 1 << 14, 1 << 12  # edges
 
@@ -62,6 +64,7 @@ class EdgeSurvey:
         self._sides = Side(*normals, np.zeros(shape, np.float32))  # type: ignore[call-arg]
         self._facing, self._axes, self._normals = np.zeros((3, len(chosen), 2, 3))
         self._is_read, self._is_baked = np.zeros((2, len(chosen), 2), bool)
+        self._room = np.zeros((len(chosen), 2), np.float32)
         self._owners = corners.owners(self._edges.starts)
         self._jumps, self._excess = np.zeros((2, len(chosen)), np.float32)
         #: The share of the break between the vertex normals that the map leaves open.
@@ -87,6 +90,8 @@ class EdgeSurvey:
             normals = surface.frames.normals
             self._normals[own] = unit(normals[rows, start] + normals[rows, end])
             self._axes[own] = unit(points[rows, end] - points[rows, start])
+            texels = surface.uvs @ mapped.to_texels.T.astype(np.float32)
+            self._room[own] = _heights(texels, start, end)
             self._is_read[own], self._is_baked[own] = (
                 True,
                 lot.are_baked[lot.owners(starts[own] // 3)],
@@ -94,22 +99,23 @@ class EdgeSurvey:
             self._compare(np.unique(own[0][self._is_read[own[0]].all(axis=1)]))
 
     def openness(self, image: Hashable) -> float | None:
-        """The mean jump, in degrees, on the seams that have this image on both sides.
+        """The mean jump, in degrees, on the seams that have this image on both sides, untiled.
 
         What the map's own detail explains is left out: under a thin bevel it is larger for the
         right reading than for a wrong one.
         """
         has_it = np.array([each.image == image for each in self._corners.uses])
-        own = self._measured(SEAM, BROKEN) & has_it[self._owners].all(axis=1)
+        own = self._measured(SEAM, BROKEN) & (has_it[self._owners] & self._is_baked).all(axis=1)
         lengths = self._edges.lengths[own].astype(np.float64)
         return (
             float(np.average(self._excess[own].clip(0), weights=lengths)) if lengths.any() else None
         )
 
-    def faults(self) -> Iterator[Fault]:
+    def faults(self, misread: Collection[Hashable]) -> Iterator[Fault]:
+        """`misread` are the images that are known to be in another frame than they are read in."""
         yield from self._unsplit_hard_edges()
         yield from self._broken_normals()
-        yield from self._seams()
+        yield from self._seams(misread)
 
     def _compare(self, edges: Numbers) -> None:
         near, far = (Side(*(values[edges, k] for values in self._sides)) for k in (0, 1))
@@ -188,18 +194,25 @@ class EdgeSurvey:
                 (remedy,),
             )
 
-    def _seams(self) -> Iterator[Fault]:
+    def _seams(self, misread: Collection[Hashable]) -> Iterator[Fault]:
         corners, measured = self._corners, self._measured(SEAM)
         objects, is_open = corners.objects[self._owners[:, 0]], self._excess > _OPEN_DEGREES
-        shares = self._shares(objects, is_open, measured, self._edges.lengths)
-        tiles = (
-            self._shares(objects, np.any(~self._is_baked, axis=1), measured, self._edges.lengths)
-            > 0
-        )
+
+        def shares_of(some: Mask) -> Doubles:
+            return self._shares(objects, some, measured, self._edges.lengths)
+
+        # The eye expects a line on a narrow bevel, and sound bakes leave those a little open.
+        is_level = dots(self._facing[:, 0], self._facing[:, 1]) > CREASE_COSINE
+        is_exposed = is_level | (self._room.min(axis=1) > _BEVEL_TEXELS)
+        is_plain = shares_of(is_exposed & (self._excess > _WIDE_DEGREES)) > _NOTICEABLE
+        shares = shares_of(is_open)
+        tiles = shares_of(np.any(~self._is_baked, axis=1)) > 0
         shown = measured & is_open & (shares[objects] > _MENTIONED)
         edges = self._edges.where(shown)
+        salience = self._excess[shown] * edges.lengths * np.where(is_exposed[shown], 1, 0.1)
+        plainest = {owner: edge for owner, _, _, edge in self._of_each_part(edges, salience)}
         stride = np.sum(self._all.kinds == SEAM) / max(np.sum(self._edges.kinds == SEAM), 1)
-        for owner, count, degrees, worst in self._of_each_part(edges, self._jumps[shown]):
+        for owner, count, degrees, _ in self._of_each_part(edges, self._jumps[shown]):
             part, whole = corners.uses[owner], corners.objects[owner]
             text = "on UV seams where the shading normal jumps by up to {degrees} in "
             text += part.frame.target
@@ -207,12 +220,21 @@ class EdgeSurvey:
             if tiles[whole]:
                 text += "; the map tiles"
                 advice = "move the islands so that the pattern meets, or hide the seam"
-            is_noticeable = shares[whole] > _NOTICEABLE and not tiles[whole]
+            has_cause = part.image in misread and shares[whole] > _NOTICEABLE
+            is_noticeable = (is_plain[whole] or has_cause) and not tiles[whole]
             severity: Severity = "warning" if is_noticeable else "info"
-            place = corners.middle(edges, worst)
+            place = corners.middle(edges, plainest[owner])
             yield Fault(
                 "seam", severity, text, advice, part, round(count * stride), degrees, place, "edge"
             )
+
+
+def _heights(corners: Floats, start: Numbers, end: Numbers) -> Floats:
+    """Of (n, 3, 2) triangles, over the edges from `start` to `end`."""
+    rows = np.arange(len(corners))
+    lengths = np.linalg.norm(corners[rows, end] - corners[rows, start], axis=1)
+    heights: Floats = 2 * np.abs(uv_areas(corners)) / np.maximum(lengths, 1e-9)
+    return heights
 
 
 def depths_below(samples: AreaSamples, world: Floats) -> Floats:

@@ -67,6 +67,19 @@ def test_a_seam_has_the_angle_that_was_planted():
     assert "tiles" in only(asset(corners(tiled), normals), "seam", "info").message
 
 
+@pytest.mark.parametrize(("texels", "severity"), [(4, "info"), (32, "warning")])
+def test_a_seam_on_a_crease_fails_only_between_broad_faces(texels, severity):
+    """Each side of a square tube is so many texels wide, and one side leans by 20 degrees."""
+    normals = np.tile([0.0, 0, 1], (256, 256, 1))
+    normals[:, : 32 + 2 * texels] = 0, np.sin(np.radians(20)), np.cos(np.radians(20))
+    tube = nt.mapping.parametric_mesh(
+        lambda u, v: (np.sin(2 * np.pi * u), v, np.cos(2 * np.pi * u)), 4, 1
+    )
+    tube = replace(tube, uvs=0.125 + tube.uvs * (texels / 64, 0.75))
+    findings = nt.assets.check_asset(asset(corners(tube), normals)).findings
+    assert [each.severity for each in findings if each.code == "seam"] == [severity]
+
+
 def test_a_seam_in_an_obj_is_mended_in_its_image():
     options = {"target": "unreal", "ignore": "tangents-missing"}
     path = obj(SMOOTH_CUBE, baked_cube("threejs"), green="down")
