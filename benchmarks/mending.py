@@ -200,7 +200,7 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=1, help="plant only every Nth fault")
     arguments = parser.parse_args()
     paths = [
-        p for a in arguments.assets for p in (sorted(a.rglob("*.gltf")) if a.is_dir() else [a])
+        p for a in arguments.assets for p in (sorted(a.rglob("*.gl[tb]*")) if a.is_dir() else [a])
     ]
     counts, turns = Counter(), itertools.count()
     for size in arguments.sizes:

@@ -19,6 +19,7 @@ from nexttan._geometry._mesh import Mesh
 from nexttan._geometry._mesh_arrays import QuadRule, TangentMethod
 from nexttan._geometry._normals import with_normals
 from nexttan._geometry._pieces import join, members_of, take_corners
+from nexttan._geometry._shipped import Signs, mended_tangents
 from nexttan._geometry._tangents import tangents_and_repairs
 from nexttan._geometry._winding import face_ranges
 
@@ -31,6 +32,13 @@ class TangentRule(NamedTuple):
     method: TangentMethod = "mikktspace"
     quads: QuadRule = "mikktspace"
     cuts_first: bool = False
+    signs: Signs | None = None
+    """If given, the valid tangents that the mesh ships keep their direction, with these signs."""
+
+    def tangents(self, mesh: Mesh) -> tuple[Floats, Mask]:
+        """For each corner of the faces as they are, and which had to be repaired."""
+        computed, repaired = tangents_and_repairs(mesh, self.method)
+        return mended_tangents(mesh, computed, self.signs) if self.signs else computed, repaired
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +127,7 @@ class Geometry:
     def _own_tangents(self, rule: TangentRule) -> tuple[Floats, Mask]:
         whole = self.whole or self
         if rule not in whole._computed:
-            whole._computed[rule] = tangents_and_repairs(_prepared(whole.mesh, rule), rule.method)
+            whole._computed[rule] = rule.tangents(_prepared(whole.mesh, rule))
         tangents, repaired = whole._computed[rule]
         if self.faces is None:
             return tangents, repaired
@@ -161,5 +169,6 @@ def joined_geometries(members: Sequence[Geometry]) -> list[Geometry]:
 def _prepared(mesh: Mesh, rule: TangentRule) -> Mesh:
     """With normals as glTF stores them, since OBJ's are often cut to four digits."""
     normals = None if mesh.normals is None else unit_rows(mesh.normals)
-    mesh = with_normals(replace(mesh, normals=normals, tangents=None))
+    shipped = mesh.tangents if rule.signs else None
+    mesh = with_normals(replace(mesh, normals=normals, tangents=shipped))
     return triangle_mesh(mesh, rule.quads) if rule.cuts_first else mesh

@@ -68,6 +68,8 @@ def with_content(texture: Texture, image: Texture, data: bytes) -> Texture:
     """The texture itself if neither it nor a tile of it shows the embedded `image`."""
     if texture.path is None and texture.data is not None and texture.data == image.data:
         return replace(texture, data=data, alternatives=())
+    if image.data is not None and image.data in (each.data for each in texture.alternatives):
+        return replace(texture, alternatives=())  # only a fallback can be embedded anew
     tiles = tuple((number, with_content(tile, image, data)) for number, tile in texture.tiles)
     return texture if tiles == texture.tiles else replace(texture, tiles=tiles)
 

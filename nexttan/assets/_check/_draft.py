@@ -29,6 +29,10 @@ from nexttan.io.images.oiio import rescaled
 IS_IMAGE = dict.fromkeys(SCENE_FORMATS, False) | dict.fromkeys(IMAGE_SUFFIXES, True)
 
 
+class UnsavableError(InputError):
+    """An edit can be made, but could not be saved."""
+
+
 class MendedMap(NamedTuple):
     """`stored` may have more bits than the file, whose texels are of `dtype`."""
 
@@ -86,12 +90,16 @@ class Draft:
         return self._last_read[key]
 
     def set_map(self, texture: Texture, stored: StoredMap) -> None:
-        """Raises `InputError` if it could not be saved."""
+        """Raises `UnsavableError` if it could not be saved."""
         stored = stored._replace(srgb=False)
         old = self.maps.get(key := image_key(texture))
         self.maps[key] = MendedMap(stored, old.dtype if old else self.stored(texture).texels.dtype)
-        if old is None:
-            self._require_writable(texture)
+        try:
+            obstacle = "" if old else self._map_obstacle(texture)
+        except InputError as error:
+            obstacle = str(error)
+        if obstacle:
+            raise UnsavableError(obstacle)
 
     def encoded(self, texture: Texture) -> bytes:
         """A mended map's new file. One that is embedded becomes a PNG rather than lose more."""
@@ -114,23 +122,19 @@ class Draft:
         destination = self.request.destination
         return self.asset.obstacle(destination, alone=bool(destination)) if self.asset else ""
 
-    def _require_writable(self, texture: Texture) -> None:
-        file = self.file(texture)
-        format = format_of(file.data)
-        if format.lossy or format.blocks or not format.types or format.extras(file).fixed:
-            self.encoded(texture)
-        obstacle = ""
+    def _map_obstacle(self, texture: Texture) -> str:
         if slot := self._other_slot(texture):
-            obstacle = f"the image is also the {slot} texture, which would change with it"
-        elif self.asset and not self.request.is_named(texture):
+            return f"the image is also the {slot} texture, which would change with it"
+        file = self.file(texture)
+        format, data = format_of(file.data), file.data
+        if format.lossy or format.blocks or not format.types or format.extras(file).fixed:
+            data = self.encoded(texture)
+        if self.asset and not self.request.is_named(texture):
             trial = self.copy(self.maps)
             assert trial.asset
-            trial.asset.replace_image(texture, file.data)
-            obstacle = trial.obstacle()
-        elif texture.path and not self.request.destination:
-            obstacle = why_unwritable(texture.path)
-        if obstacle:
-            raise InputError(obstacle)
+            trial.asset.replace_image(texture, data)
+            return trial.obstacle()
+        return why_unwritable(texture.path) if texture.path and not self.request.destination else ""
 
     def _other_slot(self, texture: Texture) -> str:
         """A slot in which the asset shows the image as something other than normals."""

@@ -9,10 +9,11 @@ from nexttan._base._checks import Floats, Mask
 from nexttan._base._vectors import dots, unit
 from nexttan._geometry._edges import area_vectors
 from nexttan._geometry._gpu_mesh import triangle_mesh
+from nexttan._geometry._shipped import OFF_UNIT, are_valid
 from nexttan.assets._check._faults import Fault
 from nexttan.assets._check._findings import Severity
 from nexttan.assets._check._lots import NOTICEABLE, Lot
-from nexttan.assets._check._repairs import OFF_UNIT, are_valid, turns
+from nexttan.assets._check._repairs import turns
 from nexttan.assets._check._request import Request
 
 _SCRAP = 0.001  # of its object; sculpting tools export groups of a face or two

@@ -10,6 +10,7 @@ from nexttan._base._errors import InputError
 from nexttan._base._vectors import unit
 from nexttan._geometry._normals import with_unit_normals
 from nexttan._geometry._objects import TangentRule
+from nexttan._geometry._shipped import Signs
 from nexttan._geometry._welding import weld_points
 from nexttan.assets._check._checked_use import checked_uses
 from nexttan.assets._check._commands import on_file
@@ -36,9 +37,11 @@ class _AssetFix:
 
 @dataclass(frozen=True)
 class NewTangents(_AssetFix):
-    """With `rebases`, the maps that were baked for the old ones follow."""
+    """With `rebases`, the maps that were baked for the old ones follow. With `signs`, only those
+    and the invalid tangents are new."""
 
     rebases: bool = False
+    signs: Signs | None = None
 
     def apply(self, draft: Draft) -> None:
         asset, holders = draft.asset, self._holders(draft)
@@ -50,7 +53,7 @@ class NewTangents(_AssetFix):
         }
         olds = checked_uses(draft) if self.rebases else []
         for holder in holders:
-            asset.set_tangents(holder.geometry, draft.request.frame.tangent_rule)
+            asset.set_tangents(holder.geometry, self._rule(draft))
         news = checked_uses(draft) if self.rebases else []
         for image in dict.fromkeys(
             e.image for e in olds if e.number in numbers and e.image is not None
@@ -62,7 +65,7 @@ class NewTangents(_AssetFix):
     def command(self, draft: Draft) -> str | None:
         """`nexttan tangents` does every mesh of a file, and only by MikkTSpace's own rule."""
         assert draft.asset
-        if self.rebases or draft.request.frame.tangent_rule != TangentRule():
+        if self.rebases or self._rule(draft) != TangentRule():
             return None
         own, possible = self._holders(draft), {h for h in draft.asset.holders if not h.obstacle}
         if own == {holder for holder in possible if not holder.occupant}:
@@ -70,7 +73,14 @@ class NewTangents(_AssetFix):
         return on_file(draft.request, ["tangents"], ["--overwrite"]) if own == possible else None
 
     def action(self) -> str:
+        if self.signs == "kept":
+            return "replaced the invalid tangents"
+        if self.signs:
+            return f"{self.signs} the tangents' signs"
         return "computed the tangents" + ", and rebased the maps onto them" * self.rebases
+
+    def _rule(self, draft: Draft) -> TangentRule:
+        return draft.request.frame.tangent_rule._replace(signs=self.signs)
 
     def _holders(self, draft: Draft) -> set[TangentHolder]:
         return {asset.holder_of(use.geometry) for asset, use in self._uses(draft)}

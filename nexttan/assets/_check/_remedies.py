@@ -3,12 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from nexttan._geometry._shipped import Signs
 from nexttan.assets._check._commands import on_file
 from nexttan.assets._check._draft import Draft
 from nexttan.assets._check._faults import Diagnosis, Fault, Remedy
 from nexttan.assets._check._mesh_fixes import FoldTransform, NewTangents, UnitNormals
 
 _OF_TANGENTS = ("tangents-missing", "tangent-invalid", "tangent-sign", "tangent-sign-mixed")
+#: What keeps the directions that a map may have been baked for. Inverting every sign also keeps
+#: the few that differ from the rest, so with an inverted green it changes no shading at all.
+_LEAST_CHANGES: dict[str, tuple[Signs, ...]] = {
+    "tangent-invalid": ("kept",),
+    "tangent-sign": ("inverted", "computed"),
+    "tangent-sign-mixed": ("computed",),
+}
 
 
 def with_remedies(draft: Draft, diagnosis: Diagnosis, faults: Sequence[Fault]) -> Diagnosis:
@@ -40,7 +48,10 @@ def with_remedies(draft: Draft, diagnosis: Diagnosis, faults: Sequence[Fault]) -
         is_made_up = request.frame.engine.needs_tangents
         return diagnosis._replace(remedies=(plain, rebasing) if is_made_up else (plain,))
     moved = [fault.part for fault in own if fault.code == "tangent-mismatch"]
+    mild = () if request.recomputes_tangents else _LEAST_CHANGES.get(code, ())
+    least = tuple((NewTangents(numbers, signs=signs),) for signs in mild)
     if any(part.use.material and part.use.material.anisotropic for part in moved):
-        return diagnosis  # its highlights follow the tangents that it has
-    is_mapped = any(part.image is not None for part in moved)
-    return diagnosis._replace(remedies=(rebasing, plain) if is_mapped else (plain,))
+        return diagnosis._replace(remedies=least)  # its highlights follow the tangents that it has
+    if any(part.image is not None for part in moved):
+        return diagnosis._replace(remedies=(*least, rebasing, plain))
+    return diagnosis._replace(remedies=(plain, *least))

@@ -4,7 +4,7 @@ Only the maps that a remedy touches are looked at again, with every mesh that re
 every file of the group.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ import numpy as np
 from nexttan._base._errors import InputError
 from nexttan._base._progress import Progress
 from nexttan.assets._check import _commands
-from nexttan.assets._check._draft import Draft
+from nexttan.assets._check._draft import Draft, UnsavableError
 from nexttan.assets._check._examine import Examination, Measures, View, examine
 from nexttan.assets._check._faults import Diagnosis, Fix, Remedy
 from nexttan.assets._check._findings import CODES, SEVERITIES, CheckReport, Code, Finding, Severity
@@ -24,8 +24,17 @@ from nexttan.io._scene import image_key
 _FACTOR = 1.1
 _SLACK = Measures(misfit=0.05, seams=0.5, depth=0.05, inverted=0.02, miscoded=0)
 _UNSEEN = 0.5  # degrees, on average
+_HARMS = (
+    "made the normals less like a surface's",
+    "opened the seams",
+    "pushed normals behind the surface",
+    "inverted more of the surface",
+    "left the map under an sRGB curve",
+)
 #: The findings that those measures stand for. One of them may come to light as another goes.
 _MEASURED = frozenset(CODES[CODES.index("green-inverted") :])
+
+_CANCELLING: tuple[Code, ...] = ("tangent-sign", "green-inverted")
 
 #: A fix, and the place in its group of the file that asked for it.
 Step = tuple[int, Fix]
@@ -47,14 +56,15 @@ class Offer(NamedTuple):
 class _Result(NamedTuple):
     after: dict[int, Examination]
     subjects: frozenset[Hashable]
-    is_harmless: bool
+    objection: str
+    """Why it must not be made. If it could not even be tried, `after` is empty."""
 
 
 class Group:
     """Files that share images, as they now stand."""
 
     def __init__(self, drafts: Sequence[Draft], progress: Progress | None = None) -> None:
-        self.drafts, self._results = drafts, dict[tuple[Step, ...], _Result | None]()
+        self.drafts, self._results = drafts, dict[tuple[Step, ...], _Result]()
         self.before = [examine(draft, progress=progress) for draft in drafts]
 
     def diagnoses(self) -> Iterator[tuple[int, Diagnosis]]:
@@ -67,37 +77,52 @@ class Group:
         return CheckReport(draft.request.path, tuple(findings), tuple(found.maps))
 
     def offer(self, file: int, diagnosis: Diagnosis) -> Offer | None:
+        offers = (self._passing(file, diagnosis, *each) for each in self._attempts(file, diagnosis))
+        return next(filter(None, offers), None)
+
+    def _attempts(
+        self, file: int, diagnosis: Diagnosis
+    ) -> Iterator[tuple[tuple[Step, ...], set[Code]]]:
+        """Each remedy alone, then with the opposite fault's, and then with all of its maps'."""
         code = diagnosis.finding.code
         for remedy in diagnosis.remedies:
-            if offer := self._passing(file, diagnosis, _steps([(file, remedy)]), {code}):
-                return offer
-        for remedy in diagnosis.remedies:
-            partners = self._partners(file, diagnosis, remedy)
-            steps = _steps([(file, remedy), *((at, each.remedies[0]) for at, each in partners)])
-            codes = {code, *(each.finding.code for _, each in partners)}
-            if offer := self._passing(file, diagnosis, steps, codes):
-                return offer
-        return None
+            yield _steps([(file, remedy)]), {code}
+        for among, choices in ((_CANCELLING, 3), (CODES, 1)):
+            for remedy in diagnosis.remedies if code in among else ():
+                partners = self._partners(file, diagnosis, remedy, among)
+                codes = {code, *(each.finding.code for _, each in partners)}
+                for k in range(choices):
+                    theirs = ((at, each.remedies[: k + 1][-1]) for at, each in partners)
+                    yield _steps([(file, remedy), *theirs]), codes
+
+    def _advice(self, file: int, diagnosis: Diagnosis) -> str:
+        """With the reason why no remedy passed. One that the owner can lift comes first, and
+        then that of the fullest attempt."""
+        tried = [steps for steps, _ in self._attempts(file, diagnosis)]
+        tried.sort(key=lambda steps: (bool(self._results[steps].after), -len(steps)))
+        reasons = (self._results[steps].objection for steps in tried)
+        advice, reason = diagnosis.finding.fix, next(filter(None, reasons), "")
+        is_command = advice.startswith("nexttan ")
+        return f"{advice} (not mended here: {reason})" if reason and not is_command else advice
 
     def _finished(self, file: int, diagnosis: Diagnosis) -> Finding:
         finding, draft = diagnosis.finding, self.drafts[file]
         if not (offer := self.offer(file, diagnosis)):
-            return finding
+            return replace(finding, fix=self._advice(file, diagnosis))
         (_, first), *others = offer.steps
         needs = sorted(offer.needs, key=CODES.index)
         command = (not others and first.command(draft)) or _commands.fix(draft.request, needs)
         return replace(finding, fix=command, fixable=is_unasked(diagnosis))
 
-    def _partners(self, file: int, own: Diagnosis, remedy: Remedy) -> list[tuple[int, Diagnosis]]:
-        """The other faults of the same maps, if they leave one fix for each map."""
+    def _partners(
+        self, file: int, own: Diagnosis, remedy: Remedy, among: Collection[Code]
+    ) -> list[tuple[int, Diagnosis]]:
+        """The other faults of the same maps, `among` those, if they leave one fix for each map."""
         subjects, partners = self._touched(_steps([(file, remedy)])), []
         taken = {_key(fix): fix for fix in remedy}
         for at, each in self.diagnoses():
-            if (
-                each is own
-                or not (each.remedies and is_unasked(each))
-                or each.finding.code == "seam"
-            ):
+            code, is_offered = each.finding.code, each.remedies and is_unasked(each)
+            if each is own or not is_offered or code == "seam" or code not in among:
                 continue
             steps = _steps([(at, each.remedies[0])])
             if self._touched(steps) & subjects and all(
@@ -123,7 +148,7 @@ class Group:
         if steps not in self._results:
             self._results[steps] = self._tried(steps)
         result = self._results[steps]
-        if not (result and result.is_harmless) or _remains(diagnosis, result.after[file]):
+        if result.objection or not result.after or _remains(diagnosis, result.after[file]):
             return None
         removed = tuple(
             (at, each.finding)
@@ -133,23 +158,22 @@ class Group:
         )
         return Offer(steps, frozenset(codes), result.subjects, removed, self._turn(result))
 
-    def _tried(self, steps: tuple[Step, ...]) -> _Result | None:
+    def _tried(self, steps: tuple[Step, ...]) -> _Result:
         maps, subjects, after = dict(self.drafts[0].maps), self._touched(steps), {}
         copies = [draft.copy(maps) for draft in self.drafts]
         try:
             apply(steps, copies)
-            if any(
-                copies[file].obstacle() for file in {file for file, fix in steps if fix.numbers}
-            ):
-                return None
+            for file in {file for file, fix in steps if fix.numbers}:
+                if obstacle := copies[file].obstacle():
+                    raise UnsavableError(obstacle)
             for file, (draft, found) in enumerate(zip(copies, self.before, strict=True)):
                 numbers = {s[1] for s in subjects if isinstance(s, tuple) and s[0] == file}
                 if numbers or subjects & found.users.keys():
                     after[file] = examine(draft, numbers, earlier=found.joined)
-        except InputError:
-            return None
-        is_harmless = not any(_is_worse(self.before[f], a, subjects) for f, a in after.items())
-        return _Result(after, subjects, is_harmless)
+        except InputError as error:
+            return _Result({}, subjects, str(error) * isinstance(error, UnsavableError))
+        harms = (h for f, a in after.items() for h in _harms(self.before[f], a, subjects))
+        return _Result(after, subjects, next(harms, ""))
 
     def _turn(self, result: _Result) -> tuple[float, float] | None:
         pairs = [
@@ -199,12 +223,14 @@ def _remains(diagnosis: Diagnosis, after: Examination) -> bool:
     )
 
 
-def _is_worse(before: Examination, after: Examination, subjects: frozenset[Hashable]) -> bool:
-    views = (view for view in after.measures if view[0] in subjects and view in before.measures)
-    has_grown = any(_has_grown(before.measures[view], after.measures[view]) for view in views)
-    blind = (view for view, area in after.unproven.items() if area < before.unproven.get(view, 0))
-    is_blind = any(not _is_borne_out(view, before, after) for view in blind)
-    return has_grown or is_blind or _has_new_finding(before, after)
+def _harms(before: Examination, after: Examination, subjects: frozenset[Hashable]) -> Iterator[str]:
+    for view, measures in after.measures.items():
+        if view[0] in subjects and view in before.measures:
+            yield from (f"in a trial, that {h}" for h in _grown(before.measures[view], measures))
+    for view, area in after.unproven.items():
+        if area < before.unproven.get(view, 0) and not _is_borne_out(view, before, after):
+            yield "the map's green cannot be told, and may cancel the wrong signs"
+    yield from (f"in a trial, that caused {code}" for code in _new_codes(before, after))
 
 
 def _is_borne_out(view: View, before: Examination, after: Examination) -> bool:
@@ -216,21 +242,21 @@ def _is_borne_out(view: View, before: Examination, after: Examination) -> bool:
         return False
     old, new = before.shading[view], after.shading[view]
     is_same = old.shape == new.shape and not np.sum(turns(old, new)) > _UNSEEN * len(old)
-    return is_same or _has_grown(
-        after.measures[view]._replace(inverted=None), before.measures[view]
-    )
+    gains = _grown(after.measures[view]._replace(inverted=None), before.measures[view])
+    return is_same or any(gains)
 
 
-def _has_grown(old: Measures, new: Measures) -> bool:
-    return old.is_usable > new.is_usable or any(
-        now > _FACTOR * was + (slack or 0)
-        for was, now, slack in zip(old, new, _SLACK, strict=True)
-        if was is not None and now is not None
-    )
+def _grown(old: Measures, new: Measures) -> Iterator[str]:
+    """What has got worse, in words."""
+    if old.is_usable > new.is_usable:
+        yield "left no normal map"
+    for was, now, slack, harm in zip(old, new, _SLACK, _HARMS, strict=True):
+        if was is not None and now is not None and now > _FACTOR * was + (slack or 0):
+            yield harm
 
 
-def _has_new_finding(before: Examination, after: Examination) -> bool:
-    """An error or a warning, where there was none or a milder one."""
+def _new_codes(before: Examination, after: Examination) -> list[Code]:
+    """Of errors and warnings, where there was none or a milder one."""
 
     def levels(found: Examination) -> set[tuple[Code, Hashable, Severity]]:
         return {
@@ -244,4 +270,4 @@ def _has_new_finding(before: Examination, after: Examination) -> bool:
     unread = {view[0] for view, measures in before.measures.items() if not measures.is_usable}
     unread |= {number for image in unread for number in before.users[image]}
     new = levels(after) - levels(before)
-    return any(code not in _MEASURED and subject not in unread for code, subject, _ in new)
+    return sorted({code for code, subject, _ in new if subject not in unread} - _MEASURED)

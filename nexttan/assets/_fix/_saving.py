@@ -45,7 +45,8 @@ def about_maps(
     for texture in textures:
         if data := files.get(image_key(texture)):
             name, format = draft.label(texture), format_of(data)
-            if format.lossy and (draft.stored(texture).compression != "none"):
+            is_exact = format.written_exactly or draft.stored(texture).compression == "none"
+            if format.lossy and not is_exact:
                 text = (
                     f"{name} was compressed again, which loses a little; mend its source if you can"
                 )

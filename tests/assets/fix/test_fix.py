@@ -29,7 +29,7 @@ from tests.assets.check.planting import (
     to_srgb,
     usd_inputs,
 )
-from tests.gltf_files import File
+from tests.gltf_files import Builder, File, encoded
 from tests.image_files import write_image
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
@@ -220,7 +220,8 @@ def test_an_image_stays_if_its_material_makes_up_for_it():
 def test_a_read_only_image_gets_no_fix():
     path = asset(normals=DOWN)
     Path("map.png").chmod(0o444)
-    assert not only(path, "green-inverted", "error").fixable
+    finding = only(path, "green-inverted", "error")
+    assert not finding.fixable and "map.png: is read-only" in finding.fix
     assert fix_asset(path, "b.glb").passed
 
 
@@ -325,3 +326,96 @@ def test_a_baseline_excuses_only_what_it_has():
 
     assert passes() and passes(severity="error")
     assert not (passes(severity="info") or passes(where=["other"]) or passes(code="seam"))
+
+
+def askew(signs=1):
+    """Valid tangents that are 9 degrees from MikkTSpace's."""
+    attributes = corners(SHEET)
+    t, n = attributes["TANGENT"][:, :3], attributes["NORMAL"]
+    t[:] = np.cos(0.15) * t + np.sin(0.15) * np.cross(n, t)
+    attributes["TANGENT"][:, 3] *= signs
+    return attributes
+
+
+#: `BUMPS`, as a baker writes it for those.
+FOR_ASKEW = BUMPS @ [[np.cos(0.15), -np.sin(0.15), 0], [np.sin(0.15), np.cos(0.15), 0], [0, 0, 1]]
+
+
+def test_a_pair_that_cancels_is_mended_without_moving_a_tangent_or_a_texel():
+    attributes = askew(-1)
+    path = asset(attributes, FOR_ASKEW * (1, -1, 1))
+    before = texels_of("map.png")
+    report = fix_asset(path, path)
+    assert report.passed and [fix.degrees for fix in report.fixes] == [0]
+    np.testing.assert_array_equal(nt.read_mesh(path).tangents, askew()["TANGENT"])
+    np.testing.assert_array_equal(texels_of("map.png")[..., 1], 255 - before[..., 1])
+
+
+def test_only_the_invalid_tangents_are_replaced_if_the_rest_are_a_bakers_own():
+    attributes = askew()
+    attributes["TANGENT"][:3] = 0
+    path = asset(attributes, FOR_ASKEW)
+    assert mended(fix_asset(path, path)) == ["tangent-invalid"]
+    tangents = nt.read_mesh(path).tangents
+    np.testing.assert_array_equal(tangents[3:], askew()["TANGENT"][3:])
+    np.testing.assert_allclose(tangents[:3], nt.tangents(SHEET)[:3], atol=1e-5)
+
+
+def test_usd_tangents_keep_their_direction_when_their_signs_are_mended():
+    nt.write_normal_map("map.png", FLAT)
+    rows = ", ".join(["(0.8, 0.6, 0, -1)"] * 4 + ["(-0.8, 0.6, 0, 1)"] * 4)
+    tangents = f'float4[] primvars:tangents = [{rows}] (interpolation = "faceVarying")'
+    quads = usd_files.quads(usd_files.ST, tangents, usd_files.bound("M"))
+    material = usd_files.material("M", "map.png", texture=usd_inputs())
+    path = usd_files.write(Path("a.usda"), material, quads)
+    assert fix_asset(path, path, only="tangent-sign").fixes
+    expected = [[0.8, 0.6, 0, 1]] * 4 + [[-0.8, 0.6, 0, -1]] * 4
+    np.testing.assert_allclose(nt.read_scene(path)[0].mesh.tangents, expected)
+
+
+def with_webp(fallback, webp, *, linked):
+    built, images = Builder(), []
+    for suffix, normals in (("png", fallback), ("webp", webp)):
+        data = encoded(stored(normals), f".{suffix}")
+        Path(f"map.{suffix}").write_bytes(data)
+        images += [
+            built.add("images", {"uri": f"map.{suffix}"}) if linked else built.image(data, suffix)
+        ]
+    texture = {"source": images[0], "extensions": {"EXT_texture_webp": {"source": images[1]}}}
+    built.uses("EXT_texture_webp")
+    material = built.add("materials", {"normalTexture": {"index": built.add("textures", texture)}})
+    return built.primitive(None, {"material": material}, **corners(SHEET)).write(Path("a.gltf"))
+
+
+def test_a_linked_webp_is_mended_beside_its_fallback_without_loss():
+    report = fix_asset(path := with_webp(DOWN, DOWN, linked=True), path)
+    assert report.passed and not report.notes
+    np.testing.assert_array_equal(texels_of("map.webp"), texels_of("map.png"))
+    assert map_error(BUMPS, "map.webp") < 0.5
+
+
+@pytest.mark.parametrize("fallback", [BUMPS, DOWN])
+def test_a_wrong_embedded_webp_gives_way_to_its_fallback(fallback):
+    report = fix_asset(path := with_webp(fallback, DOWN, linked=False), path)
+    assert report.passed and "now has only a PNG" in " ".join(report.notes)
+    texture = nt.read_scene(path)[0].material.normal_texture
+    assert not texture.alternatives and map_error(BUMPS, texture) < 0.5
+
+
+def test_an_image_that_is_also_a_colour_stays_and_the_finding_says_why():
+    document = json.loads((path := asset(normals=DOWN)).read_text())
+    document["materials"][0]["pbrMetallicRoughness"] = {"baseColorTexture": {"index": 0}}
+    path.write_text(json.dumps(document))
+    before, report = files(), fix_asset(path, path)
+    assert files() == before
+    assert "the image is also the color texture" in report.failures[0].fix
+
+
+def test_a_udim_set_is_not_lost_in_a_glb():
+    nt.write_normal_map("map.1001.png", BUMPS)
+    material = usd_files.material("M", "map.<UDIM>.png", texture=usd_inputs())
+    quads = usd_files.quads(usd_files.ST, usd_files.bound("M"))
+    path = usd_files.write(Path("a.usda"), material, quads)
+    with pytest.raises(nt.FileError, match="glTF cannot hold a UDIM set"):
+        fix_asset(path, "a.glb")
+    assert not Path("a.glb").exists()

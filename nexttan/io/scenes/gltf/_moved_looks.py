@@ -4,7 +4,7 @@ import numpy as np
 
 from nexttan._base._checks import Floats, Indices
 from nexttan._base._notes import Note
-from nexttan._geometry._mesh_arrays import TangentMethod
+from nexttan._geometry._objects import TangentRule
 from nexttan.io.scenes.gltf._accessors import read_floats
 from nexttan.io.scenes.gltf._json import quoted
 from nexttan.io.scenes.gltf._materials import ANISOTROPY, material_entries, texture_infos
@@ -20,7 +20,7 @@ def about_moved_looks(
     tangents: Floats,
     corners: Indices,
     uv_name: str,
-    method: TangentMethod,
+    rule: TangentRule,
     remade: set[tuple[str, str]],
 ) -> list[Note]:
     """`twins` have the same triangles, and are about to get ``tangents[corners]``."""
@@ -35,7 +35,7 @@ def about_moved_looks(
         )
         if has and (path, slot) not in remade
     ]
-    if not layers or (before := _as_drawn(twins[0], uv_name, method)) is None:
+    if not layers or (before := _as_drawn(twins[0], uv_name, rule)) is None:
         return []
     if (turn := _largest_turn(before, tangents[corners])) <= _VISIBLE_TURN:
         return []
@@ -43,14 +43,14 @@ def about_moved_looks(
     return [Note("look-moves", f"{layer} {text}") for layer in layers]
 
 
-def _as_drawn(primitive: Primitive, uv_name: str, method: TangentMethod) -> Floats | None:
-    """The tangent of each corner so far, or None if `method` gives just those."""
+def _as_drawn(primitive: Primitive, uv_name: str, rule: TangentRule) -> Floats | None:
+    """The tangent of each corner so far, or None if `rule` gives just those."""
     if primitive.attributes.keys() >= {"TANGENT", "NORMAL"}:
         stored = read_floats(primitive.document, primitive.attributes["TANGENT"], 4)
         return stored[primitive.corners()]
-    if method == "mikktspace":
+    if rule.method == "mikktspace":
         return None
-    frames = compute_frames(primitive, [primitive.corners()], uv_name, "mikktspace")
+    frames = compute_frames(primitive, [primitive.corners()], uv_name, TangentRule())
     return frames.attributes[None, "TANGENT"][frames.corners]
 
 

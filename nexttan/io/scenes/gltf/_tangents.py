@@ -6,7 +6,6 @@ import numpy as np
 
 from nexttan._base._notes import Note
 from nexttan._base._progress import Progress
-from nexttan._geometry._mesh_arrays import TangentMethod
 from nexttan._geometry._objects import Geometry, TangentRule
 from nexttan.io._limits import DECODED_BYTES
 from nexttan.io.scenes._scene_file import TangentHolder, WrittenTangents
@@ -25,7 +24,7 @@ _TARGET_CORNER_BYTES = 4
 @dataclass(kw_only=True)
 class _Group(VertexGroup):
     uv_name: str
-    method: TangentMethod
+    rule: TangentRule
 
 
 def tangent_holder(geometry: Geometry, primitive: Primitive) -> TangentHolder:
@@ -71,12 +70,12 @@ def _plan(
     groups: dict[object, _Group] = {}
     for geometry, primitive in primitives.items():
         sets = tangent_uv_sets(primitive.document.root, primitive.entry)
-        name, uv_name, method = quoted(geometry.name), _uv_name(sets), rules[geometry].method
+        name, uv_name, rule = quoted(geometry.name), _uv_name(sets), rules[geometry]
         if len(sets) > 1:
             text = f"the materials of {name} use UV sets {sets}; tangents follow {uv_name}"
             notes.append(Note("several-uv-sets", text))
-        key = uv_name, method, vertex_key(primitive)
-        groups.setdefault(key, _Group(primitive, uv_name=uv_name, method=method)).add(primitive)
+        key = uv_name, rule, vertex_key(primitive)
+        groups.setdefault(key, _Group(primitive, uv_name=uv_name, rule=rule)).add(primitive)
     for group in groups.values():
         corner_bytes = DECODED_BYTES + _TARGET_CORNER_BYTES * len(group.first.targets)
         size = 3 * group.triangle_count * corner_bytes
@@ -90,11 +89,11 @@ def _add_to_group(
 ) -> dict[Primitive, WrittenTangents]:
     first = group.first
     triangle_lists = group.triangle_lists()
-    frames = compute_frames(first, triangle_lists, group.uv_name, group.method)
+    frames = compute_frames(first, triangle_lists, group.uv_name, group.rule)
     spans = spans_of(triangle_lists)
     for twins, span in zip(group.members.values(), spans, strict=True):
         tangents, corners = frames.attributes[None, "TANGENT"], frames.corners[span]
-        notes += about_moved_looks(twins, tangents, corners, group.uv_name, group.method, remade)
+        notes += about_moved_looks(twins, tangents, corners, group.uv_name, group.rule, remade)
     notes += group.store(editor, triangle_lists, frames.corners, frames.source, frames.attributes)
     if frames.mirrored_targets:
         text = (

@@ -9,10 +9,10 @@ import numpy as np
 from nexttan._base._checks import Floats, Indices, Mask
 from nexttan._base._vectors import perpendicular, unit_rows
 from nexttan._geometry._mesh import Mesh
-from nexttan._geometry._mesh_arrays import TangentMethod
 from nexttan._geometry._normals import normals as compute_normals
+from nexttan._geometry._objects import TangentRule
 from nexttan._geometry._split import split_vertices
-from nexttan._geometry._tangents import tangents_and_repairs
+from nexttan.io.scenes.gltf._accessors import read_floats
 from nexttan.io.scenes.gltf._json import Entry
 from nexttan.io.scenes.gltf._primitives import Primitive, used_vertices
 
@@ -36,7 +36,8 @@ class _Shape(NamedTuple):
     positions: Floats
     uvs: Floats
     normals: Floats | None
-    method: TangentMethod
+    rule: TangentRule
+    shipped: Floats | None = None
 
 
 class _CornerFrames(NamedTuple):
@@ -48,11 +49,14 @@ class _CornerFrames(NamedTuple):
 
 
 def compute_frames(
-    primitive: Primitive, triangle_lists: list[Indices], uv_name: str, method: TangentMethod
+    primitive: Primitive, triangle_lists: list[Indices], uv_name: str, rule: TangentRule
 ) -> VertexFrames:
     """Frames for each list of corners over the vertices and morph targets of `primitive`."""
     normals = unit_rows(primitive.values("NORMAL")) if "NORMAL" in primitive.attributes else None
-    shape = _Shape(primitive.values("POSITION"), primitive.values(uv_name), normals, method)
+    shape = _Shape(primitive.values("POSITION"), primitive.values(uv_name), normals, rule)
+    if rule.signs and normals is not None and "TANGENT" in primitive.attributes:
+        shipped = read_floats(primitive.document, primitive.attributes["TANGENT"], 4)
+        shape = shape._replace(shipped=shipped)
     base = _corner_frames(shape, triangle_lists)
 
     split = _Split(np.concatenate(triangle_lists), primitive.vertex_count)
@@ -60,7 +64,7 @@ def compute_frames(
     if normals is None:
         split.add((None, "NORMAL"), base.flat_normals)
     mirrored = 0
-    for index, target in enumerate(primitive.targets):
+    for index, target in enumerate(primitive.targets if shape.shipped is None else ()):
         morphed = _morphed(shape, primitive, target, uv_name)
         if morphed is None and "TANGENT" not in target and "NORMAL" not in target:
             continue
@@ -121,9 +125,10 @@ def _frames_of_each(shape: _Shape, triangle_lists: list[Indices]) -> Iterator[_C
             uvs=shape.uvs[used],
             normals=normals,
             normal_indices="corner" if shape.normals is None else None,
+            tangents=None if shape.shipped is None else shape.shipped[triangles],
             uv_origin="top-left",
         )
-        tangents, repaired = tangents_and_repairs(mesh, shape.method)
+        tangents, repaired = shape.rule.tangents(mesh)
         yield _CornerFrames(tangents, flat, repaired)
 
 
@@ -142,7 +147,7 @@ def _morphed(
             normals = unit_rows(normals + deltas["NORMAL"])
         positions = shape.positions + deltas.get("POSITION", np.float32(0))
         return _Shape(
-            positions, shape.uvs + deltas.get(uv_name, np.float32(0)), normals, shape.method
+            positions, shape.uvs + deltas.get(uv_name, np.float32(0)), normals, shape.rule
         )
 
 

@@ -93,14 +93,16 @@ def read_geometry(prim: Any, uvs: Any, budget: Budget, time: Any = START) -> Pri
     return geometry._replace(mesh=dataclasses.replace(geometry.mesh, **changes))
 
 
-def stored_tangents(geometry: PrimMesh, tangents: Any, binormals: Any) -> Floats | None:
+def stored_tangents(
+    geometry: PrimMesh, tangents: Any, binormals: Any, time: Any = START
+) -> Floats | None:
     """Tangents as they are. The sign is their fourth number, or the binormal's, or the UVs'."""
     mesh = geometry.mesh
-    values = _per_corner(geometry, tangents, (3, 4))
+    values = _per_corner(geometry, tangents, (3, 4), time)
     if values is None or values.shape[1] == 4:
         return values
     signs = np.ones(len(values), np.float32)
-    if (across := _per_corner(geometry, binormals, (3,))) is not None:
+    if (across := _per_corner(geometry, binormals, (3,), time)) is not None:
         with np.errstate(all="ignore"):
             signs[(np.cross(mesh.per_corner("normals"), values) * across).sum(axis=1) < 0] = -1
     elif mesh.uvs is not None:
@@ -206,8 +208,10 @@ def _elements(geometry: PrimMesh, interpolation: str) -> NDArray[Any]:
     return geometry.corners if interpolation == "faceVarying" else mesh.indices
 
 
-def _per_corner(geometry: PrimMesh, primvar: Any, widths: tuple[int, ...]) -> Floats | None:
-    if primvar is None or not (found := _attribute(geometry, primvar, widths, START)):
+def _per_corner(
+    geometry: PrimMesh, primvar: Any, widths: tuple[int, ...], time: Any
+) -> Floats | None:
+    if primvar is None or not (found := _attribute(geometry, primvar, widths, time)):
         return None
     values, rows = found
     return values.take(geometry.mesh.indices if rows is None else rows, axis=0)

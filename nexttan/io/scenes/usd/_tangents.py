@@ -13,7 +13,6 @@ from nexttan._base._notes import Note
 from nexttan._base._progress import Progress
 from nexttan._geometry._normals import with_unit_normals
 from nexttan._geometry._objects import Geometry, TangentRule
-from nexttan._geometry._tangents import tangents_and_repairs
 from nexttan.io._scene import turned_name
 from nexttan.io.scenes._scene_file import Edits, TangentHolder, TangentNames, WrittenTangents
 from nexttan.io.scenes.usd._authoring import Samples, remove_primvar, write_primvar
@@ -26,6 +25,7 @@ from nexttan.io.scenes.usd._geometry import (
     read_geometry,
     sample_times,
     shape_attributes,
+    stored_tangents,
 )
 from nexttan.io.scenes.usd._materials import Look, needs_tangents, shared_path
 from nexttan.io.scenes.usd._sites import (
@@ -171,7 +171,7 @@ class TangentWriter:
             if owned != data:
                 return WrittenTangents(obstacle=f"it shares its data with {owner}, on other UVs")
             places[key] = site, look, address.prim
-        tangents, binormals, repaired = self._compute(prim, uvs, rule, normals)
+        tangents, binormals, repaired = self._compute(prim, first.look, uvs, rule, normals)
         if not tangents:
             return WrittenTangents(obstacle="no faces with UVs")
         narrow = {time: values[:, :3] for time, values in tangents.items()}
@@ -189,21 +189,23 @@ class TangentWriter:
         return WrittenTangents(replaced, corners_repaired=repaired)
 
     def _compute(
-        self, prim: Any, uvs: Any, rule: TangentRule, normals: Floats | None
+        self, prim: Any, look: Look, uvs: Any, rule: TangentRule, normals: Floats | None
     ) -> tuple[Samples, Samples, int]:
         tangents, binormals, repaired = {}, {}, 0
         for time in sample_times(prim, uvs):
-            geometry = read_geometry(prim, uvs, self._opened, START if time is None else time)
-            if geometry is not None and geometry.mesh.uvs is not None:
-                if normals is not None:
-                    mesh = replace(
-                        geometry.mesh,
-                        normals=normals,
-                        normal_indices=np.arange(len(normals), dtype=np.uint32),
-                    )
-                    geometry = geometry._replace(mesh=mesh)
-                tangents[time], binormals[time], repairs = _frames(geometry, rule)
-                repaired = max(repaired, repairs)
+            when = START if time is None else time
+            geometry = read_geometry(prim, uvs, self._opened, when)
+            if geometry is None or (mesh := geometry.mesh).uvs is None:
+                continue
+            if rule.signs:
+                along = find_primvar(prim, look.tangents)
+                across = find_primvar(prim, look.binormals) if look.binormals else None
+                mesh = replace(mesh, tangents=stored_tangents(geometry, along, across, when))
+            if normals is not None:
+                each = np.arange(len(normals), dtype=np.uint32)
+                mesh = replace(mesh, normals=normals, normal_indices=each)
+            tangents[time], binormals[time], repairs = _frames(geometry._replace(mesh=mesh), rule)
+            repaired = max(repaired, repairs)
         return tangents, binormals, repaired
 
     def _remarks(self, prim: Any, look: Look) -> list[Note]:
@@ -283,7 +285,7 @@ def _occupant(prim: Any, look: Look) -> str:
 
 def _frames(geometry: PrimMesh, rule: TangentRule) -> tuple[Floats, Floats, int]:
     """Tangents and binormals in the prim's own order of corners, and how many were repaired."""
-    computed, repaired = tangents_and_repairs(geometry.mesh, rule.method)
+    computed, repaired = rule.tangents(geometry.mesh)
     normals = with_unit_normals(geometry.mesh).per_corner("normals")
     count = geometry.counts["faceVarying"]  # a face of under three corners keeps these values
     tangents = np.tile(np.array([1, 0, 0, 1], np.float32), (count, 1))
