@@ -3,7 +3,8 @@
     python benchmarks/mending.py [--sizes 256 1024] [--every N] [FOLDER_OR_GLTF ...]
 
 Each normal map of the assets is taken with the meshes that read it, and some bakes are added.
-Shading is rebuilt here, in plain NumPy, and compared with that of the sound file.
+Shading is rebuilt here, in plain NumPy, and compared with that of the sound file. "Guessed" is
+an inverted red that was mended as an inverted green, with a finding that says it is a guess.
 """
 
 import argparse
@@ -157,13 +158,15 @@ def shading(path: Path) -> Array:
     return m[:, :1] * t[:, :3] + m[:, 1:2] * bitangents + m[:, 2:] * n + 1e-9
 
 
-def outcome(before: float, after: float, report: nt.assets.FixReport) -> str:
-    """`before` and `after` are mean degrees from the sound file's shading."""
-    if after > before + NOISE:
-        fixed = (finding for fix in report.fixes for finding in fix.findings)
-        return "guessed" if any("a guess" in finding.message for finding in fixed) else "harmed"
-    if after <= max(2 * NOISE, before / 4):
+def outcome(before: float, after: float, report: nt.assets.FixReport, is_ambiguous: bool) -> str:
+    """`before` and `after` are mean degrees from the true shading, less what JPEG alone costs."""
+    if after <= max(2 * NOISE, before / 4) and after <= before + NOISE:
         return "mended"
+    fixed = (finding for fix in report.fixes for finding in fix.findings)
+    if is_ambiguous and any("a guess" in finding.message for finding in fixed):
+        return "guessed"
+    if after > before + NOISE:
+        return "harmed"
     return "missed" if report.passed else "reported"
 
 
@@ -173,18 +176,19 @@ def trials(
     """For each fault: its name, whether it is visible, and its outcome."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        truth = shading(write_asset(folder, *planted("none", mesh, normals), suffix))
+        sound = planted("none", mesh, normals)
+        truth = shading(write_asset(folder, *sound, ".png"))
+        floor = angular_error(shading(write_asset(folder, *sound, suffix)), truth).mean()
         for fault in faults:
             if not (spoiled := planted(fault, mesh, normals)):
                 continue
             path = write_asset(folder, *spoiled, suffix)
-            before = angular_error(shading(path), truth).mean()
-            report = nt.assets.fix_asset(path, path)
-            after = angular_error(shading(path), truth).mean()
-            result = outcome(before, after, report)
+            old, report, new = shading(path), nt.assets.fix_asset(path, path), shading(path)
+            before, after = (angular_error(each, truth).mean() - floor for each in (old, new))
+            result = outcome(before, after, report, fault.startswith("red"))
             if fault == "none":
-                result = "harmed" if after > 0.01 else "mended"
-            if result != "mended" and (before > VISIBLE or after > before + NOISE):
+                result = "harmed" if angular_error(old, new).mean() > 0.01 else "mended"
+            if result == "harmed" or (result != "mended" and before > VISIBLE):
                 done, left = [f.action for f in report.fixes], [f.code for f in report.failures]
                 print(
                     f"{result}: {name}, {fault}: {before:.1f} -> {after:.1f} {done} {left}",
@@ -221,9 +225,7 @@ def main() -> None:
     print(f"mended: {totals['mended'] / sum(totals.values()):.1%}, and without the wrong guesses")
     print(f"between bumps and dents, which the finding warns of: {totals['mended'] / told:.1%}")
     slight = {r: sum(counts[f, False, r] for f in FAULTS[1:]) for r in OUTCOMES}
-    print(
-        f"slighter faults: {sum(slight.values())}, harmed: {slight['harmed'] + slight['guessed']}"
-    )
+    print(f"slighter faults: {sum(slight.values())}, harmed: {slight['harmed']}")
     changed = counts["none", False, "harmed"]
     print(f"sound files: {counts['none', False, 'mended'] + changed}, changed: {changed}")
 

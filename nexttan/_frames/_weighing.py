@@ -20,7 +20,7 @@ _CURL_POINTS, _BORDER_POINTS = 2.0, 2.5
 _ROUNDING = 0.1  # degrees of misfit that 8 bits leave
 _FAINT_TILTS = 0.4, 0.6  # degrees: rounding alone tilts a flat map by 0.3, and can mimic a lean
 _CLEAR_LEAN = 0.17  # a high mesh that bulges far from the low one leans up to 0.15 the wrong way
-_UNANIMOUS = 0.6  # the lead in patches of the mesh, on a scale from -1 to 1
+_UNANIMOUS, _EVERYWHERE = 0.6, 0.8  # the lead in patches of the mesh, on a scale from -1 to 1
 _ALIKE = 0.2  # of the map's tilt, between tangents that point the same way
 
 
@@ -63,11 +63,20 @@ def frame_lead(evidence: Evidence, a: Reading, b: Reading) -> Lead:
 
 
 def shows_bumps(evidence: Evidence, reading: Reading) -> bool:
-    """Whether anything but the fit, which a distant high mesh misleads, tells them from dents."""
+    """Whether they can be told from dents. A distant high mesh misleads the fit in places, so that
+    counts only if it is better nearly everywhere."""
     if not evidence.is_baked:
         return False
-    lead = quick_lead(evidence, reading, reading._replace(axes=hollowed(reading.axes)))
-    return lead.borders >= 1 or (lead.lean >= 1 and evidence.lean(reading) >= _CLEAR_LEAN)
+    hollow = reading._replace(axes=hollowed(reading.axes))
+    lead = quick_lead(evidence, reading, hollow)
+    if lead.borders >= 1 or (lead.lean >= 1 and evidence.lean(reading) >= _CLEAR_LEAN):
+        return True
+    is_possible = lead.points > -0.25 and _curl_agrees(evidence, reading)
+    return (
+        is_possible
+        and _unanimity(evidence, reading, hollow) >= _EVERYWHERE
+        and _ratio(evidence, reading, hollow) >= _FIT_RATIO
+    )
 
 
 def along_uvs(reading: Reading) -> Reading:

@@ -105,7 +105,10 @@ def examine(
     faults += _explained(draft, of_shading, images)
     faults += _mirrored_nodes(draft, uses, images)
     faults = [_if_certain(draft, fault, images) for fault in faults]
-    found.diagnoses = [with_remedies(draft, summed(kind), faults) for kind in like_faults(faults)]
+    miscoded = {n for view, i in images.items() if not i.judged for n in found.users[view[0]]}
+    found.diagnoses = [
+        with_remedies(draft, summed(k), faults, miscoded) for k in like_faults(faults)
+    ]
     found.diagnoses += _of_images(images.values(), faults)
     if draft.asset and numbers is None:
         found.diagnoses += _about_the_file(draft, has_faces=bool(uses))

@@ -36,6 +36,9 @@ _OFF_CENTRE = 0.25  # the median x and y of a tangent-space map are nearer 0 tha
 _FOLLOWS = 0.75
 _UNSEEN = 0.5  # degrees, on average
 _EXPORT_AGAIN = "bake or export the map again"
+_UNMANAGED = "export the map again as data, without colour management"
+#: Where the sRGB curve puts a flat normal, and the degrees from there and from +z.
+_SRGB_FLAT, _NEAR_FLAT, _SRGB_TILT = (0.471, 0.471, 1), 6, 33.7
 
 _MISCODED: dict[Miscoding, tuple[Code, str]] = {
     "srgb": ("srgb-encoded", "were sRGB-encoded like colours, so flat is near (188, 188, 255)"),
@@ -109,8 +112,10 @@ def _miscoded(image: SampledMap) -> Diagnosis | None:
             severity: Severity = "error"
             if code == "z-unsigned":  # it leaves gentle slopes nearly as they are
                 severity = "warning" if np.percentile(errors, 99) > 2 else "info"
-            advice = "export the map again as data, without colour management"
-            return image.diagnosis(code, severity, text, advice, fix, float(errors.mean()))
+            return image.diagnosis(code, severity, text, _UNMANAGED, fix, float(errors.mean()))
+    if np.mean(turns(stored, _SRGB_FLAT) < _NEAR_FLAT) > 0.5 and stored.std(axis=0).max() > 0.005:
+        text = "were sRGB-encoded like colours and then normalised, so flat is near (178, 178, 233)"
+        return image.diagnosis("srgb-encoded", "error", text, _UNMANAGED, degrees=_SRGB_TILT)
     return None
 
 

@@ -124,7 +124,7 @@ def write_normal_map(
     Parameters
     ----------
     path : path
-        .png, .tga, .jpg, .tif, .exr, .dds or .ktx2.
+        .png, .tga, .jpg, .webp, .tif, .exr, .dds or .ktx2.
     normals : (height, width, 3)
         They are normalised first.
     bits : {8, 16, 32}, optional

@@ -225,3 +225,9 @@ def test_an_unreadable_map_is_reported_and_the_mesh_is_still_checked(data, reaso
         Path("map.png").write_bytes(data)
     assert reason in only(asset(normals=None), "map-unreadable", "error").message
     assert "tangents-missing" in codes(asset(corners(SHEET) | {"TANGENT": None}, None))
+
+
+def test_an_srgb_map_that_was_normalised_afterwards_is_still_found():
+    gentle = nt.strength(BUMPS, 0.2)
+    nt.write_normal_map("map.png", 2 * to_srgb(gentle / 2 + 0.5) - 1)
+    assert not only("map.png", "srgb-encoded", "error").fixable

@@ -419,3 +419,10 @@ def test_a_udim_set_is_not_lost_in_a_glb():
     with pytest.raises(nt.FileError, match="glTF cannot hold a UDIM set"):
         fix_asset(path, "a.glb")
     assert not Path("a.glb").exists()
+
+
+def test_a_map_is_not_rebased_while_it_is_under_an_srgb_curve():
+    path = asset(askew(), np.uint8(255 * to_srgb(FOR_ASKEW / 2 + 0.5) + 0.5))
+    assert not fix_asset(path, path, tangents="mikktspace", only="tangent-mismatch").fixes
+    assert fix_asset(path, path, tangents="mikktspace").passed
+    assert angular_error(nt.read_normal_map("map.png"), BUMPS).mean() < 0.6
