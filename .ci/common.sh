@@ -23,3 +23,23 @@ node_packages() {
     command -v npm >/dev/null || debian_packages npm
     npm install --prefix .venv --silent --no-audit --no-fund "$@"
 }
+
+# Builds the package into the folder $1 with the compiler $2 and the flags that follow.
+build() {
+    CC="$2" CFLAGS="${*:3}" python setup.py --quiet \
+        build --build-base "$scratch/build-$1" --build-lib "$scratch/$1"
+}
+
+# Runs pytest under ASan and UBSan, with the core's asserts.
+sanitized_pytest() (
+    build sanitized gcc -g1 -DNT_ASSERTS \
+        -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+    cp -r conftest.py mkdocs* pyproject.toml LICENSE README.md benchmarks docs examples notebooks tests \
+        "$scratch/sanitized"
+    ln -s "$PWD/../shared" "$scratch/shared"
+    cd "$scratch/sanitized"
+    # Python is not instrumented, so ASan must load first, and before it the C++ runtime that it hooks.
+    LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)" \
+        ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONMALLOC=malloc \
+        PYTHONPATH="$PWD" pytest -n 2 --capture=sys "$@"
+)
