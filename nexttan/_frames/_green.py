@@ -55,6 +55,8 @@ class Curl(NamedTuple):
     is_swapped: bool
     is_shapeless: bool
     """Whether it changes a lot, and yet at no scale like the slopes of a surface."""
+    relief: float
+    """The share of its texels that differ from their neighbours by more than rounding."""
 
     @property
     def axes(self) -> Axes | None:
@@ -115,7 +117,13 @@ def read_curl(p: Floats, q: Floats, usable: Mask) -> Curl:
         vote = _UNDECIDED
     is_shapeless = bool(shares) and vote == _UNDECIDED and np.min(shares) > _SHAPELESS
     regions = frozenset(each.green for each in votes)
-    return Curl(vote, regions, (up, down), bool(is_swapped), bool(is_shapeless))
+    relief = _relief(levels[0]) if levels else 0
+    return Curl(vote, regions, (up, down), bool(is_swapped), bool(is_shapeless), relief)
+
+
+def _relief(level: _Level) -> float:
+    changing = np.count_nonzero(level.whole & (level.change > 4 * _NOISE**2))
+    return float(changing / max(np.count_nonzero(level.whole), 1))
 
 
 def _levels(p: Floats, q: Floats, usable: Mask) -> Iterator[_Level]:

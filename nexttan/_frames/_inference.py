@@ -46,7 +46,7 @@ _WITHOUT_FIT = 0.5
 _SWAP_COST, _HOLLOW_COST, _BOTH_INVERTED_COST = 0.5, 1.0, 2.0
 
 _COMMON = ORIENTATIONS[:4]
-_SAME = 0.25  # degrees between readings that no evidence can part
+_SAME, _STRETCHED = 0.25, 1  # degrees between readings that no evidence can part, and that show
 _STRONG_TILT, _NO_BETTER = 8, 0.85
 _MOST_INWARD = 0.1  # of the texels; a map in object space has about half
 _UNDONE_SMOOTHING, _FAR_BETTER = 0.7, 3
@@ -151,8 +151,7 @@ def infer(evidence: Evidence) -> FrameInference:
     stated = evidence.stated
     oriented = _best_axes(evidence)
     over_dents = lead_of(evidence, oriented, _hollow(oriented))
-    # A map that undoes none of its mesh's smoothing may be from a height image, in no basis at all.
-    best = oriented if over_dents.fit + over_dents.lean < 1 else _best_frame(evidence, oriented)
+    best = _best_frame(evidence, oriented) if _shows_a_bake(evidence, oriented) else oriented
     if best is None or _is_shapeless(evidence, oriented):
         return _result(
             evidence, "none-fits", stated, 0, "no reading gives a real surface's normals"
@@ -230,6 +229,21 @@ def _cost(reading: Reading, stated: Reading) -> float:
         rarity = _BOTH_INVERTED_COST
     changes = (reading.axes != stated.axes) + (reading.tangents != stated.tangents) / 2
     return rarity + max(changes - 1, -0.5) / 4 if changes else 0
+
+
+def _shows_a_bake(evidence: Evidence, reading: Reading) -> bool:
+    """A map that undoes none of its mesh's smoothing may be from a height image, in no basis at
+    all. Under stretched UVs, the derivative basis differs enough to hide that it does."""
+
+    def undoes_smoothing(each: Reading) -> bool:
+        over_dents = lead_of(evidence, each, _hollow(each))
+        return over_dents.fit + over_dents.lean >= 1
+
+    if not evidence.is_baked or undoes_smoothing(reading):
+        return evidence.is_baked
+    other = reading._replace(basis="mikktspace" if reading.basis == "derivative" else "derivative")
+    is_apart = evidence.apart(other, reading) > _STRETCHED
+    return is_apart and frame_lead(evidence, other, reading).points >= 2 and undoes_smoothing(other)
 
 
 def _best_frame(evidence: Evidence, start: Reading) -> Reading | None:

@@ -10,13 +10,14 @@ import numpy as np
 
 from nexttan._frames._engines import TANGENT_BASES
 from nexttan._frames._evidence import Evidence
-from nexttan._frames._readings import ORIENTATIONS, Axes, Reading, hollowed
+from nexttan._frames._readings import ORIENTATIONS, Axes, Reading, hollowed, is_swapped
 
 # What is worth one point.
 _FIT_RATIO, _FRAME_RATIO, _LEAN_GAP = 1.25, 1.15, 0.2
-# What a clear vote is worth.
-_CURL_POINTS, _BORDER_POINTS = 2.0, 2.5
+# What a clear vote is worth, and a hint.
+_CURL_POINTS, _BORDER_POINTS, _HINT_POINTS = 2.0, 2.5, 0.75
 
+_RIBBED = 0.25  # of the texels; ribs along one axis show a swap, but not its signs
 _ROUNDING = 0.1  # degrees of misfit that 8 bits leave
 _FAINT_TILTS = 0.4, 0.6  # degrees: rounding alone tilts a flat map by 0.3, and can mimic a lean
 _CLEAR_LEAN = 0.17  # a high mesh that bulges far from the low one leans up to 0.15 the wrong way
@@ -51,6 +52,8 @@ def quick_lead(evidence: Evidence, a: Reading, b: Reading) -> Lead:
     curl = _CURL_POINTS * (_curl_agrees(evidence, a) - _curl_agrees(evidence, b))
     if not evidence.is_baked:
         return Lead(0, 0, 0, curl)
+    if evidence.curl.is_swapped and not evidence.curl.axes and evidence.curl.relief > _RIBBED:
+        curl = _HINT_POINTS * (is_swapped(a.axes) - is_swapped(b.axes))
     trust = float(np.interp(evidence.tilt, _FAINT_TILTS, (0, 1)))
     lean = trust * (evidence.lean(a) - evidence.lean(b)) / _LEAN_GAP
     return Lead(0, lean, _border_points(evidence, a, b), curl)

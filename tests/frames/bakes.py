@@ -1,6 +1,7 @@
 """Maps whose frame is known, because they were baked in it or come from a closed form."""
 
 import functools
+from dataclasses import replace
 
 import numpy as np
 
@@ -51,3 +52,17 @@ def stored_as(normals, axes):
     x, y, z = np.moveaxis(normals, -1, 0)
     channels = {"x": x, "-x": -x, "y": y, "-y": -y}
     return np.dstack([*(channels[name] for name in axes.split(",")), z])
+
+
+@functools.cache
+def ring(across, along, relief):
+    """A torus with ripples of that height, whose UVs are stretched along it."""
+
+    def surface(u, v):
+        a, b = 2 * np.pi * u, 2 * np.pi * v
+        radius = 0.4 + relief * (np.sin(9 * a) * np.sin(5 * b) + np.cos(4 * a + 7 * b))
+        reach = 1 + radius * np.cos(b)
+        return reach * np.cos(a), reach * np.sin(a), radius * np.sin(b)
+
+    mesh = nt.mapping.parametric_mesh(surface, across, along)
+    return replace(mesh, uvs=0.03 + 0.94 * mesh.uvs)

@@ -19,6 +19,7 @@ from tests.frames.bakes import (
     cube_map,
     from_slopes,
     in_8_bits,
+    ring,
     stored_as,
     waves,
 )
@@ -142,6 +143,25 @@ def test_flat_maps_and_single_strokes_cannot_be_told():
 def test_a_map_from_heights_on_stretched_uvs_is_not_taken_for_the_derivative_basis():
     sheet = shapes.plane(4, 4)
     assert told(BUMPS, replace(sheet, positions=sheet.positions * (2, 1, 1)))[0] == "stated"
+
+
+def test_a_bake_for_the_derivative_basis_is_found_under_stretched_uvs():
+    normals = nt.bake(ring(32, 16, 0), ring(160, 80, 0.012), 256, target="derivative").normals
+    assert told(normals, ring(32, 16, 0)) == ("other", Reading("derivative"))
+
+
+def test_inverted_red_is_told_by_a_fit_that_is_better_everywhere():
+    normals = nt.bake(ring(12, 8, 0), ring(160, 80, 0.012), 256).normals
+    found = nt.infer_frame(stored_as(normals, "-x,y"), ring(12, 8, 0))
+    assert (found.best.axes, found.is_guess) == ("-x,y", False)
+
+
+def test_swapped_ribs_are_found_although_their_signs_are_a_guess():
+    slopes = np.zeros((128, 128, 2))
+    slopes[..., 0] = 0.5 * np.sin(np.arange(128) / 3)
+    found = nt.infer_frame(stored_as(from_slopes(slopes), "y,x"), shapes.plane(4, 4))
+    assert (found.best.axes, found.is_guess) == ("y,x", True)
+    assert told(from_slopes(slopes), shapes.plane(4, 4))[0] == "undecided"
 
 
 def test_a_map_that_tiles_is_judged_as_a_lone_one():

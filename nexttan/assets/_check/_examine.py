@@ -1,7 +1,7 @@
 """Runs the checks over a file as it stands, in every scene and variant, one map at a time."""
 
 import itertools
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -109,7 +109,7 @@ def examine(
     found.diagnoses = [
         with_remedies(draft, summed(k), faults, miscoded) for k in like_faults(faults)
     ]
-    found.diagnoses += _of_images(images.values(), faults)
+    found.diagnoses += (each for image in images.values() for each in image.diagnoses)
     if draft.asset and numbers is None:
         found.diagnoses += _about_the_file(draft, has_faces=bool(uses))
     once = {each.finding: each for each in found.diagnoses}
@@ -231,15 +231,6 @@ def _if_certain(draft: Draft, fault: Fault, images: dict[View, CheckedImage]) ->
 def _mirrors(texture: Texture | None) -> bool:
     matrix = texture.uv_transform if texture else None
     return matrix is not None and bool(np.linalg.det(matrix[:2, :2]) < 0)
-
-
-def _of_images(images: Iterable[CheckedImage], faults: list[Fault]) -> Iterator[Diagnosis]:
-    """But for a wrong frame that a seam's finding already names."""
-    named = {f.remedies for f in faults if f.code == "seam" and f.severity != "info"}
-    for image in images:
-        for each in image.diagnoses:
-            if each.finding.code != "frame-mismatch" or each.remedies not in named:
-                yield each
 
 
 def _noting_pairs(found: Examination, diagnoses: list[Diagnosis]) -> Iterator[Diagnosis]:

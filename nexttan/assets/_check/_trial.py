@@ -21,7 +21,7 @@ from nexttan.assets._check._repairs import turns
 from nexttan.io._scene import image_key
 
 #: A measure is worse if it grows by this factor and then by this much.
-_FACTOR = 1.1
+_FACTOR, _FAR_BETTER = 1.1, 1.5
 _SLACK = Measures(misfit=0.05, seams=0.5, depth=0.05, inverted=0.02, miscoded=0)
 _UNSEEN = 0.5  # degrees, on average
 _HARMS = (
@@ -73,7 +73,15 @@ class Group:
     def report(self, file: int) -> CheckReport:
         """Each finding has the command of a remedy that passed, or else its advice."""
         draft, found = self.drafts[file], self.before[file]
-        findings = (self._finished(file, each) for each in found.diagnoses)
+        # A seam that a rebase closes names the wrong frame itself.
+        seams = (d for d in found.diagnoses if d.finding.code == "seam" and is_unasked(d))
+        named = {each.remedies for each in seams if self.offer(file, each)}
+        kept = (
+            each
+            for each in found.diagnoses
+            if each.finding.code != "frame-mismatch" or each.remedies not in named
+        )
+        findings = (self._finished(file, each) for each in kept)
         return CheckReport(draft.request.path, tuple(findings), tuple(found.maps))
 
     def offer(self, file: int, diagnosis: Diagnosis) -> Offer | None:
@@ -250,6 +258,8 @@ def _grown(old: Measures, new: Measures) -> Iterator[str]:
     """What has got worse, in words."""
     if old.is_usable > new.is_usable:
         yield "left no normal map"
+    if old.misfit and new.misfit and _FAR_BETTER * new.misfit < old.misfit:
+        new = new._replace(seams=None)  # the right reading of a thin bevel jumps the more
     for was, now, slack, harm in zip(old, new, _SLACK, _HARMS, strict=True):
         if was is not None and now is not None and now > _FACTOR * was + (slack or 0):
             yield harm

@@ -29,6 +29,7 @@ from tests.assets.check.planting import (
     to_srgb,
     usd_inputs,
 )
+from tests.frames.bakes import cube_map
 from tests.gltf_files import Builder, File, encoded
 from tests.image_files import write_image
 
@@ -326,6 +327,14 @@ def test_a_baseline_excuses_only_what_it_has():
 
     assert passes() and passes(severity="error")
     assert not (passes(severity="info") or passes(where=["other"]) or passes(code="seam"))
+
+
+def test_a_thin_bevel_is_rebased_although_its_seams_then_jump_the_more():
+    normals = nt.rebase(cube_map(), SMOOTH_CUBE, from_target="mikktspace", target="derivative")
+    path = asset(corners(SMOOTH_CUBE), normals.normals)
+    assert fix_asset(path, path).fixes
+    errors = angular_error(nt.read_normal_map("map.png"), cube_map())[normals.covered]
+    assert errors.mean() < 0.5
 
 
 def askew(signs=1):
