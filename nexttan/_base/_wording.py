@@ -17,3 +17,17 @@ def some_of(names: Iterable[str], most: int = 10) -> str:
     distinct = list(dict.fromkeys(names))
     more = f" and {len(distinct) - most:,} more" if len(distinct) > most else ""
     return ", ".join(distinct[:most]) + more
+
+
+def batch_summary(
+    done: int, *, mended: int = 0, flawed: int = 0, used: int = 0, passed_over: int, failed: int
+) -> str:
+    """The counts outside the brackets add up to the total. Those inside are among the done."""
+    among = {"mended": mended, "with problems": flawed}
+    inside = ", ".join(f"{count:,} {name}" for name, count in among.items() if count)
+    beside = {"read through their assets": used, "passed over": passed_over}
+    parts = [f"{done:,} done ({inside})" if inside else f"{done:,} done"]
+    parts += [f"{count:,} {name}" for name, count in beside.items() if count]
+    if failed or not flawed:  # beside problems, "0 failed" would read as a pass
+        parts.append(f"{failed:,} failed")
+    return f"{counted(done + used + passed_over + failed, 'file')}: {', '.join(parts)}"

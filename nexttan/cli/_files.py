@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from nexttan._base._errors import InputError
 from nexttan._base._progress import Progress
-from nexttan._base._wording import counted
+from nexttan._base._wording import batch_summary, counted
 from nexttan.assets._batch import Outcome, run_batch
 from nexttan.assets._tasks import Task, plan_files
 from nexttan.cli._output import FINE, PROBLEMS, complain, progress_bar, say, say_json
@@ -100,10 +100,8 @@ def run_files(
         counts = {"passed_over": len(others), "passed_over_files": others} if if_found else {}
         say_json({"files": list(map(record or _record, outcomes)), "failed": failed, **counts})
     elif is_batch:
-        done = f"{len(outcomes) - failed:,} done"
-        done += f", {flawed:,} with problems" if flawed else ""
-        done += f", {len(passed_over):,} passed over" if passed_over else ""
-        say(f"{counted(len(tasks), 'file')}: {done}, {failed:,} failed")
+        done = len(outcomes) - failed
+        say(batch_summary(done, flawed=flawed, passed_over=len(passed_over), failed=failed))
     return PROBLEMS if failed or flawed else FINE
 
 

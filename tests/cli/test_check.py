@@ -64,7 +64,7 @@ def test_a_folders_other_images_are_passed_over(run):
     assert "passed over: wall_colour.png\n2 files: 1 done, 1 passed over" in run("check .", 0)
     run("check wall_colour.png", 1)
     write_image("wall_nor_gl_1k.png", PICTURE)
-    assert "2 done, 1 with problems, 1 passed over" in run("check .", 1)
+    assert run("check .", 1).endswith("3 files: 2 done (1 with problems), 1 passed over\n")
 
 
 def test_a_fix_that_undoes_itself_is_printed_once(run):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from nexttan._base._wording import counted
+from nexttan._base._wording import batch_summary
 from nexttan.assets._batch import Outcome
 from nexttan.assets._check._findings import CheckReport
 
@@ -27,14 +27,13 @@ class BatchReport:
 
     @property
     def summary(self) -> str:
-        """Such as "5 files: 3 done, 1 with problems, 2 passed over, 0 failed"."""
+        """Such as "5 files: 3 done (1 with problems), 2 passed over"."""
         reports = [outcome.result for outcome in self.files if outcome.result]
-        counts = {
-            "mended": sum(bool(getattr(report, "fixes", ())) for report in reports),
-            "with problems": sum(not report.passed for report in reports),
-            "read through their assets": len(self.used),
-            "passed over": len(self.passed_over),
-        }
-        listed = "".join(f", {count:,} {name}" for name, count in counts.items() if count)
-        total = counted(len(self.files) + len(self.used) + len(self.passed_over), "file")
-        return f"{total}: {len(reports):,} done{listed}, {len(self.files) - len(reports):,} failed"
+        return batch_summary(
+            len(reports),
+            mended=sum(bool(getattr(report, "fixes", ())) for report in reports),
+            flawed=sum(not report.passed for report in reports),
+            used=len(self.used),
+            passed_over=len(self.passed_over),
+            failed=len(self.files) - len(reports),
+        )
