@@ -2,6 +2,9 @@
 
 Everyday functions are here: `tangents`, `normals`, `decode`, `encode`, `rnm`, `to_world`, `frame`,
 `dir` and `bake`. The families are submodules, and `assets` has the commands as functions.
+
+`dir` is left out of the list below, and of a star import, because it would hide Python's built-in.
+Call it as ``nt.dir``, and read about it with ``help(nt.dir)``.
 """
 
 from typing import TYPE_CHECKING

@@ -136,9 +136,21 @@ def test_signatures_read_as_they_are_written_and_still_resolve():
     for name, value in public_objects():
         if callable(value) and not (inspect.isclass(value) and issubclass(value, Exception)):
             assert "numpy._typing" not in str(inspect.signature(value)), name
+            assert "MeshArrays" not in str(inspect.signature(value)), name
         if inspect.isclass(value):
             typing.get_type_hints(value)
     assert len(str(inspect.signature(nt.tangents))) < 600
+
+
+def test_the_help_of_each_flag_says_more_than_its_default():
+    def actions(parser):
+        for action in parser._actions:
+            yield action
+            if isinstance(action, argparse._SubParsersAction):
+                for command in action.choices.values():
+                    yield from actions(command)
+
+    assert [a.option_strings for a in actions(_parser()) if (a.help or "").startswith("(")] == []
 
 
 def test_a_star_import_leaves_the_built_in_dir():

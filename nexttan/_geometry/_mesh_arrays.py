@@ -27,7 +27,10 @@ CORNER_FIELDS = ("indices", *OWN_INDICES.values(), "tangents")
 
 @dataclasses.dataclass(frozen=True, init=False, repr=False, eq=False)
 class MeshArrays:
-    """The checked arrays of a `Mesh`, which documents them."""
+    """The checked arrays of a `Mesh`, which documents them.
+
+    A module with a public function imports this as `Mesh`, so that `help` shows the public name.
+    """
 
     positions: Floats
     indices: Indices

@@ -13,7 +13,8 @@ from nexttan import _core
 from nexttan._base._checks import Floats, Indices, choice, number
 from nexttan._base._errors import InputError
 from nexttan._base._rows import output
-from nexttan._geometry._mesh_arrays import AnyMesh, MeshArrays, as_mesh, core_mesh, with_fields
+from nexttan._geometry._mesh_arrays import AnyMesh, as_mesh, core_mesh, with_fields
+from nexttan._geometry._mesh_arrays import MeshArrays as Mesh
 from nexttan._geometry._mesh_checks import integers
 
 Domain = Literal["vertex", "face", "corner"]
@@ -24,7 +25,7 @@ _CREASE_SLACK = 5e-7
 
 
 def normals(
-    positions: ArrayLike | MeshArrays,
+    positions: ArrayLike | Mesh,
     indices: ArrayLike | None = None,
     *,
     face_sizes: ArrayLike | None = None,

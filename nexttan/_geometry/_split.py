@@ -14,7 +14,8 @@ from nexttan._base._checks import Indices, packed, real_array, whole_number
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_CORNERS
 from nexttan._base._publishing import top_level
-from nexttan._geometry._mesh_arrays import OWN_INDICES, AnyMesh, MeshArrays, as_mesh, with_fields
+from nexttan._geometry._mesh_arrays import OWN_INDICES, AnyMesh, as_mesh, with_fields
+from nexttan._geometry._mesh_arrays import MeshArrays as Mesh
 from nexttan._geometry._mesh_checks import indices_into, integers
 
 NO_CORNER = 2**32 - 1
@@ -51,7 +52,7 @@ class SplitVertices(NamedTuple):
 
 
 def split_vertices(
-    indices: ArrayLike | MeshArrays, values: ArrayLike, *, vertex_count: int | None = None
+    indices: ArrayLike | Mesh, values: ArrayLike, *, vertex_count: int | None = None
 ) -> SplitVertices:
     """Split vertices where their corners' values differ, and nowhere else.
 
@@ -78,7 +79,7 @@ def split_vertices(
     >>> split.indices.tolist(), split.values.tolist(), split.source.tolist()
     ([0, 1, 2, 2, 4, 3], [5, 5, 5, 7, 7], [0, 1, 2, 3, 1])
     """
-    if isinstance(indices, MeshArrays):
+    if isinstance(indices, Mesh):
         vertex_count = indices.vertex_count if vertex_count is None else vertex_count
         indices = indices.indices
     given = integers("indices", indices)
@@ -121,7 +122,7 @@ def split_attributes(mesh: AnyMesh) -> AnyMesh:
     return apply_split(mesh, mesh_split(mesh))
 
 
-def mesh_split(mesh: MeshArrays) -> Split:
+def mesh_split(mesh: Mesh) -> Split:
     """The split that a freshly checked mesh needs for one index array."""
     keys: list[Key] = [] if mesh.tangents is None else [(mesh.tangents, None)]
     for name, own in OWN_INDICES.items():

@@ -18,13 +18,13 @@ from nexttan._geometry._batches import batches, is_mesh_list
 from nexttan._geometry._mesh_arrays import (
     AnyMesh,
     AttributeIndices,
-    MeshArrays,
     TangentMethod,
     UVOrigin,
     as_mesh,
     core_mesh,
     with_fields,
 )
+from nexttan._geometry._mesh_arrays import MeshArrays as Mesh
 from nexttan._geometry._normals import with_normals
 from nexttan._geometry._split import split_attributes
 
@@ -45,11 +45,11 @@ class TangentFrames(NamedTuple):
 
 @overload
 def tangents(
-    positions: Sequence[MeshArrays], *, method: TangentMethod = ..., repair: bool = ...
+    positions: Sequence[Mesh], *, method: TangentMethod = ..., repair: bool = ...
 ) -> list[Floats]: ...
 @overload
 def tangents(
-    positions: ArrayLike | MeshArrays,
+    positions: ArrayLike | Mesh,
     uvs: ArrayLike | None = ...,
     indices: ArrayLike | None = ...,
     *,
@@ -63,7 +63,7 @@ def tangents(
     out: Floats | None = ...,
 ) -> Floats: ...
 def tangents(
-    positions: ArrayLike | MeshArrays | Sequence[MeshArrays],
+    positions: ArrayLike | Mesh | Sequence[Mesh],
     uvs: ArrayLike | None = None,
     indices: ArrayLike | None = None,
     *,
@@ -149,7 +149,7 @@ def tangents(
                 raise InputError(f"{name} cannot be given with a list of meshes")
         return _many_tangents(positions, method, repair)
 
-    mesh = as_mesh(cast("ArrayLike | MeshArrays", positions), **loose, uv_origin=uv_origin)
+    mesh = as_mesh(cast("ArrayLike | Mesh", positions), **loose, uv_origin=uv_origin)
     arrays = [value for value in vars(mesh).values() if isinstance(value, np.ndarray)]
     mesh = complete_mesh(mesh)
     with output(out, (mesh.corner_count, 4), np.float32, arrays) as result:
@@ -158,7 +158,7 @@ def tangents(
 
 
 def tangent_frames(
-    positions: ArrayLike | MeshArrays,
+    positions: ArrayLike | Mesh,
     uvs: ArrayLike | None = None,
     indices: ArrayLike | None = None,
     *,
@@ -230,9 +230,7 @@ def tangent_frames(
     return frames
 
 
-def tangents_and_repairs(
-    mesh: MeshArrays, method: TangentMethod = "mikktspace"
-) -> tuple[Floats, Mask]:
+def tangents_and_repairs(mesh: Mesh, method: TangentMethod = "mikktspace") -> tuple[Floats, Mask]:
     """`tangents`, and which of MikkTSpace's were repaired, without the cost of whole frames."""
     choice("method", method, get_args(TangentMethod))
     mesh = complete_mesh(as_mesh(mesh))
@@ -241,7 +239,7 @@ def tangents_and_repairs(
 
 
 def mesh_tangents(
-    mesh: MeshArrays,
+    mesh: Mesh,
     method: TangentMethod,
     *,
     repair: bool = True,
@@ -260,9 +258,7 @@ def mesh_tangents(
     return out
 
 
-def _many_tangents(
-    meshes: Sequence[MeshArrays], method: TangentMethod, repair: bool
-) -> list[Floats]:
+def _many_tangents(meshes: Sequence[Mesh], method: TangentMethod, repair: bool) -> list[Floats]:
     found: dict[int, Floats] = {}
     for batch in batches(meshes):
         if batch.mesh.uvs is None:

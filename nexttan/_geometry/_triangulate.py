@@ -12,11 +12,11 @@ from nexttan._base._checks import Indices, choice
 from nexttan._base._publishing import top_level
 from nexttan._geometry._mesh_arrays import (
     AttributeIndices,
-    MeshArrays,
     QuadRule,
     as_mesh,
     core_mesh,
 )
+from nexttan._geometry._mesh_arrays import MeshArrays as Mesh
 from nexttan._geometry._split import take_rows
 
 
@@ -33,7 +33,7 @@ class Triangles(NamedTuple):
 
 
 def triangulate(
-    positions: ArrayLike | MeshArrays,
+    positions: ArrayLike | Mesh,
     indices: ArrayLike | None = None,
     *,
     uvs: ArrayLike | None = None,
@@ -82,7 +82,7 @@ def triangulate(
     return Triangles(take_rows(mesh.indices, corners).reshape(-1, 3), corners.reshape(-1, 3), faces)
 
 
-def triangle_corners(mesh: MeshArrays, quads: QuadRule, faces: Indices | None = None) -> Indices:
+def triangle_corners(mesh: Mesh, quads: QuadRule, faces: Indices | None = None) -> Indices:
     """`Triangles.corners` of a freshly checked mesh, flat. `faces` is filled too, if given."""
     corners = np.empty(3 * (mesh.corner_count - 2 * mesh.face_count), np.uint32)
     _core.triangulate(core_mesh(mesh), choice("quads", quads, get_args(QuadRule)), corners, faces)

@@ -58,7 +58,12 @@ def add_to_height(parser: argparse.ArgumentParser) -> None:
         help="with --mesh, the engine or basis that it was baked for (default: mikktspace)",
     )
     add("--green", choices=GREENS, default="up", help="of the input (default: up)")
-    add("--bits", type=int, choices=(8, 16, 32), help="(default: 16, but 32 for EXR)")
+    add(
+        "--bits",
+        type=int,
+        choices=(8, 16, 32),
+        help="for each height (default: 16, but 32 for EXR)",
+    )
     add_input_options(parser)
 
 

@@ -69,7 +69,12 @@ def register(subparsers: Subparsers) -> None:
 
 def _add_frame_options(add: Any) -> None:
     add_frame_options(add)
-    add("--space", choices=get_args(MapSpace), default="tangent", help="(default: tangent)")
+    add(
+        "--space",
+        choices=get_args(MapSpace),
+        default="tangent",
+        help="what the normals are relative to (default: tangent)",
+    )
     add(
         "--axes",
         default=SAME_AXES,
@@ -96,8 +101,18 @@ def _add_pass_options(add: Any) -> None:
     )
     add("--ao-distance", type=real, metavar="D", help="how far things occlude (default: no limit)")
     add("--ao-self-only", action="store_true", help="let only NAME_high occlude NAME_low")
-    add("--curvature-radius", type=real, metavar="D", help="(default: 1/200 of the diagonal)")
-    add("--id-by", choices=get_args(IdSource), default="part", help="(default: part)")
+    add(
+        "--curvature-radius",
+        type=real,
+        metavar="D",
+        help="the size of the features that curvature shows (default: 1/200 of the diagonal)",
+    )
+    add(
+        "--id-by",
+        choices=get_args(IdSource),
+        default="part",
+        help="what gets its own colour in the id map (default: part)",
+    )
 
 
 def _add_high_options(add: Any) -> None:
@@ -124,7 +139,13 @@ def _add_high_options(add: Any) -> None:
 
 
 def _add_map_options(add: Any) -> None:
-    add("--size", type=one_or_two, default=2048, metavar="W[xH]", help="(default: 2048)")
+    add(
+        "--size",
+        type=one_or_two,
+        default=2048,
+        metavar="W[xH]",
+        help="of each map, in texels (default: 2048)",
+    )
     add("--samples", type=positive, default=1, metavar="N", help="N x N rays a texel (default: 1)")
     add("--padding", type=int, default=16, metavar="N", help="texels, or 0 for none (default: 16)")
     add(

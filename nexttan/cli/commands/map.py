@@ -76,7 +76,9 @@ def _add_convert(parser: argparse.ArgumentParser) -> None:
         default="up",
         help="up is OpenGL's, down is DirectX's and Unreal's (default: up)",
     )
-    parser.add_argument("--to-green", choices=GREENS, help="(default: as the input)")
+    parser.add_argument(
+        "--to-green", choices=GREENS, help="the direction to write (default: as the input)"
+    )
     parser.add_argument("--size", type=one_or_two, metavar="W[xH]", help="resize, as vectors")
     add_wrap_option(parser)
     parser.add_argument("--renormalize", action="store_true", help="make every texel unit length")
@@ -104,7 +106,10 @@ def _convert(arguments: argparse.Namespace) -> int:
 def _add_blend(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--detail", required=True, metavar="FILE", help="the map to blend in")
     parser.add_argument(
-        "--method", choices=get_args(BlendMethod), default="rnm", help="(default: rnm)"
+        "--method",
+        choices=get_args(BlendMethod),
+        default="rnm",
+        help="how the maps are combined (default: rnm)",
     )
     parser.add_argument(
         "--detail-tile", type=one_or_two, default=1, metavar="N[xM]", help="repeat the detail"
@@ -119,7 +124,11 @@ def _add_blend(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--green", choices=GREENS, default="up", help="of the inputs and outputs (default: up)"
     )
-    parser.add_argument("--detail-green", choices=GREENS, help="(default: as --green)")
+    parser.add_argument(
+        "--detail-green",
+        choices=GREENS,
+        help="which way the detail's green points (default: as --green)",
+    )
     add_input_options(parser)
     add_storage_options(parser, like_input=True)
 

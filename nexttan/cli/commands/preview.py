@@ -81,14 +81,27 @@ def _add_shading(parser: argparse.ArgumentParser) -> None:
     add = group.add_argument
     add_frame_options(add)
     which = group.add_mutually_exclusive_group().add_argument
-    which("--map", dest="normal_map", metavar="IMAGE", help="in place of the asset's own maps")
+    which(
+        "--map",
+        dest="normal_map",
+        metavar="IMAGE",
+        help="a normal map to show in place of the asset's own",
+    )
     which("--no-map", dest="normal_map", action="store_false", help="leave the asset's maps off")
     add_tile_option(add)
-    add("--green", choices=GREENS, help="(default: the material's, else the target's)")
+    add(
+        "--green",
+        choices=GREENS,
+        help="which way the map's green points (default: the material's, else the target's)",
+    )
     add("--strength", type=real, metavar="S", help="in place of each material's own")
     add("--no-mips", dest="mips", action="store_false", help="read maps at their full size")
     add("--detail", metavar="IMAGE", help="a normal map to blend in")
-    add("--detail-green", choices=GREENS, help="(default: as --green, or else the target's)")
+    add(
+        "--detail-green",
+        choices=GREENS,
+        help="which way the detail's green points (default: as --green, or else the target's)",
+    )
     add("--detail-tile", type=one_or_two, default=1, metavar="N[xM]", help="repeat the detail")
     add("--detail-strength", type=real, default=1, metavar="S", help="scale the detail's slopes")
 
@@ -112,7 +125,9 @@ def _add_scene(parser: argparse.ArgumentParser) -> None:
         group.add_argument(
             flag, type=real, nargs=count, default=default, metavar=names, help=meaning
         )
-    group.add_argument("--up", choices=("y", "z"), help="(default: the file's, or else y)")
+    group.add_argument(
+        "--up", choices=("y", "z"), help="the axis that points up (default: the file's, or else y)"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -45,7 +45,12 @@ def register(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser("rebase", help=summary, description=summary)
     add_file_options(parser)
     add = parser.add_argument
-    add("--map", dest="normal_map", metavar="IMAGE", help="(default: the materials' own maps)")
+    add(
+        "--map",
+        dest="normal_map",
+        metavar="IMAGE",
+        help="the normal map to rebase (default: the materials' own maps)",
+    )
     add("--material", metavar="NAME", help="only this material's map")
     add("--onto", metavar="MESH", help="the same model and UVs, with other normals or tangents")
     add_tile_option(add)
@@ -85,21 +90,33 @@ def _add_frame_options(group: Any) -> None:
         dest="target",
         choices=TARGETS,
         metavar="NAME",
-        help="(default: as --from)",
+        help="the engine or basis to rebase for (default: as --from)",
     )
 
     def add_pair(name: str, choices: Any, old: str | None, new: str | None, meaning: str) -> None:
         group.add_argument(f"--from-{name}", choices=choices, default=old)
         group.add_argument(f"--{name}", choices=choices, default=new, help=meaning)
 
-    add_pair("space", get_args(MapSpace), "tangent", "tangent", "(default: tangent)")
+    add_pair(
+        "space",
+        get_args(MapSpace),
+        "tangent",
+        "tangent",
+        "what the normals are relative to (default: tangent)",
+    )
     add_pair("tangents", get_args(TangentSource), "shipped", "shipped", TANGENTS_HELP)
     cut = "which diagonal cuts a quad (default: as --from-quads, or mikktspace)"
     add_pair("quads", get_args(QuadRule), "mikktspace", None, cut)
     add_pair(
         "axes", None, SAME_AXES, SAME_AXES, "in object space: such as x,-z,y, or --axes=-x,z,y"
     )
-    add_pair("green", GREENS, None, None, "(default: the material's, else the engine's)")
+    add_pair(
+        "green",
+        GREENS,
+        None,
+        None,
+        "which way green points (default: the material's, else the engine's)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
