@@ -10,7 +10,7 @@ from tests.test_public_api import members, public_objects
 
 
 def is_record(cls):
-    """Results and reports only hold what they are given, and their fields carry comments."""
+    """Results and reports only hold what they are given, and document it as attributes."""
     if dataclasses.is_dataclass(cls):
         return cls.__dataclass_params__.init and not hasattr(cls, "__post_init__")
     return issubclass(cls, tuple | Exception)
@@ -63,3 +63,21 @@ def test_it_says_what_it_raises_and_when(function):
     raised = entries(function, "Raises")
     assert raised
     assert [error for error, when in raised if not when] == []
+
+
+def fields(cls):
+    if dataclasses.is_dataclass(cls):
+        return [field.name for field in dataclasses.fields(cls)]
+    return getattr(cls, "_fields", ())
+
+
+def test_the_help_of_each_result_names_its_fields():
+    missing = [
+        f"{name}.{field}"
+        for name, value in public_objects()
+        if inspect.isclass(value) and is_record(value)
+        if name != "nt.FrameInference"  # its fields carry comments, which only the site shows
+        for field in fields(value)
+        if not re.search(rf"\b{field}\b", value.__doc__, re.I)
+    ]
+    assert missing == []

@@ -22,14 +22,22 @@ _GOLDEN = 0.382
 @top_level
 @dataclass(frozen=True)
 class Deviation:
-    """The angle between the mapped low mesh and the high one, in degrees."""
+    """The angle between the mapped low mesh and the high one, in degrees.
+
+    Attributes
+    ----------
+    mean, p99, worst
+        The mean, the 99th percentile and the largest angle.
+    worst_texel
+        The column of the largest, and its row from the top.
+    worst_position
+        Where the largest is, as (x, y, z).
+    """
 
     mean: float
     p99: float
-    """The 99th percentile."""
     worst: float
     worst_texel: tuple[int, int]
-    """Its column and its row, from the top."""
     worst_position: tuple[float, float, float]
 
 

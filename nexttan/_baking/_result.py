@@ -26,30 +26,48 @@ from nexttan.io.images.oiio import Texels, image_bytes, rescaled
 @top_level
 @dataclass(frozen=True, eq=False)
 class Bake:
-    """Baked maps. Every array is (height, width), with row 0 at the top."""
+    """Baked maps. Every array is (height, width), with row 0 at the top.
+
+    Attributes
+    ----------
+    normals
+        (height, width, 3) unit vectors. In tangent space y is up, whatever the target.
+    height
+        How far outside the low surface the high one is, along the ray; negative inside.
+    covered
+        The texels that have a sample on the low mesh. The others are padding.
+    missed
+        The covered texels in which a ray found nothing, and took the low surface instead.
+    overlapped
+        The texels in which a sample lies on more than one triangle.
+    space, target
+        The space of the normals, and the engine or basis that they are for.
+    front, back
+        How far outside the low mesh the rays started, and how far inside they ended, as given or
+        chosen. `front` is 0 with a cage.
+    warnings
+        What may have spoiled the bake.
+    other_maps
+        Each with its name. `maps` has them too.
+    ranges
+        For a map with units, what black and white stand for in an image of integers.
+    error
+        How far the mapped low mesh is from the high one, unless no ray found that.
+    """
 
     normals: Floats = field(repr=False)
-    """(height, width, 3) unit vectors. In tangent space y is up, whatever the target."""
     height: Floats = field(repr=False)
-    """How far outside the low surface the high one is, along the ray; negative inside."""
     covered: Mask = field(repr=False)
-    """The texels that have a sample on the low mesh. The others are padding."""
     missed: Mask = field(repr=False)
-    """The covered texels in which a ray found nothing, and took the low surface instead."""
     overlapped: Mask = field(repr=False)
-    """The texels in which a sample lies on more than one triangle."""
     space: MapSpace
     target: TargetName
     front: float
-    """As given or chosen; 0 with a cage."""
     back: float
     warnings: tuple[str, ...] = ()
     other_maps: tuple[tuple[MapName, Floats], ...] = field(default=(), repr=False)
-    """Each with its name. `maps` has them too."""
     ranges: tuple[tuple[MapName, ValueRange], ...] = ()
-    """For a map with units, what black and white stand for in an image of integers."""
     error: Deviation | None = None
-    """How far the mapped low mesh is from the high one, unless no ray found that."""
 
     @property
     def green(self) -> Green:

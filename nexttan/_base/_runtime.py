@@ -18,7 +18,17 @@ MAX_THREADS = 256
 
 @top_level
 class Info(NamedTuple):
-    """What `info` reports."""
+    """What `info` reports.
+
+    Attributes
+    ----------
+    threads
+        How many threads the core may use.
+    simd
+        The instruction set in use.
+    simd_available
+        The instruction sets that can be used on this processor.
+    """
 
     threads: int
     simd: str

@@ -22,7 +22,15 @@ from nexttan._geometry._winding import face_ranges, reverse_faces
 
 @top_level
 class Skinned(NamedTuple):
-    """Posed vertices. What was not given is None."""
+    """Posed vertices. What was not given is None.
+
+    Attributes
+    ----------
+    positions
+        The posed positions.
+    normals, tangents
+        The posed normals and tangents.
+    """
 
     positions: Floats
     normals: Floats | None

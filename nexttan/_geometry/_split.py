@@ -41,14 +41,21 @@ class Split(NamedTuple):
 
 @top_level
 class SplitVertices(NamedTuple):
-    """An indexed mesh in which all corners of a vertex have the same value."""
+    """An indexed mesh in which all corners of a vertex have the same value.
+
+    Attributes
+    ----------
+    indices
+        The new index of each corner, in the shape that the old ones had.
+    values
+        One row for each new vertex; zeros for a vertex that no corner uses.
+    source
+        The old vertex that each new one copies: ``positions[source]`` are the new positions.
+    """
 
     indices: Indices
-    """The new index of each corner, in the shape that the old ones had."""
     values: NDArray[Any]
-    """One row for each new vertex; zeros for a vertex that no corner uses."""
     source: Indices
-    """The old vertex that each new one copies: ``positions[source]`` are the new positions."""
 
 
 def split_vertices(

@@ -31,16 +31,24 @@ from nexttan._geometry._split import split_attributes
 
 @top_level
 class TangentFrames(NamedTuple):
-    """All that MikkTSpace computes, one row a corner."""
+    """All that MikkTSpace computes, one row a corner.
+
+    Attributes
+    ----------
+    tangents
+        (corners, 4): the unit tangent and its sign.
+    bitangents
+        (corners, 3): the unit direction of growing v, which need not be square to the tangent.
+    magnitudes
+        (corners, 2): how far the surface moves for one unit of u, and of v.
+    repaired
+        (corners,): whose tangent was unusable and has been replaced.
+    """
 
     tangents: Floats
-    """(corners, 4): the unit tangent and its sign."""
     bitangents: Floats
-    """(corners, 3): the unit direction of growing v, which need not be square to the tangent."""
     magnitudes: Floats
-    """(corners, 2): how far the surface moves for one unit of u, and of v."""
     repaired: Mask
-    """(corners,): whose tangent was unusable and has been replaced."""
 
 
 @overload

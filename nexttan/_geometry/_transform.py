@@ -32,7 +32,13 @@ _POINT, _DIRECTION, _NORMAL, _TANGENT = range(4)  # nt_quantity
 
 @top_level
 class Rays(NamedTuple):
-    """Rays whose directions need not be unit length."""
+    """Rays whose directions need not be unit length.
+
+    Attributes
+    ----------
+    origins, directions
+        Where each ray starts, and which way it runs.
+    """
 
     origins: Floats
     directions: Floats
@@ -40,7 +46,17 @@ class Rays(NamedTuple):
 
 @top_level
 class Hits(NamedTuple):
-    """Where rays hit, the outward unit normals there, and whether each hit a front face."""
+    """Where rays hit, the outward unit normals there, and whether each hit a front face.
+
+    Attributes
+    ----------
+    points
+        Where each ray hit.
+    normals
+        The outward unit normal there.
+    front
+        Whether it hit a front face.
+    """
 
     points: Floats
     normals: Floats

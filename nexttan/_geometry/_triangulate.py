@@ -22,14 +22,21 @@ from nexttan._geometry._split import take_rows
 
 @top_level
 class Triangles(NamedTuple):
-    """Triangles in the order of their faces, and where each came from."""
+    """Triangles in the order of their faces, and where each came from.
+
+    Attributes
+    ----------
+    indices
+        (triangles, 3): rows of the positions.
+    corners
+        (triangles, 3): source corners, so ``tangents[corners]`` carries per-corner data over.
+    faces
+        (triangles,): source faces.
+    """
 
     indices: Indices
-    """(triangles, 3): rows of the positions."""
     corners: Indices
-    """(triangles, 3): source corners, so ``tangents[corners]`` carries per-corner data over."""
     faces: Indices
-    """(triangles,): source faces."""
 
 
 def triangulate(

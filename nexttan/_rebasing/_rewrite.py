@@ -31,18 +31,27 @@ _STRIP_ROWS = 256
 @top_level
 @dataclass(frozen=True, eq=False)
 class Rebased:
-    """What `rebase` returns. Each array's leading axes are the map's (height, width)."""
+    """What `rebase` returns. Each array's leading axes are the map's (height, width).
+
+    Attributes
+    ----------
+    normals
+        Unit normals. In tangent space y is up, whatever the target.
+    covered
+        The texels whose centres some face covers.
+    errors
+        Degrees between the shading before and after, on the worst face of each texel.
+    conflicts
+        The texels that faces share, and on which one is off by more than the tolerance.
+    unchecked
+        The texels with more than 16 faces, of which the rest were not compared.
+    """
 
     normals: Floats
-    """Unit normals. In tangent space y is up, whatever the target."""
     covered: Mask
-    """The texels whose centres some face covers."""
     errors: Floats
-    """Degrees between the shading before and after, on the worst face of each texel."""
     conflicts: Mask
-    """The texels that faces share, and on which one is off by more than the tolerance."""
     unchecked: Mask
-    """The texels with more than 16 faces, of which the rest were not compared."""
 
 
 @dataclass

@@ -28,22 +28,32 @@ class ErrorReport:
     """What `measure` found. Angles are in degrees.
 
     For frames, the figures are those of the shaded normal.
+
+    Attributes
+    ----------
+    encoding
+        What was measured, or "decoded" for arrays that were decoded already.
+    bits
+        The storage for one direction or frame; NaN if that cannot be told.
+    mean, median, p95, p99, worst
+        The mean, median, 95th and 99th percentile, and largest error.
+    outside
+        How many directions were outside the encoding's domain, and were moved to its edge.
+    errors
+        Each direction's error, in the shape of the normals' leading axes; NaN where unused.
+    normal, tangent
+        For frames, the same figures for the normal alone and for the tangent alone.
     """
 
-    #: What was measured, or "decoded" for arrays that were decoded already.
     encoding: AnyEncoding
-    #: The storage for one direction or frame; NaN if that cannot be told.
     bits: float
     mean: float
     median: float
     p95: float
     p99: float
     worst: float
-    #: How many directions were outside the encoding's domain, and were moved to its edge.
     outside: int
-    #: Each direction's error, in the shape of the normals' leading axes; NaN where unused.
     errors: Floats = field(repr=False)
-    #: For frames, the same figures for the normal alone and for the tangent alone.
     normal: ErrorReport | None = field(default=None, repr=False)
     tangent: ErrorReport | None = field(default=None, repr=False)
 

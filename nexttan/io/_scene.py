@@ -33,30 +33,46 @@ class Texture:
 
     It is in the file at `path`, or embedded as `data`, or is a UDIM set of `tiles`. With none of
     them, it could not be found.
+
+    Attributes
+    ----------
+    name
+        The image's name.
+    path, data
+        The file that holds it, or its embedded bytes.
+    uv_transform
+        The 3 x 3 matrix that takes (u, v, 1) of the mesh to the image.
+    wrap
+        The mode along u and along v, as `nexttan.texture` names them.
+    uv_set
+        The file's name for its UV set, if that is not the one that the part's mesh has.
+    scale, bias
+        If the material states them, it reads ``texel * scale + bias``.
+    color_space
+        Whether the material decodes the texels from sRGB first, or leaves that to the image.
+    tiles
+        The number and the image of each tile.
+    channel
+        The one that is read, in a slot that takes one number, such as "roughness".
+    alternatives
+        The same picture in formats that a viewer prefers if it can read them, such as KTX2.
+    outside
+        Whether it was not read because it lies outside the asset's folder, and not for lack.
     """
 
     name: str
     path: Path | None = None
     data: bytes | None = field(default=None, repr=False)
     uv_transform: Doubles | None = None
-    """The 3 x 3 matrix that takes (u, v, 1) of the mesh to the image."""
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
-    """The mode along u and along v, as `nexttan.texture` names them."""
     uv_set: str | None = None
-    """The file's name for its UV set, if that is not the one that the part's mesh has."""
     scale: Triple | None = None
     bias: Triple | None = None
-    """If the material states them, it reads ``texel * scale + bias``."""
     color_space: ColorSpace = "raw"
-    """Whether the material decodes the texels from sRGB first, or leaves that to the image."""
     tiles: tuple[tuple[int, Texture], ...] = ()
-    """The number and the image of each tile."""
     channel: Channel | None = None
-    """The one that is read, in a slot that takes one number, such as "roughness"."""
     alternatives: tuple[Texture, ...] = ()
-    """The same picture in formats that a viewer prefers if it can read them, such as KTX2."""
     outside: bool = False
-    """Whether it was not read because it lies outside the asset's folder, and not for lack."""
 
 
 class Decoding(NamedTuple):
@@ -70,7 +86,31 @@ class Decoding(NamedTuple):
 @top_level
 @dataclass(frozen=True, eq=False)
 class Material:
-    """A material's textures, and the factors on them. Parts that share one share the object."""
+    """A material's textures, and the factors on them. Parts that share one share the object.
+
+    Attributes
+    ----------
+    name
+        The material's name.
+    color, color_texture
+        The base colour as RGBA, and the texture that it multiplies.
+    normal_texture, normal_scale
+        The normal map and its strength.
+    double_sided
+        Whether back faces are drawn.
+    green
+        The normal texture's, if the material says which way it points, as in glTF and USD.
+    other_textures
+        Each with its slot, such as "occlusion", "roughness", "metalness" or "emission".
+    anisotropic
+        Whether its highlights follow the tangents, with a texture or without.
+    unread
+        Why its normal map cannot be told, if it is made of nodes that nexttan does not read.
+    roughness, metalness, emission
+        The factors of those slots.
+    occlusion_strength
+        The occlusion is ``1 + strength * (texel - 1)``.
+    """
 
     name: str
     color: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)
@@ -79,24 +119,19 @@ class Material:
     normal_scale: float = 1.0
     double_sided: bool = False
     green: Green | None = None
-    """The normal texture's, if the material says which way it points, as in glTF and USD."""
     other_textures: tuple[tuple[str, Texture], ...] = ()
-    """Each with its slot, such as "occlusion", "roughness", "metalness" or "emission"."""
     anisotropic: bool = False
-    """Whether its highlights follow the tangents, with a texture or without."""
     unread: str = ""
-    """Why its normal map cannot be told, if it is made of nodes that nexttan does not read."""
     roughness: float = 1.0
     metalness: float = 0.0
     emission: Triple = (0.0, 0.0, 0.0)
     occlusion_strength: float = 1.0
-    """The occlusion is ``1 + strength * (texel - 1)``."""
 
 
 @top_level
 @dataclass(frozen=True, eq=False)
 class Part:
-    """One mesh with one material, placed in the world by a 4 x 4 column-vector `matrix`.
+    """A mesh with a name and one material, placed in the world by a 4 x 4 column-vector `matrix`.
 
     The mesh is in its own space, and its UVs are the set that the normal texture uses. Parts
     with one `owner` and matrix were cut from one OBJ object or USD mesh, and tangents that are

@@ -30,7 +30,27 @@ _FLOAT_SUFFIXES = dict.fromkeys((".exr", ".tif", ".tiff"))
 
 @dataclass(frozen=True)
 class BakedMap:
-    """One map: where it went, the distances of its rays, and counts of its texels."""
+    """One map: where it went, the distances of its rays, and counts of its texels.
+
+    Attributes
+    ----------
+    path
+        The file that holds the map.
+    material, tile
+        The material and the UDIM tile that it is for.
+    green
+        Which way its green points.
+    front, back
+        How far outside the low mesh the rays started, and how far inside they ended.
+    covered, missed, overlapped
+        How many texels the masks of these names in `nt.Bake` mark.
+    name
+        The kind of map, such as "normal" or "ao".
+    range
+        What black and white stand for in each channel, if it has units and is stored as integers.
+    error
+        For a normal map: how far the mapped low mesh is from the high one.
+    """
 
     path: Path
     material: str | None
@@ -43,9 +63,7 @@ class BakedMap:
     overlapped: int
     name: MapName = "normal"
     range: ValueRange | None = None
-    """What black and white stand for in each channel, if it has units and is stored as integers."""
     error: Deviation | None = None
-    """For a normal map: how far the mapped low mesh is from the high one."""
 
 
 class Outputs:

@@ -51,12 +51,21 @@ from nexttan.io.images._normal_maps import Storage
 
 @dataclass(frozen=True)
 class BakeReport:
-    """Names and warnings hold the files' own text: escape them before printing."""
+    """Names and warnings hold the files' own text: escape them before printing.
+
+    Attributes
+    ----------
+    maps
+        Each map that was baked.
+    warnings
+        What may have spoiled the bake.
+    files
+        The images and material libraries that were written for an asset to link to.
+    """
 
     maps: tuple[BakedMap, ...]
     warnings: tuple[str, ...]
     files: tuple[Path, ...] = ()
-    """The images and material libraries that were written for an asset to link to."""
 
     @property
     def passed(self) -> bool:

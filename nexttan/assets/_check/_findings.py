@@ -56,47 +56,85 @@ class Finding:
     """One kind of fault in a file's meshes, or in one of its maps.
 
     The text holds the file's own names: escape it before printing.
+
+    Attributes
+    ----------
+    code
+        The kind of fault, such as "green-inverted".
+    severity
+        "error", "warning" or "info".
+    message
+        What was found, in words.
+    fix
+        A command line if it starts with "nexttan", and else what to do in another program.
+    where
+        The names of the parts, the worst first, or of the image.
+    count
+        How many there are of what the message counts: triangles, edges, texels or parts.
+    degrees
+        How far normals or tangents are turned, where that has a meaning.
+    position
+        The worst place as (x, y, z) in the world, or the first texel as (column, row).
+    fixable
+        Whether `fix_asset` mends it without being asked for this code.
+    known
+        Whether the baseline has it too, so that it fails no check.
     """
 
     code: Code
     severity: Severity
     message: str
-    #: A command line if it starts with "nexttan", and else what to do in another program.
     fix: str
-    #: The names of the parts, the worst first, or of the image.
     where: tuple[str, ...]
-    #: Of what the message counts: triangles, edges, texels or parts.
     count: int
-    #: How far normals or tangents are turned, where that has a meaning.
     degrees: float | None = None
-    #: The worst place as (x, y, z) in the world, or the first texel as (column, row).
     position: tuple[float, ...] | None = None
-    #: Whether `fix_asset` mends it without being asked for this code.
     fixable: bool = False
-    #: Whether the baseline has it too, so that it fails no check.
     known: bool = False
 
 
 @dataclass(frozen=True)
 class CheckedMap:
-    """A normal map that was read, and which way its green was found to point."""
+    """A normal map that was read, and which way its green was found to point.
+
+    Attributes
+    ----------
+    name
+        The image's name.
+    width, height
+        Its size in texels.
+    green
+        Which way its green was found to point, if that could be told.
+    layout
+        What its channels hold, such as "x,-y,z,data".
+    """
 
     name: str
     width: int
     height: int
     green: Verdict
-    #: What its channels hold, such as "x,-y,z,data".
     layout: str = ""
 
 
 @dataclass(frozen=True)
 class CheckReport:
-    """All that was found in one file, the most severe first."""
+    """All that was found in one file, the most severe first.
+
+    Attributes
+    ----------
+    path
+        The file that was checked.
+    findings
+        What was found.
+    maps
+        The normal maps that were read.
+    strict
+        Whether what was not checked counts against it.
+    """
 
     path: Path
     findings: tuple[Finding, ...] = ()
     maps: tuple[CheckedMap, ...] = ()
-    #: Whether what was not checked counts against it.
     strict: bool = False
 
     @property

@@ -12,12 +12,20 @@ from nexttan.assets._check._findings import CheckReport
 
 @dataclass(frozen=True)
 class BatchReport:
-    """Each of the `files` has its path as `.item`, and its report as `.result` or an `.error`."""
+    """Each of the `files` has its path as `.item`, and its report as `.result` or an `.error`.
+
+    Attributes
+    ----------
+    files
+        The outcome of each file that was checked.
+    passed_over
+        What a folder holds beside meshes, normal maps and the files that those meshes read.
+    used
+        The files that were judged through an asset that reads them.
+    """
 
     files: tuple[Outcome[Path, CheckReport], ...] = ()
-    #: What a folder holds beside meshes, normal maps and the files that those meshes read.
     passed_over: tuple[Path, ...] = ()
-    #: The files that were judged through an asset that reads them.
     used: tuple[Path, ...] = ()
 
     @property

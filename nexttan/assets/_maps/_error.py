@@ -47,7 +47,21 @@ BLOCK_ENCODINGS = ("bc1", "bc3nm", "bc7", "eac-rg11", "astc-4x4", "astc-6x6", "a
 
 @dataclass(frozen=True)
 class EncodingCost:
-    """One encoding's error over a map, in degrees. The fields are those of `analysis.measure`."""
+    """One encoding's error over a map, in degrees. The fields are those of `analysis.measure`.
+
+    Attributes
+    ----------
+    encoding
+        The encoding's name.
+    bits
+        The storage for one texel.
+    mean, median, p99, worst
+        The mean, median, 99th percentile and largest error.
+    outside
+        How many texels were outside the encoding's domain.
+    map
+        The name of an asset's image; empty for a lone one.
+    """
 
     encoding: str
     bits: float
@@ -57,7 +71,6 @@ class EncodingCost:
     worst: float
     outside: int
     map: str = ""
-    """The name of an asset's image; empty for a lone one."""
 
 
 def map_error(

@@ -26,18 +26,30 @@ _FEW_TEXELS = 0.005
 
 @dataclass(frozen=True)
 class MapReport:
-    """What was written."""
+    """What was written.
+
+    Attributes
+    ----------
+    width, height
+        The size in texels.
+    type
+        A NumPy dtype's name, or a block format's, such as "bc5" or "bc5-signed".
+    channels
+        A short name, or else the layout's notation.
+    green
+        Which way green points.
+    dropped_alpha
+        True if the input had an alpha channel for which the output has no room.
+    notes
+        Such as the further channels or pages of the input that the output does not hold.
+    """
 
     width: int
     height: int
-    #: A NumPy dtype's name, or a block format's, such as "bc5" or "bc5-signed".
     type: str
-    #: A short name, or else the layout's notation.
     channels: Channels
     green: Green
-    #: True if the input had an alpha channel for which the output has no room.
     dropped_alpha: bool
-    #: Such as the further channels or pages of the input that the output does not hold.
     notes: tuple[str, ...] = ()
 
 

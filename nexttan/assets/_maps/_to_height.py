@@ -34,14 +34,24 @@ HEIGHT_TYPES: dict[str, dict[int, str]] = {
 
 @dataclass(frozen=True)
 class HeightReport:
-    """What was written. A value from 0 to 1 stands for a height of ``lowest + value * depth``."""
+    """What was written. A value from 0 to 1 stands for a height of ``lowest + value * depth``.
+
+    Attributes
+    ----------
+    width, height
+        The size in texels.
+    type
+        A NumPy dtype's name.
+    lowest
+        The height that the value 0 stands for.
+    depth
+        The range of the heights. With it, `map_from_height` gives the normals back.
+    """
 
     width: int
     height: int
-    #: A NumPy dtype's name.
     type: str
     lowest: float
-    #: With this, `map_from_height` gives the normals back.
     depth: float
 
 

@@ -17,35 +17,61 @@ from nexttan.assets._rebase._plan import Job
 
 @dataclass(frozen=True)
 class RebasedMap:
-    """One map. Counts are of texels, and angles are in degrees."""
+    """One map. Counts are of texels, and angles are in degrees.
+
+    Attributes
+    ----------
+    name, materials
+        The map's name, and those of the materials that use it.
+    skipped
+        Why the map was left alone, such as that it tiles. Then the rest are None and 0.
+    path, image
+        Where the new map went, and how it is stored.
+    covered
+        How many texels some face covers.
+    change
+        How far the texels turned at most; None if either map is in object space.
+    conflicts
+        Faces share these and need different values.
+    unreachable
+        The new frame has no inverse at these, so that no value would do.
+    unchecked
+        More faces share these than were compared.
+    below_horizon
+        These have z < 0, which is lost where z is rebuilt from x and y.
+    worst, worst_texel
+        The largest difference in shading, before quantisation, and its (column, row).
+    slot
+        What the materials use it as: "normal", "clearcoat_normal" or "anisotropy".
+    """
 
     name: str
     materials: tuple[str, ...]
-    #: Why the map was left alone, such as that it tiles. Then the rest are None and 0.
     skipped: str = ""
     path: Path | None = None
     image: MapReport | None = None
     covered: int = 0
-    #: How far the texels turned at most; None if either map is in object space.
     change: float | None = None
-    #: Faces share these and need different values.
     conflicts: int = 0
-    #: The new frame has no inverse at these, so that no value would do.
     unreachable: int = 0
-    #: More faces share these than were compared.
     unchecked: int = 0
-    #: These have z < 0, which is lost where z is rebuilt from x and y.
     below_horizon: int = 0
-    #: The largest difference in shading, before quantisation, and its (column, row).
     worst: float = 0
     worst_texel: tuple[int, int] | None = None
-    #: What the materials use it as: "normal", "clearcoat_normal" or "anisotropy".
     slot: str = "normal"
 
 
 @dataclass(frozen=True)
 class RebaseReport:
-    """Names and notes hold the file's own text: escape them before printing."""
+    """Names and notes hold the file's own text: escape them before printing.
+
+    Attributes
+    ----------
+    maps
+        What became of each map.
+    notes
+        Remarks on the file as a whole.
+    """
 
     maps: tuple[RebasedMap, ...]
     notes: tuple[str, ...] = ()
