@@ -76,7 +76,6 @@ def test_the_help_of_each_result_names_its_fields():
         f"{name}.{field}"
         for name, value in public_objects()
         if inspect.isclass(value) and is_record(value)
-        if name != "nt.FrameInference"  # its fields carry comments, which only the site shows
         for field in fields(value)
         if not re.search(rf"\b{field}\b", value.__doc__, re.I)
     ]

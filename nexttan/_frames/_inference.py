@@ -55,27 +55,42 @@ _UNDONE_SMOOTHING, _FAR_BETTER = 0.7, 3
 @top_level
 @dataclass(frozen=True)
 class FrameInference:
-    """What `infer_frame` found."""
+    """What `infer_frame` found.
+
+    Attributes
+    ----------
+    verdict : {"stated", "other", "undecided", "none-fits"}
+        "stated" if the evidence bears that reading out, "other" if `best` is clearly better,
+        "undecided" if it cannot be told, and "none-fits" if the map is no surface's under any.
+    best : Reading
+        The stated reading, unless the verdict is "other".
+    stated : Reading
+        The reading that the keywords of `infer_frame` gave.
+    confidence : float
+        From 0 to 1, by the lead of `best` over its rival. It is not a probability.
+    degrees : float
+        The mean angle between the shading normals of `best` and of `stated`.
+    is_guess : bool
+        Whether bumps could not be told from dents. Then `best` is the commoner of two readings:
+        it blames green, although red would explain the map as well.
+    green : {"up", "down", "mixed", "undecided"}
+        The image's own direction.
+    reason : str
+        The evidence for the verdict, in words.
+    ranking : tuple of (Reading, float)
+        Readings, each with the degrees by which its normals miss those of a real surface. `best`
+        is first. Those that differ from it in one way follow, by their fit.
+    """
 
     verdict: Outcome
-    """"stated" if the evidence bears that reading out, "other" if `best` is clearly better,
-    "undecided" if it cannot be told, and "none-fits" if the map is no surface's under any."""
     best: Reading
-    """The stated reading, unless the verdict is "other"."""
     stated: Reading
     confidence: float
-    """From 0 to 1, by the lead of `best` over its rival. It is not a probability."""
     degrees: float
-    """The mean angle between the shading normals of `best` and of `stated`."""
     is_guess: bool
-    """Whether bumps could not be told from dents. Then `best` is the commoner of two readings:
-    it blames green, although red would explain the map as well."""
     green: Verdict
-    """The image's own direction: "up", "down", "mixed" or "undecided"."""
     reason: str
     ranking: tuple[tuple[Reading, float], ...]
-    """Readings, each with the degrees by which its normals miss those of a real surface. `best`
-    is first. Those that differ from it in one way follow, by their fit."""
 
 
 def infer_frame(
