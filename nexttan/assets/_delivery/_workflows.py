@@ -180,7 +180,7 @@ def fix_assets(
     >>> for green in ("up", "down"):
     ...     nt.write_normal_map(f"grit_{green}.png", nt.from_height(heights), green=green)
     >>> nt.assets.fix_assets("grit_*.png", "mended").summary
-    '2 files: 2 done, 1 mended, 0 failed'
+    '2 files: 2 done (1 mended), 0 failed'
     """
     delivery = _delivery(sources, strict, baseline, report, progress, options)
     output = None if folder is None else f"{os.fspath(folder)}{os.sep}"
