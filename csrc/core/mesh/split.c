@@ -6,7 +6,7 @@ enum { GRAIN = 1 << 15, WORD_BITS = 64 };
 
 typedef struct split_job {
     nt_split split;
-    bool contended;
+    size_t stretch;     /* of corners, for each worker of find_holders */
     uint64_t *suspects; /* a bit for each corner whose bytes differ from its vertex's first */
     size_t suspect_count;
 } split_job;
@@ -18,25 +18,41 @@ typedef struct take_job {
     char *out;
 } take_job;
 
-static void clear_holders(void *holders, nt_range range)
-{
-    memset((uint32_t *)holders + range.begin, 0xff, (range.end - range.begin) * sizeof(uint32_t));
-}
-
-/* Counts from the last corner, so that a lone worker needs no comparison. */
-static void find_holders(void *context, nt_range range)
+/* From the last corner to the first, so that none needs a comparison. */
+static void hold_stretch(void *context, nt_range range)
 {
     const split_job job = *(split_job *)context;
-    for (size_t i = range.begin; !job.contended && i < range.end; i++) {
-        uint32_t corner = (uint32_t)(job.split.corner_count - 1 - i);
-        job.split.holders[job.split.indices[corner]] = corner;
+    uint32_t *holders = job.split.holders + range.begin / job.stretch * job.split.vertex_count;
+    memset(holders, 0xff, job.split.vertex_count * sizeof *holders);
+    for (size_t corner = range.end; corner-- > range.begin;)
+        holders[job.split.indices[corner]] = (uint32_t)corner;
+}
+
+static void merge_stretches(void *context, nt_range range)
+{
+    const split_job job = *(split_job *)context;
+    uint32_t *first = job.split.holders, *other = first;
+    for (size_t corner = job.stretch; corner < job.split.corner_count; corner += job.stretch) {
+        other += job.split.vertex_count;
+        for (size_t vertex = range.begin; vertex < range.end; vertex++)
+            first[vertex] = other[vertex] < first[vertex] ? other[vertex] : first[vertex];
     }
-    for (uint32_t corner = (uint32_t)range.begin; job.contended && corner < range.end; corner++) {
-        uint32_t *place = &job.split.holders[job.split.indices[corner]];
-        uint32_t seen = NT_ATOMIC_LOAD(uint32_t, place), held;
-        while (corner < seen && (held = nt_atomic_replace(place, seen, corner)) != seen)
-            seen = held;
+}
+
+/* Each worker takes one stretch of the corners. All but the first keep their holders in the room
+ * for added vertices, which is not yet in use. */
+static void find_holders(split_job *job)
+{
+    size_t corners = job->split.corner_count, vertices = job->split.vertex_count;
+    if (corners == 0) {
+        memset(job->split.holders, 0xff, vertices * sizeof *job->split.holders);
+        return;
     }
+    size_t workers = nt_min_size(nt_worker_count(corners, GRAIN), 1 + corners / vertices);
+    job->stretch = (corners + workers - 1) / workers;
+    nt_run_workers(hold_stretch, job, corners, job->stretch, workers);
+    if (workers > 1)
+        nt_parallel_for(merge_stretches, job, vertices, 8 * GRAIN);
 }
 
 NT_INLINE const char *row_of(const nt_key *key, size_t corner)
@@ -153,13 +169,12 @@ static bool is_held(const nt_split *split, size_t corner)
 
 nt_status nt_split_vertices(nt_split *split, nt_arena *scratch)
 {
-    size_t corners = split->corner_count, workers = nt_worker_count(corners, GRAIN);
+    size_t corners = split->corner_count;
     NT_ASSERT_EACH(corner, corners, split->indices[corner] < split->vertex_count);
-    split_job job = {*split, workers > 1, NULL, 0};
+    split_job job = {.split = *split};
     NT_ALLOCATE(job.suspects, corners / WORD_BITS + 1, scratch);
-    nt_parallel_for(clear_holders, split->holders, split->vertex_count, 2 * GRAIN);
-    nt_run_workers(find_holders, &job, corners, GRAIN, workers);
-    nt_run_workers(find_suspects, &job, corners, GRAIN, workers);
+    find_holders(&job);
+    nt_parallel_for(find_suspects, &job, corners, GRAIN);
 
     split->new_count = split->vertex_count;
     if (job.suspect_count > 0)

@@ -35,12 +35,11 @@ NT_INLINE const uint32_t *nt_span_values(const nt_cut *cut, const uint32_t *of_s
     if (cut->offsets == NULL)
         return of_source + first;
     const uint16_t *offsets = cut->offsets + first;
-    uint32_t base = cut->bases[first / NT_CUT_SPAN];
-    for (size_t i = 0; i < count; i++)
-        room[i] = base + offsets[i] % NT_CUT_REPEAT;
+    /* Volatile, because plain loads beat what a compiler makes of a vector gather. */
+    const volatile uint32_t *values = of_source + cut->bases[first / NT_CUT_SPAN];
     for (size_t i = 0; i < count; i += 3)
         for (size_t k = i; k < i + 3; k++)
-            room[k] = of_source[room[k]];
+            room[k] = values[offsets[k] % NT_CUT_REPEAT];
     return room;
 }
 
