@@ -1,6 +1,6 @@
 """Whole commands at the usual size and at ten times it: time, and the peak memory of the process.
 
-python benchmarks/commands.py [triangles] [texels] [instances] [usd] [png]
+python benchmarks/commands.py [triangles] [texels] [instances] [usd] [png] [imports]
 """
 
 import json
@@ -167,8 +167,26 @@ def png() -> None:
     )
 
 
+def imports() -> None:
+    def process(code: str) -> Callable[[], object]:
+        return lambda: subprocess.run([sys.executable, "-c", code], check=True)
+
+    bare, numpy, ours = race(
+        {code: process(code) for code in ("pass", "import numpy", "import nexttan")}, 5
+    ).values()
+    print_table(
+        ["import numpy", "import nexttan", "as a multiple"],
+        [
+            [
+                *map(milliseconds, [numpy - bare, ours - bare]),
+                f"{(ours - bare) / (numpy - bare):.2f}x",
+            ]
+        ],
+    )
+
+
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (triangles, texels, instances, usd, png)}
+    tables = {table.__name__: table for table in (triangles, texels, instances, usd, png, imports)}
     for chosen in sys.argv[1:] or tables:
         with tempfile.TemporaryDirectory() as scratch:
             os.chdir(scratch)
