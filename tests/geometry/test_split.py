@@ -52,3 +52,13 @@ def test_no_corners():
 def test_bad_input_is_named(indices, options, message):
     with pytest.raises(nt.InputError, match=message):
         nt.split_vertices(indices, [5, 6, 7], **options)
+
+
+@pytest.mark.parametrize("vertices", [1_000, 400_000, 900_000])
+def test_each_vertex_keeps_its_first_corner_on_any_number_of_threads(vertices, every_runtime):
+    random = np.random.default_rng(vertices)
+    indices, values = random.integers(0, vertices, 600_000), random.integers(1, 4, 600_000)
+    used, first = np.unique(indices, return_index=True)
+    for split in every_runtime(lambda: nt.split_vertices(indices, values, vertex_count=vertices)):
+        assert_array_equal(split.values[used], values[first])
+        assert_array_equal(split.values[split.indices], values)
