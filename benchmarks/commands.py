@@ -1,8 +1,9 @@
 """Whole commands at the usual size and at ten times it: time, and the peak memory of the process.
 
-python benchmarks/commands.py [triangles] [texels] [instances] [usd] [png] [imports]
+python benchmarks/commands.py [triangles] [texels] [instances] [parts] [usd] [png] [imports]
 """
 
+import compileall
 import json
 import multiprocessing
 import os
@@ -125,6 +126,29 @@ def instances() -> None:
     )
 
 
+def write_parts(count: int) -> None:
+    """a.glb, with small parts that each have a mesh of their own, and a seam in the shading."""
+    write_asset(16, 8, 1024, count)
+    document = json.loads(Path("a.gltf").read_text())
+    (primitive,), accessors = document["meshes"].pop()["primitives"], document["accessors"]
+    for number, node in enumerate(document["nodes"]):
+        own = {**primitive["attributes"], "POSITION": len(accessors)}
+        accessors.append(accessors[primitive["attributes"]["POSITION"]])
+        document["meshes"].append({"primitives": [{**primitive, "attributes": own}]})
+        node["mesh"] = number
+    Path("a.gltf").write_text(json.dumps(document))
+    nt.assets.add_tangents("a.gltf", "a.glb")
+
+
+def parts() -> None:
+    elsewhere(write_parts, 1000)
+    tangents, check = (cost_of(MESH_COMMANDS[name]) for name in ("tangents", "check"))
+    print_table(
+        ["`tangents` on 1,000 parts", "`check`", "as a multiple"],
+        [[tangents, check, f"{check.seconds / tangents.seconds:.1f}x"]],
+    )
+
+
 def usd() -> None:
     seconds = []
     for count in (10, 100):
@@ -186,7 +210,9 @@ def imports() -> None:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (triangles, texels, instances, usd, png, imports)}
+    every = triangles, texels, instances, parts, usd, png, imports
+    tables = {table.__name__: table for table in every}
+    compileall.compile_dir(Path(nt.__file__).parent, quiet=1)  # as installing it does
     for chosen in sys.argv[1:] or tables:
         with tempfile.TemporaryDirectory() as scratch:
             os.chdir(scratch)
