@@ -41,36 +41,59 @@ NT_INLINE void copy_texel(float *to, const float *from, size_t channels)
         memcpy(to, from, channels * sizeof *to);
 }
 
+/* With a constant `count` and `channels`, it has no loop. */
+NT_INLINE void average(float *restrict mean, const float *const *texels, size_t count,
+                       size_t channels, bool unit)
+{
+    float share = 1 / (float)count;
+    for (size_t k = 0; k < channels; k++) {
+        float sum = 0;
+        for (size_t i = 0; i < count; i++)
+            sum += share * texels[i][k];
+        mean[k] = sum;
+    }
+    if (channels == 3 && unit) {
+        float length = nt_length(nt_load(mean));
+        nt_store(mean, length > 1e-6f ? nt_scale(1 / length, nt_load(mean)) : nt_load(texels[0]));
+    }
+}
+
 /* Each texel of the half-size image is the mean of the covered ones among its four. */
+NT_INLINE void halve_row(pad_job job, size_t y, size_t channels)
+{
+    size_t width = job.atlas.width, rows = nt_min_size(2, job.atlas.height - 2 * y);
+    for (size_t x = 0; x < job.half.width; x++) {
+        const uint8_t *covered = job.atlas.covered + 2 * (y * width + x);
+        const float *first = job.atlas.texels + 2 * (y * width + x) * channels;
+        const float *below = first + (rows - 1) * width * channels;
+        float *mean = texel(&job.half, x, y);
+        size_t columns = nt_min_size(2, width - 2 * x), count = 0;
+        if (rows + columns == 4 && covered[0] & covered[1] & covered[width] & covered[width + 1]) {
+            const float *all[] = {first, first + channels, below, below + channels};
+            average(mean, all, count = 4, channels, job.unit);
+        } else {
+            const float *found[4];
+            for (size_t j = 0; j < rows; j++)
+                for (size_t i = 0; i < columns; i++)
+                    if (covered[j * width + i])
+                        found[count++] = first + (j * width + i) * channels;
+            if (count > 0)
+                average(mean, found, count, channels, job.unit);
+        }
+        job.half_covered[y * job.half.width + x] = count > 0;
+    }
+}
+
 static void halve_rows(void *context, nt_range range)
 {
-    const pad_job *job = context;
-    const nt_atlas *atlas = &job->atlas;
-    for (size_t y = range.begin; y < range.end; y++) {
-        for (size_t x = 0; x < job->half.width; x++) {
-            const float *found[4];
-            size_t count = 0;
-            for (size_t j = 2 * y; j < nt_min_size(2 * y + 2, atlas->height); j++)
-                for (size_t i = 2 * x; i < nt_min_size(2 * x + 2, atlas->width); i++)
-                    if (atlas->covered[j * atlas->width + i])
-                        found[count++] = texel(atlas, i, j);
-            job->half_covered[y * job->half.width + x] = count > 0;
-            if (count == 0)
-                continue;
-            float *mean = texel(&job->half, x, y), share = 1 / (float)count;
-            for (size_t k = 0; k < atlas->channels; k++) {
-                float sum = 0;
-                for (size_t i = 0; i < count; i++)
-                    sum += share * found[i][k];
-                mean[k] = sum;
-            }
-            if (job->unit) {
-                float length = nt_length(nt_load(mean));
-                nt_store(mean,
-                         length > 1e-6f ? nt_scale(1 / length, nt_load(mean)) : nt_load(found[0]));
-            }
-        }
-    }
+    const pad_job job = *(pad_job *)context;
+    for (size_t y = range.begin; y < range.end; y++)
+        if (job.atlas.channels == 3)
+            halve_row(job, y, 3);
+        else if (job.atlas.channels == 1)
+            halve_row(job, y, 1);
+        else
+            halve_row(job, y, job.atlas.channels);
 }
 
 static void measure_columns(void *context, nt_range range)
