@@ -123,7 +123,7 @@ def read_curl(p: Floats, q: Floats, usable: Mask) -> Curl:
 
 def _relief(level: _Level) -> float:
     changing = np.count_nonzero(level.whole & (level.change > 4 * _NOISE**2))
-    return float(changing / max(np.count_nonzero(level.whole), 1))
+    return int(changing) / max(int(np.count_nonzero(level.whole)), 1)
 
 
 def _levels(p: Floats, q: Floats, usable: Mask) -> Iterator[_Level]:
