@@ -131,6 +131,8 @@ def write(image: EncodedImage, name: PathLike) -> bytes:
             spec.attribute("DateTime", spec.get_string_attribute("DateTime"))
             if spec.get_string_attribute("compression").partition(":")[0] not in _LOSSLESS:
                 spec.erase_attribute("compression")
+        if reader.format_name() == "jpeg":  # at the usual 98, grain moves by 1.5 degrees each time
+            pages[0][0].attribute("compression", "jpeg:100")
     return _pages_bytes(pages, name)
 
 

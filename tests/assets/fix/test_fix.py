@@ -171,6 +171,14 @@ def test_a_lossy_image_is_not_compressed_again_without_a_note():
     assert "compressed again" in note and codes("map.jpg") == []
 
 
+def test_a_jpeg_that_is_compressed_again_keeps_its_grain():
+    grain = nt.from_height(np.random.default_rng(0).random((64, 64)))
+    nt.write_normal_map("map.jpg", grain, green="down")
+    meant = nt.read_normal_map("map.jpg", green="down")
+    assert fix_asset("map.jpg", "map.jpg").fixes
+    assert nt.analysis.angular_error(nt.read_normal_map("map.jpg"), meant).mean() < 0.7
+
+
 def test_an_embedded_jpeg_becomes_a_png():
     nt.write_normal_map("map.jpg", BUMPS, green="down")
     Path("map.png").write_bytes(Path("map.jpg").read_bytes())
