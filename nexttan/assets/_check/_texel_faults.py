@@ -34,6 +34,7 @@ _BELOW = -0.05  # z that rounding and lossy compression do not explain
 _OFF_CENTRE = 0.25  # the median x and y of a tangent-space map are nearer 0 than this
 #: The mean cosine between an object-space map and its mesh's normals is at least this.
 _FOLLOWS = 0.75
+_SOME_BELOW = 0.01  # of the texels
 _UNSEEN = 0.5  # degrees, on average
 _EXPORT_AGAIN = "bake or export the map again"
 _UNMANAGED = "export the map again as data, without colour management"
@@ -125,38 +126,57 @@ def _wrong_kind(image: SampledMap) -> Diagnosis | None:
     is_unit = np.mean(_length_errors(vectors) < _UNIT) > 0.7
     turned_away = np.mean(vectors[:, 2] < _BELOW) > 0.1 and upright.mean() < 0.5
     if is_unit:
-        if not turned_away and np.median(vectors[:, 2]) > 0.5:
-            return None
-        if not turned_away and _is_centred(vectors):  # steep, but a tangent-space map
-            return None
+        if not turned_away and (np.median(vectors[:, 2]) > 0.5 or _is_centred(vectors)):
+            return _object_space_panel(image)
         if vectors.std(axis=0).max() > 0.1:  # one plain colour is unit length by chance
             text = f"are unit vectors, but only {upright.mean():.0%} are within 45 degrees of +z"
             advice = "bake it in tangent space" if image.lots else rebase_lone_map(image.request)
             text += ": an object-space map"
-            return image.diagnosis("object-space", "error", text, advice, _from_object_space(image))
+            return image.diagnosis("object-space", "error", text, advice, _following(image).fix)
     elif _is_centred(vectors) and np.median(vectors[:, 2]) > 0.25 and not turned_away:
         return None
     return _not_a_map(image)
 
 
-def _from_object_space(image: SampledMap) -> Fix | None:
+def _object_space_panel(image: SampledMap) -> Diagnosis | None:
+    """On a mesh that mostly faces +z, only the other faces tell the two spaces apart."""
+    if not image.lots or np.mean(image.vectors[:, 2] < _BELOW) < _SOME_BELOW:
+        return None
+    fix, with_normals, with_z = _following(image)
+    if fix is None or 1 - with_normals > (1 - with_z) / 2:
+        return None
+    text = "follow the mesh's normals far more closely than +z: an object-space map"
+    return image.diagnosis("object-space", "error", text, "bake it in tangent space", fix)
+
+
+class _Following(NamedTuple):
+    """The rebase from object space, if one fits, and the texels' mean cosines."""
+
+    fix: Fix | None
+    with_normals: float
+    with_z: float
+
+
+def _following(image: SampledMap) -> _Following:
     """Each channel holds the axis of the mesh's normals that it follows, if it follows one."""
     fits = {}
-    moments = sum((_moments(image.loaded, lot) for lot in image.lots), np.zeros((2, 3, 3)))
-    for is_placed, agreement in zip((False, True), moments, strict=True):
+    moments = sum((_moments(image.loaded, lot) for lot in image.lots), np.zeros((3, 3, 3)))
+    *spaces, upright = moments / max(len(image.lots), 1)
+    for is_placed, agreement in zip((False, True), spaces, strict=True):
         for order in itertools.permutations(range(3)):
-            cosines = agreement[range(3), order] / max(len(image.lots), 1)
+            cosines = agreement[range(3), order]
             axes = ",".join(
                 "-" * int(c < 0) + "xyz"[k] for c, k in zip(cosines, order, strict=True)
             )
             fits[axes, is_placed] = np.abs(cosines).sum() - 0.001 * is_placed
     axes, is_placed = best = max(fits, key=fits.__getitem__)
     source = MapFrame(image.request.frame.target, "object", axes=axes)
-    return Rebase(image.texture, source, is_placed) if fits[best] > _FOLLOWS else None
+    fix = Rebase(image.texture, source, is_placed) if fits[best] > _FOLLOWS else None
+    return _Following(fix, fits[best], upright[2, 2])
 
 
 def _moments(loaded: LoadedMap, lot: Lot) -> Doubles:
-    """The mean product of each channel and each axis of the normals, as stored and as placed."""
+    """The mean product of each channel and each axis of the normals, stored and placed, and +z."""
     samples, texture = lot.samples(), lot.first.texture
     assert texture
     texels = np.nan_to_num(loaded.read(texture, samples.uvs(), lot.surface.uv_origin, "up"))
@@ -166,7 +186,9 @@ def _moments(loaded: LoadedMap, lot: Lot) -> Doubles:
         if is_sound(each.use.matrix):
             rows = slice(*np.searchsorted(samples.owners, [owner, owner + 1]))
             placed[rows] = Transform(each.use.matrix).normals(own[rows].astype(np.float32))
-    return np.stack([texels.T @ own, texels.T @ placed]) / max(len(texels), 1)
+    upright = np.outer(texels.sum(axis=0), (0, 0, 1))
+    sums: Doubles = np.stack([texels.T @ own, texels.T @ placed, upright])
+    return sums / max(len(texels), 1)
 
 
 def _not_a_map(image: SampledMap) -> Diagnosis:

@@ -197,6 +197,23 @@ def test_an_object_space_map(axes):
     assert np.median(angular_error(nt.read_normal_map("new.png"), baked_cube())) < 0.6
 
 
+def test_an_object_space_map_of_a_panel_that_mostly_faces_z():
+    def rolled(u, v):
+        turn = np.maximum(u - 0.7, 0) * 10
+        return np.minimum(u, 0.7) + 0.1 * np.sin(turn), v, 0.1 * np.cos(turn)
+
+    panel = nt.mapping.parametric_mesh(rolled, 40, 2)
+    gentle = unit(BUMPS * (0.2, 0.2, 1))
+    path = asset(corners(panel), nt.rebase(gentle, panel, space="object").normals)
+    mend(path, "object-space", "error")
+    Path("new.png").write_bytes(File(path).image(0))
+    assert np.median(angular_error(nt.read_normal_map("new.png"), gentle)) < 0.6
+
+    steep = gentle.copy()
+    steep[:, -8:] = 0.96, 0, -0.28
+    assert "object-space" not in codes(asset(corners(panel), steep))
+
+
 @pytest.mark.parametrize("colour", [(200, 60, 30), (90, 140, 60), (255, 128, 0), (250, 250, 200)])
 def test_a_picture_is_not_a_normal_map(colour):
     shades = np.random.default_rng(0).uniform(0.5, 1, (32, 32, 1))
