@@ -20,7 +20,7 @@ from nexttan.io._scene import Material, Texture, Use, image_key, normal_slots, t
 from nexttan.io._textures import texture_bytes, texture_label
 from nexttan.io.asset import Asset, open_asset
 from nexttan.io.images import png
-from nexttan.io.images._formats import IMAGE_SUFFIXES, format_named, format_of
+from nexttan.io.images._formats import IMAGE_SUFFIXES, format_named, format_of, written_format
 from nexttan.io.images._image import EncodedImage, ImageFile
 from nexttan.io.images._normal_maps import Storage, StoredMap, parse_stored_map
 from nexttan.io.images.oiio import rescaled
@@ -113,6 +113,15 @@ class Draft:
         if texture.path is None and format.lossy and not format.blocks:
             return png.write(EncodedImage([stored.texels], stored.texels.shape[1::-1]), "map.png")
         return stored.file_bytes(file)
+
+    def loses(self, texture: Texture) -> bool:
+        """Whether a map that is mended must be compressed again."""
+        if self.converts and (name := self.request.destination):
+            format = written_format(name)
+        else:
+            format = format_of(self.file(texture).data)
+        is_exact = format.written_exactly or (texture.path is None and not format.blocks)
+        return format.lossy and not is_exact and self.stored(texture).compression != "none"
 
     def copy(self, maps: dict[Hashable, MendedMap]) -> "Draft":
         return replace(self, asset=self.asset and self.asset.copy(), maps=maps)

@@ -51,6 +51,8 @@ class Offer(NamedTuple):
     removed: tuple[tuple[int, Finding], ...]
     degrees: tuple[float, float] | None
     """How far it turns the shading normal: on average, and at most."""
+    is_safe: bool
+    """If not, it must be asked for."""
 
 
 class _Result(NamedTuple):
@@ -120,7 +122,7 @@ class Group:
         (_, first), *others = offer.steps
         needs = sorted(offer.needs, key=CODES.index)
         command = (not others and first.command(draft)) or _commands.fix(draft.request, needs)
-        return replace(finding, fix=command, fixable=is_unasked(diagnosis))
+        return replace(finding, fix=command, fixable=is_unasked(diagnosis) and offer.is_safe)
 
     def _partners(
         self, file: int, own: Diagnosis, remedy: Remedy, among: Collection[Code]
@@ -164,7 +166,15 @@ class Group:
             if at in result.after and each.subjects and not _remains(each, result.after[at])
             if all(s in result.subjects or (at, s) in result.subjects for s in each.subjects)
         )
-        return Offer(steps, frozenset(codes), result.subjects, removed, self._turn(result))
+        degrees = self._turn(result)
+        # Faults that cancel shade well as they are, so compressing their map again only does harm.
+        cancel = codes.issuperset(_CANCELLING) and degrees and degrees[0] <= _UNSEEN
+        is_safe = not (cancel and self._adds_loss(steps))
+        return Offer(steps, frozenset(codes), result.subjects, removed, degrees, is_safe)
+
+    def _adds_loss(self, steps: Iterable[Step]) -> bool:
+        maps = ((self.drafts[file], fix.image) for file, fix in steps if fix.image)
+        return any(image_key(each) not in draft.maps and draft.loses(each) for draft, each in maps)
 
     def _tried(self, steps: tuple[Step, ...]) -> _Result:
         maps, subjects, after = dict(self.drafts[0].maps), self._touched(steps), {}

@@ -46,7 +46,8 @@ def _offers(group: Group, only: Collection[str]) -> list[Offer]:
         ):
             continue
         offer = group.offer(file, diagnosis)
-        if offer and taken.isdisjoint(offer.subjects) and offer.needs <= set(only or offer.needs):
+        is_allowed = offer and (offer.needs <= set(only) if only else offer.is_safe)
+        if offer and is_allowed and taken.isdisjoint(offer.subjects):
             offers.append(offer)
             taken |= offer.subjects
     return offers

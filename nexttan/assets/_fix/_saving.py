@@ -43,10 +43,9 @@ def about_maps(
     draft: Draft, textures: Iterable[Texture], files: dict[Hashable, bytes]
 ) -> Iterator[Note]:
     for texture in textures:
-        if data := files.get(image_key(texture)):
-            name, format = draft.label(texture), format_of(data)
-            is_exact = format.written_exactly or draft.stored(texture).compression == "none"
-            if format.lossy and not is_exact:
+        if image_key(texture) in files:
+            name = draft.label(texture)
+            if draft.loses(texture):
                 text = (
                     f"{name} was compressed again, which loses a little; mend its source if you can"
                 )

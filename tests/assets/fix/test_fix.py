@@ -179,6 +179,26 @@ def test_a_jpeg_that_is_compressed_again_keeps_its_grain():
     assert nt.analysis.angular_error(nt.read_normal_map("map.jpg"), meant).mean() < 0.7
 
 
+def cancelling_in_a_jpeg(texels):
+    write_image("map.jpg", texels)
+    path = Path(asset(wrong_signs(), FLAT))
+    path.write_text(path.read_text().replace("map.png", "map.jpg"))
+    return path
+
+
+def test_a_jpeg_is_not_compressed_again_for_faults_that_cancel_unless_asked():
+    path = cancelling_in_a_jpeg(stored(DOWN))
+    before = files()
+    assert not fix_asset(path, path).fixes and files() == before
+    assert [finding.fixable for finding in check_asset(path).findings] == [False, False]
+    assert fix_asset(path, path, only=["tangent-sign", "green-inverted"]).passed
+
+
+def test_faults_that_cancel_are_mended_in_a_jpeg_that_must_change_anyway():
+    path = cancelling_in_a_jpeg(np.uint8(255 * to_srgb(DOWN / 2 + 0.5) + 0.5))
+    assert fix_asset(path, path).passed
+
+
 def test_an_embedded_jpeg_becomes_a_png():
     nt.write_normal_map("map.jpg", BUMPS, green="down")
     Path("map.png").write_bytes(Path("map.jpg").read_bytes())
