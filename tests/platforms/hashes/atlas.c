@@ -4,6 +4,7 @@
 #include "baking/canvas.h"
 #include "baking/curvature.h"
 #include "baking/hemisphere.h"
+#include "baking/hits.h"
 #include "baking/orient.h"
 #include "hashes.h"
 
@@ -69,6 +70,33 @@ static void baking(void)
     }
 }
 
+static void creases_and_hits(void)
+{
+    enum { TRIANGLES = 100, CORNERS = 3 * TRIANGLES, VERTICES = 60 };
+    uint32_t *vertices = NEW(uint32_t, CORNERS), *firsts = NEW(uint32_t, VERTICES + 1);
+    for (size_t i = 0; i < CORNERS; i++)
+        vertices[i] = random_below(VERTICES);
+    for (size_t i = 0; i < VERTICES; i++)
+        firsts[i + 1] = firsts[i] + random_below(4);
+    uint32_t *triangles = NEW(uint32_t, ROWS);
+    int32_t *met = NEW(int32_t, ROWS);
+    for (size_t i = 0; i < ROWS; i++)
+        triangles[i] = random_below(TRIANGLES), met[i] = (int32_t)triangles[i] - 10;
+    float *positions = random_floats(3 * CORNERS, 0, 1), *weights = random_floats(3 * ROWS, 0, 1);
+    const nt_crease *creases = (nt_crease *)random_floats(7 * firsts[VERTICES], 0, 1);
+    float *out = NEW(float, 3 * ROWS), *in = random_floats(8 * ROWS, -1, 1);
+    nt_crease_job job = {positions, vertices, firsts, creases, triangles, weights, out};
+    nt_upright_shares(job, ROWS);
+    hash_floats(out, ROWS);
+
+    uint8_t *back = NEW(uint8_t, ROWS);
+    nt_raw_hits hits = {met, in, in + ROWS, in + 2 * ROWS, in + 5 * ROWS};
+    nt_finish_hits(hits, weights, out, back, ROWS);
+    hash_floats(weights, 3 * ROWS), hash_floats(out, ROWS), hash_bytes(back, ROWS);
+    nt_interpolate_indexed((nt_indexed_job){positions, 3, vertices, met, weights, out}, ROWS);
+    hash_floats(out, 3 * ROWS);
+}
+
 static void hemispheres(void)
 {
     enum { POINTS = 500, RAYS = 16, ALL = POINTS * RAYS };
@@ -111,6 +139,10 @@ static void high_meshes(void)
 }
 
 const subject atlas_subjects[] = {
-    {"atlases", atlases},         {"baking", baking}, {"hemispheres", hemispheres},
-    {"high_meshes", high_meshes}, {NULL, NULL},
+    {"atlases", atlases},
+    {"baking", baking},
+    {"creases-and-hits", creases_and_hits},
+    {"hemispheres", hemispheres},
+    {"high_meshes", high_meshes},
+    {NULL, NULL},
 };

@@ -51,8 +51,8 @@ typedef struct subject {
 } subject;
 
 /* One for each folder of the core. Each ends with an empty entry. */
-extern const subject atlas_subjects[], mapping_subjects[], mesh_subjects[], meshopt_subjects[],
-    normal_map_subjects[], patch_subjects[], runtime_subjects[], text_subjects[],
-    texture_subjects[], transform_subjects[];
+extern const subject atlas_subjects[], fit_subjects[], mapping_subjects[], mesh_subjects[],
+    meshopt_subjects[], normal_map_subjects[], patch_subjects[], runtime_subjects[],
+    text_subjects[], texture_subjects[], transform_subjects[];
 
 #endif

@@ -120,9 +120,10 @@ static void print_hashes(const subject *tested)
 
 int main(void)
 {
-    const subject *tables[] = {
-        atlas_subjects, mapping_subjects, mesh_subjects, meshopt_subjects, normal_map_subjects,
-        patch_subjects, runtime_subjects, text_subjects, texture_subjects, transform_subjects};
+    const subject *tables[] = {atlas_subjects,   fit_subjects,      mapping_subjects,
+                               mesh_subjects,    meshopt_subjects,  normal_map_subjects,
+                               patch_subjects,   runtime_subjects,  text_subjects,
+                               texture_subjects, transform_subjects};
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
         for (const subject *tested = tables[i]; tested->name; tested++)
             print_hashes(tested);

@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "hashes.h"
+#include "text/number_list.h"
 #include "text/obj.h"
 
 static void obj_text(void)
@@ -25,7 +26,32 @@ static void obj_text(void)
     hash_bytes(out.indices[0], 3 * LINES * sizeof(uint32_t));
 }
 
+static void number_lists(void)
+{
+    enum { COUNT = 3 * FEW_ROWS, LONGEST = 48 };
+    char *reals = NEW(char, COUNT *LONGEST), *wholes = NEW(char, COUNT *LONGEST);
+    size_t real_size = 0, whole_size = 0;
+    for (int i = 0; i < COUNT; i++) {
+        unsigned digits = random_below(INT32_MAX);
+        const char *comma = i == 0 ? "" : i % 7 ? "," : " ; a comment\n,";
+        real_size += (size_t)snprintf(reals + real_size, LONGEST, "%s-%u.%ue%d", comma, digits % 10,
+                                      digits, i % 80 - 44);
+        whole_size += (size_t)snprintf(wholes + whole_size, LONGEST, "%s%d", comma,
+                                       i % 3 ? (int)digits : ~(int)digits);
+    }
+    float *out = NEW(float, COUNT);
+    const double *origins[] = {NULL, (double[]){0.1, -5e5, 3}};
+    for (int i = 0; i < 2; i++) {
+        hash_number(nt_parse_float_list((uint8_t *)reals, real_size, origins[i], out, COUNT));
+        hash_floats(out, COUNT);
+    }
+    int32_t *integers = NEW(int32_t, COUNT);
+    hash_number(nt_parse_integer_list((uint8_t *)wholes, whole_size, integers, COUNT));
+    hash_bytes(integers, COUNT * sizeof *integers);
+}
+
 const subject text_subjects[] = {
     {"obj-text", obj_text},
+    {"number-lists", number_lists},
     {NULL, NULL},
 };

@@ -1,6 +1,7 @@
 #include "hashes.h"
 #include "texture/barycentric.h"
 #include "texture/layers.h"
+#include "texture/polygon.h"
 #include "texture/resample.h"
 #include "texture/sample.h"
 
@@ -84,6 +85,10 @@ static void layers_and_weights(void)
     for (int width = 2; width <= 3; width++) {
         hash_number(nt_barycentric(a, b, width, out, ROWS));
         hash_floats(out, 3 * ROWS);
+    }
+    for (int width = 2; width <= 3; width++) {
+        hash_number(nt_polygon_weights(a, PACKED(in, 12), width, 4, out, ROWS / 2));
+        hash_floats(out, 4 * (ROWS / 2));
     }
     nt_interpolate(b, a, 3, 3, out, ROWS);
     hash_floats(out, 3 * ROWS);
