@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nexttan._base._checks import Floats, vectors
-from nexttan._base._errors import FileError
+from nexttan._base._errors import FileError, InputError
 from nexttan._base._limits import MAX_BYTES
 from nexttan._geometry._mesh_arrays import UVOrigin
 from nexttan._maps._conventions import Green, is_green_down
@@ -80,6 +82,17 @@ def read_normal_map(
 def texture_label(texture: Texture) -> PathLike:
     """What to call a texture in a message."""
     return texture.name if texture.path is None else texture.path
+
+
+@contextmanager
+def in_its_asset(path: PathLike | None) -> Iterator[None]:
+    """For an image with no file of its own, leaves the caller's `blaming` to name the asset."""
+    try:
+        yield
+    except FileError as error:
+        if path is not None:
+            raise
+        raise InputError(str(error)) from error
 
 
 def texture_bytes(texture: Texture, *, limits: ReadLimits = DEFAULT_LIMITS) -> bytes:

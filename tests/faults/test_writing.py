@@ -178,6 +178,14 @@ def test_ctrl_c_at_any_line_leaves_all_old_or_all_new(job, tmp_path):
     assert number > 10
 
 
+@pytest.mark.parametrize("command", ["rebase {} -o {}.png --target threejs", "map error {}"])
+def test_an_embedded_image_is_named_with_its_asset(command, tmp_path, capsys):
+    path = mapped_asset(tmp_path / "a.glb")
+    path.write_bytes(path.read_bytes().replace(b"IHDR", b"IHDX"))
+    assert main([word.format(path) for word in command.split()]) == 2
+    assert capsys.readouterr().err.startswith(f"nexttan: {path}: images[0]: is damaged")
+
+
 def test_the_command_reports_both(tmp_path, capsys):
     path = Builder().primitive().write(tmp_path / "a.glb")
     old, command = contents(tmp_path), ["tangents", str(path), "--in-place"]

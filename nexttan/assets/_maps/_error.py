@@ -22,7 +22,7 @@ from nexttan.io._files import PathLike, blaming, refuse_input, suffix_of
 from nexttan.io._formats import SCENE_FORMATS
 from nexttan.io._limits import ReadLimits
 from nexttan.io._scene import Texture, image_key, normal_slots
-from nexttan.io._textures import texture_map
+from nexttan.io._textures import in_its_asset, texture_map
 from nexttan.io.asset import open_asset
 from nexttan.io.images._normal_maps import OtherImageError
 
@@ -140,9 +140,10 @@ def map_error(
         if texture is None:
             _, stored = read_source(source, limits, input_channels, input_signed, only_normal_maps)
         else:
-            stored = texture_map(
-                texture, channels=input_channels, signed=input_signed, limits=limits
-            )
+            with blaming(source), in_its_asset(texture.path):
+                stored = texture_map(
+                    texture, channels=input_channels, signed=input_signed, limits=limits
+                )
         normals = stored.normals("up")
         with blaming(name or source):
             finite("normals", normals)

@@ -19,7 +19,7 @@ from nexttan.assets._maps._files import describe_map, doubts, stored_like, with_
 from nexttan.assets._rebase._plan import Job
 from nexttan.assets._rebase._report import RebasedMap, Tally
 from nexttan.io._limits import DEFAULT_LIMITS, ReadLimits
-from nexttan.io._textures import texture_bytes, texture_label, texture_map
+from nexttan.io._textures import in_its_asset, texture_bytes, texture_label, texture_map
 from nexttan.io.images._formats import parse_texels
 from nexttan.io.images._normal_maps import Storage, StoredMap, bands
 from nexttan.io.images.oiio import Texels, image_bytes, rescaled
@@ -53,9 +53,10 @@ class Rebaser(NamedTuple):
 
     def stored(self, job: Job) -> StoredMap:
         channels = self.input_channels or (3 if self.change.before.space == "object" else None)
-        return texture_map(
-            job.slot.texture, channels=channels, signed=self.input_signed, limits=self.limits
-        )
+        with in_its_asset(job.slot.texture.path):
+            return texture_map(
+                job.slot.texture, channels=channels, signed=self.input_signed, limits=self.limits
+            )
 
     def image(
         self,
@@ -73,11 +74,12 @@ class Rebaser(NamedTuple):
             return rewrite(read, *layouts, self.change, tally.add, progress)
 
         if job.is_anisotropy:
-            data = texture_bytes(texture, limits=self.limits)
-            texels = _turned(
-                parse_texels(data, texture_label(texture), limits=self.limits), rewritten
-            )
-            storage, data = Storage(8 * texels.itemsize), image_bytes(texels, name)
+            with in_its_asset(texture.path):
+                data = texture_bytes(texture, limits=self.limits)
+                texels = parse_texels(data, texture_label(texture), limits=self.limits)
+            texels = _turned(texels, rewritten)
+            with in_its_asset(path):
+                storage, data = Storage(8 * texels.itemsize), image_bytes(texels, name)
             return NewImage(tally.report(job, describe_map(name, texels, None, storage)), data, [])
 
         stored = self.stored(job)
@@ -105,7 +107,8 @@ class Rebaser(NamedTuple):
         notes = [Note("unpacking-changed", text)] if misread and path else []
         notes += (Note("channel-lost", f"{texture.name}: {lost}") for lost in written.notes)
         notes += (Note("blue-in-doubt", f"{texture.name}: {doubt}") for doubt in doubts(stored))
-        data = storage.file_bytes(normals, name, stored.packed)
+        with in_its_asset(path):
+            data = storage.file_bytes(normals, name, stored.packed)
         return NewImage(tally.report(job, written), data, notes)
 
     def _check_outward(self, name: str, share: float) -> None:

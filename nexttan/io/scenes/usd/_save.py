@@ -9,7 +9,7 @@ from typing import Any
 
 from nexttan._base._errors import InputError
 from nexttan._base._notes import Note
-from nexttan.io._files import PathLike, is_same_file, suffix_of
+from nexttan.io._files import PathLike, blaming, is_same_file, suffix_of
 from nexttan.io.scenes._delivery import Delivery
 from nexttan.io.scenes.usd._layer_files import exported
 from nexttan.io.scenes.usd._links import named_files
@@ -47,6 +47,7 @@ def save(opened: OpenStage, delivery: Delivery, images: NewImages | None) -> lis
     if delivery.copies or delivery.folder != delivery.home:
         relinker.relink(layer, delivery.home, delivery.folder)
     with (
+        blaming(delivery.path),
         exported(layer, suffix_of(delivery.path), like=opened.path) as written,
         delivery.writing() as temporary,
     ):
@@ -63,7 +64,8 @@ def _write_package(
             raise InputError(f"links to {linked.name}, whose name is taken beside the output")
     with zipfile.ZipFile(opened.path) as package:
         root, *others = package.infolist()
-        with exported(layer, suffix_of(root.filename), zipfile.Path(package, root.filename)) as new:
+        like = zipfile.Path(package, root.filename)
+        with blaming(delivery.path), exported(layer, suffix_of(root.filename), like) as new:
             first = new.read_bytes()
     with (
         delivery.writing() as temporary,
