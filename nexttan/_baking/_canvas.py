@@ -1,5 +1,6 @@
 """The maps of some passes, from the triangles of any number of pairs, a band of rows at a time."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,8 +14,11 @@ from nexttan._baking.passes._pass import BakePass
 from nexttan._base._checks import Floats, Indices, packed
 from nexttan._base._progress import Progress
 from nexttan._geometry._pieces import members_of
+from nexttan._geometry._rays import in_batches
 from nexttan._maps._raster import Fragments, Raster, pad
 from nexttan._maps._udim import repeat_on_first_tile
+
+_CLEARED_AT_ONCE = 2**21
 
 
 class TriangleGroup(NamedTuple):
@@ -69,7 +73,7 @@ class BakeCanvas:
     ) -> None:
         self._faces, self._passes, self._size, self._filters = faces, passes, size, filters
         shape = size[::-1]
-        self.images = [np.zeros((*shape, len(each.background)), np.float32) for each in passes]
+        self.images = [_cleared((*shape, len(each.background))) for each in passes]
         self.missed, self.overlapped = np.zeros(shape, np.bool_), np.zeros(shape, np.bool_)
         self._counts = np.zeros(shape, np.uint16)
 
@@ -116,6 +120,13 @@ class BakeCanvas:
                 _core.add_samples(_sums(each, image), texels, values, side == 1, len(hits))
             _core.count_samples(self._counts, texels, len(hits))
             self.missed.reshape(-1)[texels[hits.missed]] = True
+
+
+def _cleared(shape: tuple[int, ...]) -> Floats:
+    """Zeros whose pages all threads have mapped, far apart. Samples would map them one by one."""
+    values = np.empty(math.prod(shape), np.float32)
+    in_batches(lambda run: values[run].fill(0), len(values), _CLEARED_AT_ONCE)
+    return values.reshape(shape)
 
 
 def _sums(owner: BakePass, image: Floats) -> tuple[object, ...]:
