@@ -48,10 +48,14 @@ def meshes() -> tuple[nt.Mesh, nt.Mesh]:
 
 
 def best_times(rivals: Mapping[str, Callable[[], object]]) -> dict[str, np.ndarray]:
-    """Each rival's best (time, processor time), over three interleaved rounds."""
+    """Each rival's best (time, processor time), over three interleaved rounds.
+
+    Each runs twice in a row. Otherwise a small job finds the pages that a large one has just
+    freed, and the large one pays alone for new pages, which are dear in a virtual machine.
+    """
     found: dict[str, list[tuple[float, float]]] = {name: [] for name in rivals}
     for _ in range(3):
-        for name, run in rivals.items():
+        for name, run in (rival for rival in rivals.items() for _ in range(2)):
             start = time.perf_counter(), time.process_time()
             run()
             found[name].append((time.perf_counter() - start[0], time.process_time() - start[1]))
