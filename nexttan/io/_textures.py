@@ -42,7 +42,8 @@ def read_normal_map(
 ) -> Floats:
     """Unit normals with y up, float32 ``(height, width, 3)``, from an image, DDS or KTX2 file.
 
-    The stored values are used, whatever the file says about colour, and alpha is left out.
+    The stored values are used, whatever the file says about colour, and alpha is left out. A stored
+    float that is not finite gives NaN in its own texel, which `nexttan check` reports.
 
     Parameters
     ----------

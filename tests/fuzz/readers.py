@@ -6,6 +6,7 @@ Each target takes the bytes and a folder to work in.
 import numpy as np
 
 import nexttan as nt
+from nexttan.io.images._formats import parse_texels
 from tests.fuzz.seeds import MATERIALS_FOLLOW
 from tests.fuzz.texture_files import ktx2
 
@@ -42,10 +43,13 @@ def scan(data, folder):
 
 
 def dds(data, folder):
-    (folder / "a.dds").write_bytes(b"DDS " + data[4:])  # any other start goes to OpenImageIO
+    data = b"DDS " + data[4:]  # any other start goes to OpenImageIO
+    (folder / "a.dds").write_bytes(data)
     normals = _unless_refused(nt.read_normal_map, folder / "a.dds")
     if normals is not None:
-        assert np.abs(np.linalg.norm(normals, axis=-1) - 1).max() < 1e-5
+        is_unit = np.abs(np.linalg.norm(normals, axis=-1) - 1) < 1e-5
+        # A float that is not finite stays in its own texel.
+        assert is_unit.all() or is_unit[np.isfinite(parse_texels(data, "a.dds")).all(-1)].all()
 
 
 def _check_asset(path):
