@@ -21,6 +21,19 @@ def weld_points(points: ArrayLike) -> Indices:
     return firsts
 
 
+def distinct_points(points: Floats) -> tuple[Indices, Indices]:
+    """The first row of each distinct point, and each row's place among those.
+
+    Points have two or three columns. They come sorted by value, whatever the order of the rows.
+    """
+    firsts = weld_points(np.pad(points, [(0, 0), (0, 3 - points.shape[1])]))
+    kept = firsts[firsts == np.arange(len(firsts))]
+    kept = kept[np.lexsort(points[kept].T[::-1])]
+    places = np.empty_like(firsts)
+    places[kept] = np.arange(len(kept))
+    return kept, places[firsts]
+
+
 def uv_islands(positions: ArrayLike, uvs: ArrayLike) -> Indices:
     """For each of (n, 3, 3) and (n, 3, 2) triangles, the first triangle of its island.
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from nexttan._base._checks import Doubles
 from nexttan._base._vectors import unit
 from nexttan._geometry._mesh import Mesh
+from nexttan._geometry._welding import distinct_points
 from nexttan._geometry._winding import face_ranges
 from nexttan.mapping._placement import Placement
 
@@ -34,8 +35,7 @@ def fan_pierced_faces(
     weights, blades = _axis_weights(flat, following, owner, firsts, axis_radius)
     cut = np.logical_or.reduceat(blades, firsts)
     hubs = np.add.reduceat(weights[:, None] * points, firsts)[cut].astype(np.float32)
-    hubs, hub_vertex = np.unique(hubs, axis=0, return_inverse=True)  # an edge's two faces share one
-    hub_vertex = hub_vertex.ravel()
+    distinct, hub_vertex = distinct_points(hubs)  # an edge's two faces share one
 
     # New corners are numbered after the old ones, one for each cut face.
     hub_corner = mesh.corner_count + np.cumsum(cut) - 1
@@ -51,13 +51,13 @@ def fan_pierced_faces(
         if kind == "normal":
             blended = unit(blended, placement.axis)
         if own is None:
-            blended = blended[np.unique(hub_vertex, return_index=True)[1]]
+            blended = blended[distinct]
         else:
             new_rows = len(values) + np.arange(len(blended))
             attributes[f"{kind}_indices"] = np.concatenate([rows, new_rows])[order]
         attributes[f"{kind}s"] = np.concatenate([values, blended])
     return Mesh(
-        np.concatenate([mesh.positions, hubs]),
+        np.concatenate([mesh.positions, hubs[distinct]]),
         np.concatenate([mesh.indices, mesh.vertex_count + hub_vertex])[order],
         face_sizes=sizes,
         uv_origin=mesh.uv_origin,

@@ -12,6 +12,7 @@ from nexttan import _core
 from nexttan._base._checks import Floats, Mask, choice
 from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._geometry._mesh_arrays import core_mesh
+from nexttan._geometry._welding import distinct_points
 from nexttan.mapping._piercing import fan_pierced_faces
 from nexttan.mapping._placement import Axis, Placement, measure, place
 from nexttan.mapping._projections import DirectSurface, project_placed
@@ -101,7 +102,7 @@ def _with_corner_u(mesh: Mesh, uvs: Floats, corner_u: Floats) -> Mesh:
     """Corners keep their vertex's UV where they can, and share one new row for each that moved."""
     moved = np.flatnonzero(corner_u != uvs[:, 0].take(mesh.indices))
     added = np.stack([corner_u[moved], uvs[mesh.indices[moved], 1]], axis=1)
-    added, rows = np.unique(added, axis=0, return_inverse=True)
+    distinct, rows = distinct_points(added)
     indices = mesh.indices.copy()
-    indices[moved] = len(uvs) + rows.ravel()
-    return dataclasses.replace(mesh, uvs=np.concatenate([uvs, added]), uv_indices=indices)
+    indices[moved] = len(uvs) + rows
+    return dataclasses.replace(mesh, uvs=np.concatenate([uvs, added[distinct]]), uv_indices=indices)

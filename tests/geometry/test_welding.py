@@ -8,7 +8,7 @@ import pytest
 import nexttan as nt
 from nexttan._geometry._edges import shared_edges
 from nexttan._geometry._twins import Twins
-from nexttan._geometry._welding import uv_islands, weld_points
+from nexttan._geometry._welding import distinct_points, uv_islands, weld_points
 
 
 @pytest.fixture(params=[(0, 2), (1, 2), (40, 2), (900, 2), (150, 3), (300, 9)], ids=str)
@@ -69,3 +69,14 @@ def test_a_twin_is_the_first_on_the_same_points_wound_the_other_way(soup):
     twins = Twins(soup[0].reshape(-1, 3), np.arange(3 * count, dtype=np.uint32).reshape(-1, 3))
     found, _ = twins.find(np.arange(count, dtype=np.int32), np.ones((count, 3), np.float32))
     assert found.tolist() == [firsts.get(triangle[::-1], -1) for triangle in triangles]
+
+
+@pytest.mark.parametrize("width", [2, 3])
+@pytest.mark.parametrize("count", [0, 1, 200])
+def test_distinct_points_are_sorted_by_value(width, count):
+    points = np.random.default_rng(count).integers(-2, 3, (count, width)).astype(np.float32)
+    rows = points.tolist()
+    expected = [list(row) for row in sorted(set(map(tuple, rows)))]
+    kept, places = distinct_points(points)
+    assert kept.tolist() == [rows.index(row) for row in expected]
+    assert places.tolist() == [expected.index(row) for row in rows]
