@@ -102,17 +102,23 @@ class Draft:
             raise UnsavableError(obstacle)
 
     def encoded(self, texture: Texture) -> bytes:
-        """A mended map's new file. One that is embedded becomes a PNG rather than lose more."""
+        """A mended map's new file."""
         stored, dtype = self.maps[image_key(texture)]
         if stored.texels.dtype != dtype:
             stored = stored._replace(texels=rescaled(stored.texels, dtype))
-        format = format_of((file := self.file(texture)).data)
         if self.converts and (name := self.request.destination):
             storage = with_depth(Storage(channels=stored.channels), stored, name)
             return storage.file_bytes(stored.in_bands("up"), name, stored.packed)
-        if texture.path is None and format.lossy and not format.blocks:
+        if self.becomes_png(texture):
             return png.write(EncodedImage([stored.texels], stored.texels.shape[1::-1]), "map.png")
-        return stored.file_bytes(file)
+        return stored.file_bytes(self.file(texture))
+
+    def becomes_png(self, texture: Texture) -> bool:
+        """An embedded map does so rather than lose more, unless it is in a format for the GPU."""
+        if texture.path is not None:
+            return False
+        format = format_of(self.file(texture).data)
+        return format.lossy and not format.blocks
 
     def loses(self, texture: Texture) -> bool:
         """Whether a map that is mended must be compressed again."""
@@ -120,7 +126,7 @@ class Draft:
             format = written_format(name)
         else:
             format = format_of(self.file(texture).data)
-        is_exact = format.written_exactly or (texture.path is None and not format.blocks)
+        is_exact = format.written_exactly or self.becomes_png(texture)
         return format.lossy and not is_exact and self.stored(texture).compression != "none"
 
     def copy(self, maps: dict[Hashable, MendedMap]) -> "Draft":

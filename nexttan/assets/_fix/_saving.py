@@ -12,7 +12,6 @@ from nexttan.assets._check._request import Request
 from nexttan.assets._check._trial import Group
 from nexttan.io._files import blaming, refuse_input, write_bytes
 from nexttan.io._scene import Texture, image_key, normal_slots
-from nexttan.io.images._formats import format_of
 
 
 class Written(NamedTuple):
@@ -50,7 +49,7 @@ def about_maps(
                     f"{name} was compressed again, which loses a little; mend its source if you can"
                 )
                 yield Note("compressed-again", text)
-            elif texture.path is None and format_of(draft.file(texture).data).lossy:
+            elif draft.becomes_png(texture):
                 yield Note("now-png", f"{name} is now a PNG, so that it is not compressed again")
 
 

@@ -12,7 +12,7 @@ import nexttan as nt
 from nexttan.analysis import angular_error
 from nexttan.assets import check_asset, fix_asset, fix_assets
 from nexttan.io.images._formats import parse_texels
-from tests import shapes, usd_files
+from tests import fbx_files, shapes, usd_files
 from tests.assets.check.planting import (
     BUMPS,
     FLAT,
@@ -207,6 +207,15 @@ def test_an_embedded_jpeg_becomes_a_png():
         parse_texels(File(path).image(0), "new"), texels_of("map.jpg") ^ np.uint8([0, 255, 0])
     )
     assert "now a PNG" in report.notes[0]
+
+
+def test_an_embedded_uncompressed_dds_stays_one_without_a_note():
+    nt.write_normal_map("map.dds", BUMPS, green="down", compression="none")
+    scene, model = fbx_files.tile()
+    scene.texture(scene.material(model), "NormalMap", "map.dds", Path("map.dds").read_bytes())
+    report = fix_asset(path := scene.save(Path("a.fbx")), path)
+    assert mended(report) == ["green-inverted"] and not report.notes
+    assert nt.read_scene(path)[0].material.normal_texture.data.startswith(b"DDS ")
 
 
 @pytest.mark.parametrize("folder", [None, "out"])
