@@ -39,6 +39,9 @@ def _offers(group: Group, only: Collection[str]) -> list[Offer]:
     def is_wanted(diagnosis: Diagnosis) -> bool:
         return diagnosis.finding.code in only if only else is_unasked(diagnosis)
 
+    def is_allowed(offer: Offer) -> bool:
+        return offer.needs <= set(only) if only else offer.is_safe
+
     offers, taken = [], set[Hashable]()
     for file, diagnosis in group.diagnoses():
         if not is_wanted(diagnosis) or any(
@@ -46,8 +49,7 @@ def _offers(group: Group, only: Collection[str]) -> list[Offer]:
         ):
             continue
         offer = group.offer(file, diagnosis)
-        is_allowed = offer and (offer.needs <= set(only) if only else offer.is_safe)
-        if offer and is_allowed and taken.isdisjoint(offer.subjects):
+        if offer and is_allowed(offer) and taken.isdisjoint(offer.subjects):
             offers.append(offer)
             taken |= offer.subjects
     return offers
