@@ -11,10 +11,10 @@ from nexttan import _core
 from nexttan._baking._hits import LowSamples, SurfaceHits
 from nexttan._baking._pair import BakePair
 from nexttan._baking.passes._pass import BakePass
+from nexttan._base._batches import in_batches
 from nexttan._base._checks import Floats, Indices, packed
 from nexttan._base._progress import Progress
 from nexttan._geometry._pieces import members_of
-from nexttan._geometry._rays import in_batches
 from nexttan._maps._raster import Fragments, Raster, pad
 from nexttan._maps._udim import repeat_on_first_tile
 

@@ -11,9 +11,10 @@ from nexttan import _core
 from nexttan._baking._high import HighSurface, Rows
 from nexttan._baking._pair import BakePair
 from nexttan._baking._parts import HighPart, PartPlaces
+from nexttan._base._batches import in_batches
 from nexttan._base._checks import Floats, Indices
 from nexttan._base._vectors import dots
-from nexttan._geometry._rays import BATCH_SIZE, in_batches
+from nexttan._geometry._rays import BATCH_SIZE
 
 #: Further rays start this share of the largest coordinate off the face, clear of its rounding.
 _LIFT = 2.0**-19

@@ -1,8 +1,6 @@
 """The one ray caster: Embree, through embreex."""
 
 import platform
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from types import ModuleType
 from typing import NamedTuple
@@ -11,11 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from nexttan import _core
+from nexttan._base._batches import in_batches
 from nexttan._base._checks import Floats, Indices, Mask, packed
 from nexttan._base._errors import InputError, import_extra
 from nexttan._base._limits import MAX_DISTANCE
-from nexttan._base._progress import steps
-from nexttan._base._runtime import info
 from nexttan._geometry._twins import Twins
 
 #: Rays to a call of Embree: enough to hide Python, few enough to stay in the cache.
@@ -145,15 +142,6 @@ class RayCaster:
     @cached_property
     def _twins(self) -> Twins:
         return Twins(self._positions, self._triangles)
-
-
-def in_batches(run: Callable[[slice], None], count: int, size: int) -> None:
-    """Embree lets go of the GIL but is serial, so batches of rays share out the threads."""
-    if count <= size:
-        run(slice(0, count))
-        return
-    with ThreadPoolExecutor(info().threads) as pool:
-        list(pool.map(run, steps(count, size, None)))
 
 
 def _embree(module: str) -> ModuleType:
