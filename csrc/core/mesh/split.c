@@ -66,6 +66,8 @@ NT_INLINE uint64_t mark_by_size(const nt_split *split, nt_key key, size_t row_si
 {
     uint64_t marks = 0;
     key.row_size = row_size;
+    nt_read_ahead(split->indices + first, count * sizeof *split->indices);
+    nt_read_ahead(row_of(&key, first), count * row_size);
     for (size_t corner = first; corner < first + count; corner++) {
         size_t holder = split->holders[split->indices[corner]];
         if (memcmp(row_of(&key, corner), row_of(&key, holder), row_size) != 0)

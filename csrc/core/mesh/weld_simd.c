@@ -56,6 +56,14 @@ NT_INLINE bool agree(const nt_weld_job *job, const nt_attribute *attribute, size
            rows_agree(attribute, width, row_of(job, attribute, a), row_of(job, attribute, b));
 }
 
+NT_INLINE void read_attribute_ahead(const nt_attribute *attribute, size_t width, size_t corner)
+{
+    if (attribute->values == NULL)
+        return;
+    nt_read_ahead(attribute->indices + corner, 1);
+    nt_read_ahead(attribute->values + width * attribute->indices[corner], 1);
+}
+
 /* Most corners repeat the last one that had their position index, and need no hash to find it.
  * Lists the others in items[], and returns how many they are. */
 NT_INLINE size_t link_repeats(uint32_t *restrict items, const nt_weld_job *job, nt_range range)
@@ -63,6 +71,11 @@ NT_INLINE size_t link_repeats(uint32_t *restrict items, const nt_weld_job *job, 
     const nt_mesh mesh = *job->mesh;
     size_t count = 0;
     for (uint32_t corner = (uint32_t)range.begin; corner < range.end; corner++) {
+        if (corner % 4 == 0) { /* at least once in each cache line */
+            nt_read_ahead(mesh.positions.indices + corner, 1);
+            read_attribute_ahead(&mesh.normals, 3, corner);
+            read_attribute_ahead(&mesh.uvs, 2, corner);
+        }
         uint32_t *place = &job->latest[mesh.positions.indices[corner]];
         uint32_t other = NT_ATOMIC_LOAD(uint32_t, place) - 1;
         if (other != NT_NONE && agree(job, &mesh.normals, 3, corner, other) &&

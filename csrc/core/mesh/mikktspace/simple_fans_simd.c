@@ -34,6 +34,8 @@ static void load_corners(vertex_block *restrict block, const nt_mikk *mikk, size
 {
     uint32_t starts[LANES + 1] = {0}, depth = 1;
     memcpy(starts, mikk->lists.starts + first, (count + 1) * sizeof *starts);
+    nt_read_ahead(mikk->lists.starts + first, sizeof(words));
+    nt_read_ahead(mikk->lists.corners + starts[0], (starts[count] - starts[0]) * sizeof(uint32_t));
     for (size_t lane = 0; lane < LANES; lane++) {
         uint32_t valence = starts[lane + 1] - starts[lane];
         block->valence[lane] = valence = nt_bits_if(valence <= MAX_VALENCE, valence);
@@ -91,6 +93,17 @@ static void follow_cut(vertex_block *restrict block, const nt_mikk *mikk)
     }
 }
 
+/* Later vertices mostly have later corners, so the next blocks read just past this one's last. */
+static void read_corners_ahead(const vertex_block *block, const nt_mikk *mikk)
+{
+    for (size_t lane = 0; lane < LANES; lane += 2) {
+        uint32_t last = block->corners[block->depth - 1][lane];
+        nt_read_ahead(mikk->vertices.of_corner + source_of(mikk, last), 1);
+        if (mikk->cut.offsets)
+            nt_read_ahead(mikk->cut.offsets + last, 1);
+    }
+}
+
 /* Finds the tangent records, and turns the next and previous corners into their vertices. */
 static void locate_corners(vertex_block *restrict block, const nt_mikk *mikk)
 {
@@ -98,6 +111,7 @@ static void locate_corners(vertex_block *restrict block, const nt_mikk *mikk)
         follow_cut(block, mikk);
     else
         point_at(block, mikk->records[TANGENT]);
+    read_corners_ahead(block, mikk);
     const nt_attribute normals = mikk->mesh->normals;
     for (size_t lane = 0; lane < LANES; lane++) {
         block->normal_rows[lane] = normals.indices[source_of(mikk, block->corners[0][lane])];
