@@ -17,7 +17,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(memory, bytes) ((void)0)
 #endif
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20 };
 
 typedef struct nt_arena_block {
     struct nt_arena_block *next;
@@ -29,7 +29,7 @@ typedef struct nt_arena_block {
  * page and ask for them. The padding in front is never touched. */
 static size_t alignment_for(size_t bytes)
 {
-    return bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+    return bytes >= HUGE_PAGE ? HUGE_PAGE : NT_CACHE_LINE;
 }
 
 static void ask_for_huge_pages(void *memory, size_t bytes)

@@ -52,16 +52,18 @@ typedef enum nt_status { NT_OK, NT_NO_MEMORY } nt_status;
 #define NT_PREFETCH(address) __builtin_prefetch(address)
 #endif
 
+#define NT_CACHE_LINE 64
+
 /* For blocks on the stack, so that no vector straddles two cache lines. */
-#define NT_ALIGNED _Alignas(64)
+#define NT_ALIGNED _Alignas(NT_CACHE_LINE)
 
 /* For a loop that walks through an array and is about to read `bytes` at `at`: asks for as many
  * from further on. Loops that also read elsewhere outrun the processor's own prefetching. The
  * address is worked out as an integer, since it may lie past the array's end. */
 NT_INLINE void nt_read_ahead(const void *at, size_t bytes)
 {
-    enum { DISTANCE = 2048, CACHE_LINE = 64 };
-    for (size_t i = 0; i < bytes; i += CACHE_LINE)
+    enum { DISTANCE = 2048 };
+    for (size_t i = 0; i < bytes; i += NT_CACHE_LINE)
         NT_PREFETCH((const void *)((uintptr_t)at + DISTANCE + i));
 }
 

@@ -1,6 +1,6 @@
 #include "texture/resample.h"
 
-enum { GRAIN = 1 << 16, DOUBLES_PER_CACHE_LINE = 8 };
+enum { GRAIN = 1 << 16, DOUBLES_PER_CACHE_LINE = NT_CACHE_LINE / sizeof(double) };
 
 static int wrap_index(int index, int size, nt_wrap mode)
 {
