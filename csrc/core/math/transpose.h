@@ -8,61 +8,120 @@
 #ifdef __AVX2__
 #include <immintrin.h>
 
-/* Transposes the 4 x 4 floats in the low halves, and those in the high halves. */
-NT_INLINE void nt_transpose_halves(__m256 *v)
+/* The widest vector, as cells of four floats. */
+#ifdef __AVX512F__
+typedef __m512 nt_cells;
+#define NT_CELLS(operation) _mm512_##operation##_ps
+
+NT_INLINE nt_cells nt_join_cells(const __m128 *cells)
 {
-    __m256 low01 = _mm256_unpacklo_ps(v[0], v[1]), high01 = _mm256_unpackhi_ps(v[0], v[1]);
-    __m256 low23 = _mm256_unpacklo_ps(v[2], v[3]), high23 = _mm256_unpackhi_ps(v[2], v[3]);
-    v[0] = _mm256_shuffle_ps(low01, low23, 0x44), v[1] = _mm256_shuffle_ps(low01, low23, 0xee);
-    v[2] = _mm256_shuffle_ps(high01, high23, 0x44), v[3] = _mm256_shuffle_ps(high01, high23, 0xee);
+    nt_cells low = _mm512_insertf32x4(_mm512_castps128_ps512(cells[0]), cells[1], 1);
+    return _mm512_insertf32x4(_mm512_insertf32x4(low, cells[2], 2), cells[3], 3);
 }
 
-/* Reads nothing past the row. */
-NT_INLINE __m128 nt_load_row(const float *values, int width, size_t row)
+NT_INLINE void nt_store_cells(float *out, size_t step, nt_cells cells)
 {
-    const float *at = values + (size_t)width * row;
-    return width == 2 ? _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(const void *)at))
-           : width == 3
-               ? _mm_insert_ps(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(const void *)at)),
-                               _mm_load_ss(at + 2), 0x20)
-               : _mm_loadu_ps(at);
+    _mm_storeu_ps(out, _mm512_castps512_ps128(cells));
+    _mm_storeu_ps(out + step, _mm512_extractf32x4_ps(cells, 1));
+    _mm_storeu_ps(out + 2 * step, _mm512_extractf32x4_ps(cells, 2));
+    _mm_storeu_ps(out + 3 * step, _mm512_extractf32x4_ps(cells, 3));
+}
+#else
+typedef __m256 nt_cells;
+#define NT_CELLS(operation) _mm256_##operation##_ps
+
+NT_INLINE nt_cells nt_join_cells(const __m128 *cells)
+{
+    return _mm256_setr_m128(cells[0], cells[1]);
+}
+
+NT_INLINE void nt_store_cells(float *out, size_t step, nt_cells cells)
+{
+    _mm_storeu_ps(out, _mm256_castps256_ps128(cells));
+    _mm_storeu_ps(out + step, _mm256_extractf128_ps(cells, 1));
 }
 #endif
 
-/* Lane i of block[width] gets row rows[i * stride] of `values`. `width` is a constant, 2 to 4. */
-NT_INLINE void nt_rows_to_lanes(nt_lanes *restrict block, int width, const float *values,
-                                const uint32_t *rows, size_t stride)
+enum { NT_CELL_COUNT = sizeof(nt_cells) / sizeof(__m128) };
+
+/* Transposes the 4 x 4 floats in the first cells of v[4], those in the second cells, and so on. */
+NT_INLINE void nt_transpose_cells(nt_cells *v)
+{
+    nt_cells low01 = NT_CELLS(unpacklo)(v[0], v[1]), high01 = NT_CELLS(unpackhi)(v[0], v[1]);
+    nt_cells low23 = NT_CELLS(unpacklo)(v[2], v[3]), high23 = NT_CELLS(unpackhi)(v[2], v[3]);
+    v[0] = NT_CELLS(shuffle)(low01, low23, 0x44), v[1] = NT_CELLS(shuffle)(low01, low23, 0xee);
+    v[2] = NT_CELLS(shuffle)(high01, high23, 0x44), v[3] = NT_CELLS(shuffle)(high01, high23, 0xee);
+}
+
+/* Reads no more than `count` floats. */
+NT_INLINE __m128 nt_load_cell(const float *at, int count)
+{
+    if (count == 4)
+        return _mm_loadu_ps(at);
+    __m128 two = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(const void *)at));
+    return count == 2 ? two : _mm_insert_ps(two, _mm_load_ss(at + 2), 0x20);
+}
+#endif
+
+/* nt_rows_to_lanes, where `readable` floats may be read at the start of each row. */
+NT_INLINE void nt_read_rows(nt_lanes *restrict block, int width, int readable, const float *values,
+                            const uint32_t *rows, size_t stride)
 {
 #ifdef __AVX2__
-    for (size_t lane = 0; lane < NT_BLOCK; lane += 8) {
-        __m256 v[4];
-        for (size_t i = 0; i < 4; i++)
-            v[i] = _mm256_setr_m128(nt_load_row(values, width, rows[(lane + i) * stride]),
-                                    nt_load_row(values, width, rows[(lane + i + 4) * stride]));
-        nt_transpose_halves(v);
+    for (size_t lane = 0; lane < NT_BLOCK; lane += 4 * NT_CELL_COUNT) {
+        nt_cells v[4];
+        for (size_t i = 0; i < 4; i++) {
+            __m128 cells[NT_CELL_COUNT];
+            for (size_t c = 0; c < NT_CELL_COUNT; c++)
+                cells[c] = nt_load_cell(values + (size_t)width * rows[(lane + 4 * c + i) * stride],
+                                        readable);
+            v[i] = nt_join_cells(cells);
+        }
+        nt_transpose_cells(v);
         for (int k = 0; k < width; k++)
-            _mm256_storeu_ps(&block[k][lane], v[k]);
+            NT_CELLS(storeu)(&block[k][lane], v[k]);
     }
 #else
+    (void)readable;
     for (size_t lane = 0; lane < NT_BLOCK; lane++)
         for (int k = 0; k < width; k++)
             block[k][lane] = values[(size_t)width * rows[lane * stride] + (size_t)k];
 #endif
 }
 
+/* Lane i of block[width] gets row rows[i * stride] of `values`. `width` is a constant, 2 to 4. */
+NT_INLINE void nt_rows_to_lanes(nt_lanes *restrict block, int width, const float *values,
+                                const uint32_t *rows, size_t stride)
+{
+    nt_read_rows(block, width, width, values, rows, stride);
+}
+
+/* The same for rows[size * NT_BLOCK], which has `size` for each lane, into block[size * width]. It
+ * is faster, since a row that is not the last of `row_count` can be read in one load. */
+NT_INLINE void nt_groups_to_lanes(nt_lanes *restrict block, int width, const float *values,
+                                  size_t row_count, const uint32_t *rows, size_t size)
+{
+    uint32_t largest = 0;
+    for (size_t i = 0; i < size * NT_BLOCK; i++)
+        largest = rows[i] > largest ? rows[i] : largest;
+    for (size_t k = 0; k < size; k++, block += width)
+        if (largest < row_count - 1)
+            nt_read_rows(block, width, 4, values, rows + k, size);
+        else
+            nt_rows_to_lanes(block, width, values, rows + k, size);
+}
+
 /* Lane i of block[4] goes to the four floats of row i * stride of `out`. */
 NT_INLINE void nt_lanes_to_rows(float *restrict out, size_t stride, nt_lanes *restrict block)
 {
 #ifdef __AVX2__
-    for (size_t lane = 0; lane < NT_BLOCK; lane += 8) {
-        __m256 v[4];
+    for (size_t lane = 0; lane < NT_BLOCK; lane += 4 * NT_CELL_COUNT) {
+        nt_cells v[4];
         for (int k = 0; k < 4; k++)
-            v[k] = _mm256_loadu_ps(&block[k][lane]);
-        nt_transpose_halves(v);
-        for (size_t i = 0; i < 4; i++) {
-            _mm_storeu_ps(out + 4 * (lane + i) * stride, _mm256_castps256_ps128(v[i]));
-            _mm_storeu_ps(out + 4 * (lane + i + 4) * stride, _mm256_extractf128_ps(v[i], 1));
-        }
+            v[k] = NT_CELLS(loadu)(&block[k][lane]);
+        nt_transpose_cells(v);
+        for (size_t i = 0; i < 4; i++)
+            nt_store_cells(out + 4 * (lane + i) * stride, 16 * stride, v[i]);
     }
 #else
     for (size_t lane = 0; lane < NT_BLOCK; lane++)

@@ -25,7 +25,7 @@ NT_INLINE void stir(uint32_t *restrict hashes, const nt_weld_job *job,
     uint32_t rows[NT_BLOCK];
     for (size_t lane = 0; lane < NT_BLOCK; lane++)
         rows[lane] = row_of(job, attribute, items[lane]);
-    nt_rows_to_lanes(block, width, attribute->values, rows, 1);
+    nt_groups_to_lanes(block, width, attribute->values, attribute->count, rows, 1);
     for (int k = 0; k < width; k++)
         for (size_t lane = 0; lane < NT_BLOCK; lane++)
             hashes[lane] = mix(hashes[lane], nt_float_bits(block[k][lane] + 0.0f)); /* -0 is +0 */

@@ -34,16 +34,13 @@ static void load_triangles(triangle_block *restrict block, const nt_mesh *mesh, 
 {
     uint32_t room[NT_CUT_SPAN];
     const uint32_t *rows = rows_of(&mesh->positions, cut, first, count, room);
-    for (size_t k = 0; k < 3; k++)
-        nt_rows_to_lanes(block->positions[k], 3, mesh->positions.values, rows + k, 3);
+    nt_groups_to_lanes(*block->positions, 3, mesh->positions.values, mesh->positions.count, rows, 3);
     if (mesh->normals.indices != mesh->positions.indices)
         rows = rows_of(&mesh->normals, cut, first, count, room);
-    for (size_t k = 0; k < 3; k++)
-        nt_rows_to_lanes(block->normals[k], 3, mesh->normals.values, rows + k, 3);
+    nt_groups_to_lanes(*block->normals, 3, mesh->normals.values, mesh->normals.count, rows, 3);
     if (mesh->uvs.indices != mesh->normals.indices)
         rows = rows_of(&mesh->uvs, cut, first, count, room);
-    for (size_t k = 0; k < 3; k++)
-        nt_rows_to_lanes(block->uvs[k], 2, mesh->uvs.values, rows + k, 3);
+    nt_groups_to_lanes(*block->uvs, 2, mesh->uvs.values, mesh->uvs.count, rows, 3);
 }
 
 /* Asks for a third of what the next block will load, so that it arrives during the arithmetic. */
