@@ -54,6 +54,16 @@ NT_INLINE void nt_store_block(float *restrict out, int width, nt_lanes *restrict
             out[lane * (size_t)width + (size_t)k] = block[k][lane];
 }
 
+/* words[wanted] if as many are `left`, or else a copy in room[wanted] that is filled up with 0. */
+NT_INLINE const uint32_t *nt_padded(const uint32_t *words, size_t left, uint32_t *room,
+                                    size_t wanted)
+{
+    if (left >= wanted)
+        return words;
+    memset(room + left, 0, (wanted - left) * sizeof *room);
+    return memcpy(room, words, left * sizeof *room);
+}
+
 NT_INLINE nt_vec3 nt_get_lane(nt_lanes *block, size_t lane)
 {
     return (nt_vec3){block[0][lane], block[1][lane], block[2][lane]};

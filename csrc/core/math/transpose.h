@@ -85,7 +85,8 @@ NT_INLINE void nt_read_rows(nt_lanes *restrict block, int width, int readable, c
     (void)readable;
     for (size_t lane = 0; lane < NT_BLOCK; lane++)
         for (int k = 0; k < width; k++)
-            block[k][lane] = values[(size_t)width * rows[lane * stride] + (size_t)k];
+            memcpy(&block[k][lane], values + (size_t)width * rows[lane * stride] + k,
+                   sizeof(float));
 #endif
 }
 
@@ -96,19 +97,24 @@ NT_INLINE void nt_rows_to_lanes(nt_lanes *restrict block, int width, const float
     nt_read_rows(block, width, width, values, rows, stride);
 }
 
-/* The same for rows[size * NT_BLOCK], which has `size` for each lane, into block[size * width]. It
- * is faster, since a row that is not the last of `row_count` can be read in one load. */
-NT_INLINE void nt_groups_to_lanes(nt_lanes *restrict block, int width, const float *values,
-                                  size_t row_count, const uint32_t *rows, size_t size)
+/* Whether rows[count] leave out the last of `row_count`, so that four floats can be read at each.
+ */
+NT_INLINE bool nt_have_slack(const uint32_t *rows, size_t count, size_t row_count)
 {
     uint32_t largest = 0;
-    for (size_t i = 0; i < size * NT_BLOCK; i++)
+    for (size_t i = 0; i < count; i++)
         largest = rows[i] > largest ? rows[i] : largest;
-    for (size_t k = 0; k < size; k++, block += width)
-        if (largest < row_count - 1)
-            nt_read_rows(block, width, 4, values, rows + k, size);
-        else
-            nt_rows_to_lanes(block, width, values, rows + k, size);
+    return largest + (size_t)1 < row_count;
+}
+
+/* nt_rows_to_lanes, with one load a row if they have slack. */
+NT_INLINE void nt_slack_rows_to_lanes(nt_lanes *restrict block, int width, const float *values,
+                                      const uint32_t *rows, size_t stride, bool slack)
+{
+    if (slack)
+        nt_read_rows(block, width, 4, values, rows, stride);
+    else
+        nt_rows_to_lanes(block, width, values, rows, stride);
 }
 
 /* Lane i of block[4] goes to the four floats of row i * stride of `out`. */

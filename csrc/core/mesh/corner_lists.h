@@ -2,22 +2,16 @@
 #ifndef NT_CORNER_LISTS_H
 #define NT_CORNER_LISTS_H
 
-#include "mesh/triangulate.h"
 #include "mesh/weld.h"
 
 typedef struct nt_corner_lists {
     uint32_t *starts;  /* [vertices + 1]: vertex v's corners lie from starts[v] to starts[v + 1] */
-    uint32_t *corners; /* [corners + 1]: with a spare 0, so an empty list's start can be read */
+    uint32_t *corners; /* [corners] */
 } nt_corner_lists;
 
 /* The lists are in the arena. */
 nt_status nt_list_corners(nt_vertices vertices, size_t corner_count, nt_corner_lists *out,
                           nt_arena *scratch);
-
-/* The same for the corners of the cut's triangles, given the vertices of their sources. With
- * flags[triangle_count], triangles that have a bit of `skipped` are left out. */
-nt_status nt_list_cut_corners(nt_vertices vertices, const nt_cut *cut, const uint8_t *flags,
-                              uint8_t skipped, nt_corner_lists *out, nt_arena *scratch);
 
 NT_INLINE size_t nt_valence(const nt_corner_lists *lists, size_t vertex)
 {

@@ -1,11 +1,11 @@
 #include "mesh/triangulate.h"
 
 #include "mesh/ear_clip.h"
+#include "runtime/atomic.h"
 
 enum { GRAIN = 4096 };
 
-/* Offsets within a span stay below this, which leaves the top bit for the mark. */
-_Static_assert(2 * NT_MAX_FACE_SIZE + NT_CUT_SPAN < NT_CUT_REPEAT, "offsets fit in 15 bits");
+_Static_assert(2 * NT_MAX_FACE_SIZE < NT_STEP_BIAS, "a step between marks fits in 16 bits");
 
 typedef struct polygon_room {
     nt_ear_clipper clipper;
@@ -16,8 +16,9 @@ typedef struct polygon_room {
 typedef struct cut_job {
     const nt_mesh *mesh;
     nt_quad_rule rule;
-    nt_cut cut;
-    polygon_room *rooms; /* one a worker */
+    nt_piece *pieces;
+    size_t largest_polygon; /* or 0; raised atomically */
+    polygon_room *rooms;    /* one a worker */
 } cut_job;
 
 typedef struct expand_job {
@@ -53,97 +54,81 @@ NT_INLINE bool cuts_1_3(const nt_mesh *mesh, nt_quad_rule rule, size_t first)
     return space_distance(mesh, first + 1, first + 3) < space_distance(mesh, first, first + 2);
 }
 
-/* The face's triangles, as offsets from its own first corner. */
-static void cut_polygon(const nt_mesh *mesh, size_t face, polygon_room *room, uint16_t *out)
+NT_INLINE void cut_quad(nt_piece *out, uint32_t first, bool from_1_to_3)
 {
-    size_t first = nt_face_start(mesh, face), size = nt_face_size(mesh, face);
-    nt_clip_ears(&room->clipper, mesh, face, room->sources);
-    memset(room->seen, 0, size * sizeof *room->seen);
-    for (size_t i = 0; i < 3 * (size - 2); i++) {
-        size_t offset = room->sources[i] - first;
-        NT_ASSERT(offset < size);
-        out[i] = (uint16_t)(offset | (room->seen[offset] ? NT_CUT_REPEAT : 0));
-        room->seen[offset] = true;
-    }
+    uint32_t mark = 2 * first, turn = 2 * from_1_to_3;
+    out[0] = nt_piece_of(mark, mark + 2, mark + 4 + turn + NT_REPEAT);
+    out[1] = nt_piece_of(mark + turn + NT_REPEAT, mark + 4, mark + 6);
 }
 
-/* A span's base is the first corner of the face that the span starts in. */
-static size_t base_before(const nt_mesh *mesh, size_t face)
+static void cut_small_faces(void *context, nt_range range)
 {
-    size_t span_start = nt_first_triangle(mesh, face) / NT_BLOCK * NT_BLOCK;
-    while (nt_first_triangle(mesh, face) > span_start)
-        face--;
-    return nt_face_start(mesh, face);
-}
-
-/* Stores a face's triangles, given as offsets own[3 * count] from its first corner. */
-NT_INLINE void place_triangles(const nt_cut *cut, size_t triangle, size_t count,
-                               const uint16_t *own, size_t first, size_t *base)
-{
-    for (size_t end = triangle + count; triangle < end; triangle++, own += 3) {
-        if (triangle % NT_BLOCK == 0)
-            cut->bases[triangle / NT_BLOCK] = (uint32_t)(*base = first);
-        for (size_t k = 0; k < 3; k++)
-            cut->offsets[3 * triangle + k] = (uint16_t)(own[k] + first - *base);
-    }
-}
-
-static void cut_faces(void *context, nt_range range)
-{
-    enum { R = NT_CUT_REPEAT };
-    static const uint16_t whole[3] = {0, 1, 2};
-    static const uint16_t halves[2][6] = {{0, 1, 2 | R, 0 | R, 2, 3}, {0, 1, 3 | R, 1 | R, 2, 3}};
     const cut_job job = *(cut_job *)context;
     const nt_mesh mesh = *job.mesh;
-    size_t base = base_before(&mesh, range.begin);
-
+    size_t largest = 0;
     for (size_t face = range.begin; face < range.end; face++) {
-        size_t first = nt_face_start(&mesh, face), size = nt_face_size(&mesh, face);
-        size_t triangle = nt_first_triangle(&mesh, face);
-        uint16_t *out = job.cut.offsets + 3 * triangle;
-        if (size == 3) {
-            place_triangles(&job.cut, triangle, 1, whole, first, &base);
-        } else if (size == 4) {
-            place_triangles(&job.cut, triangle, 2, halves[cuts_1_3(&mesh, job.rule, first)], first,
-                            &base);
-        } else {
-            cut_polygon(&mesh, face, &job.rooms[range.worker], out);
-            place_triangles(&job.cut, triangle, size - 2, out, first, &base);
-        }
+        uint32_t first = mesh.face_starts[face], size = mesh.face_starts[face + 1] - first;
+        nt_piece *out = job.pieces + (first - 2 * face);
+        if (size == 4)
+            cut_quad(out, first, cuts_1_3(&mesh, job.rule, first));
+        else if (size == 3)
+            *out = nt_piece_of(2 * first, 2 * first + 2, 2 * first + 4);
+        else
+            largest = nt_max_size(largest, size);
     }
+    nt_atomic_max(&((cut_job *)context)->largest_polygon, largest);
 }
 
-static size_t largest_face(const nt_mesh *mesh)
+static void cut_polygon(const nt_mesh *mesh, size_t face, polygon_room *room, nt_piece *out)
 {
-    uint32_t largest = 3;
-    for (size_t face = 0; face < mesh->face_count; face++) {
-        uint32_t size = mesh->face_starts[face + 1] - mesh->face_starts[face];
-        largest = size > largest ? size : largest;
+    size_t first = nt_face_start(mesh, face), size = nt_face_size(mesh, face);
+    uint32_t *marks = room->sources;
+    nt_clip_ears(&room->clipper, mesh, face, marks);
+    memset(room->seen, 0, size * sizeof *room->seen);
+    for (size_t i = 0; i < 3 * (size - 2); i++) {
+        size_t offset = marks[i] - first;
+        NT_ASSERT(offset < size);
+        marks[i] = 2 * marks[i] + (room->seen[offset] ? NT_REPEAT : 0);
+        room->seen[offset] = true;
     }
-    return largest;
+    for (size_t t = 0; t < size - 2; t++)
+        out[t] = nt_piece_of(marks[3 * t], marks[3 * t + 1], marks[3 * t + 2]);
+}
+
+static void cut_polygon_range(void *context, nt_range range)
+{
+    const cut_job job = *(cut_job *)context;
+    for (size_t face = range.begin; face < range.end; face++)
+        if (nt_face_size(job.mesh, face) > 4)
+            cut_polygon(job.mesh, face, &job.rooms[range.worker],
+                        job.pieces + nt_first_triangle(job.mesh, face));
+}
+
+static nt_status cut_polygons(cut_job job, nt_arena *scratch)
+{
+    size_t largest = job.largest_polygon, workers = nt_worker_count(job.mesh->face_count, GRAIN);
+    NT_ALLOCATE(job.rooms, workers, scratch);
+    for (size_t worker = 0; worker < workers; worker++) {
+        NT_TRY(nt_allocate_ear_clipper(&job.rooms[worker].clipper, largest, scratch));
+        NT_ALLOCATE(job.rooms[worker].sources, 3 * (largest - 2), scratch);
+        NT_ALLOCATE(job.rooms[worker].seen, largest, scratch);
+    }
+    nt_run_workers(cut_polygon_range, &job, job.mesh->face_count, GRAIN, workers);
+    return NT_OK;
 }
 
 nt_status nt_cut_faces(const nt_mesh *mesh, nt_quad_rule rule, nt_cut *out, nt_arena *scratch)
 {
     nt_assert_mesh(mesh);
-    size_t triangles = nt_first_triangle(mesh, mesh->face_count);
-    *out = (nt_cut){.triangle_count = triangles};
+    *out = (nt_cut){.triangle_count = nt_first_triangle(mesh, mesh->face_count)};
     if (mesh->face_starts == NULL)
         return NT_OK;
 
-    size_t largest = largest_face(mesh), workers = nt_worker_count(mesh->face_count, GRAIN);
-    out->has_polygons = largest > 4;
-    NT_ALLOCATE(out->offsets, 3 * triangles, scratch);
-    NT_ALLOCATE(out->bases, triangles / NT_BLOCK + 1, scratch);
-    cut_job job = {mesh, rule, *out, NULL};
-    NT_ALLOCATE(job.rooms, workers, scratch);
-    for (size_t worker = 0; out->has_polygons && worker < workers; worker++) {
-        NT_TRY(nt_allocate_ear_clipper(&job.rooms[worker].clipper, largest, scratch));
-        NT_ALLOCATE(job.rooms[worker].sources, 3 * (largest - 2), scratch);
-        NT_ALLOCATE(job.rooms[worker].seen, largest, scratch);
-    }
-    nt_run_workers(cut_faces, &job, mesh->face_count, GRAIN, workers);
-    return NT_OK;
+    NT_ALLOCATE(out->pieces, out->triangle_count, scratch);
+    cut_job job = {mesh, rule, out->pieces, 0, NULL};
+    nt_parallel_for(cut_small_faces, &job, mesh->face_count, 2 * GRAIN);
+    out->has_polygons = job.largest_polygon > 0;
+    return out->has_polygons ? cut_polygons(job, scratch) : NT_OK;
 }
 
 static void expand_faces(void *context, nt_range range)
@@ -166,6 +151,6 @@ nt_status nt_triangulate(const nt_mesh *mesh, nt_quad_rule rule, uint32_t *sourc
     expand_job job = {.mesh = mesh, .sources = sources, .faces = faces};
     NT_TRY(nt_cut_faces(mesh, rule, &job.cut, scratch));
     nt_parallel_for(expand_faces, &job, mesh->face_count, 4 * GRAIN);
-    nt_free(scratch, job.cut.offsets);
+    nt_free(scratch, job.cut.pieces);
     return NT_OK;
 }

@@ -7,43 +7,45 @@
 
 typedef enum nt_quad_rule { NT_QUADS_MIKKTSPACE, NT_QUADS_FIXED, NT_QUADS_SHORTEST } nt_quad_rule;
 
-/* The sources in half the room: each is an offset from a base that NT_CUT_SPAN corners share.
- * Of the corners that have one source, all but one are marked NT_CUT_REPEAT. Each half of a quad
- * has exactly one such mark. In a larger polygon, the unmarked corner is the source's first. */
+/* A triangle's three marks. A mark is twice a corner's source, plus NT_REPEAT for all but one of
+ * the corners that have that source. Each half of a quad has exactly one repeat. In a larger
+ * polygon, the source's first corner is the one that is no repeat. */
+typedef struct nt_piece {
+    uint32_t mark;  /* of the first corner */
+    uint32_t steps; /* from it to the second and the third, plus NT_STEP_BIAS, in 16 bits each */
+} nt_piece;
+
+enum { NT_REPEAT = 1, NT_STEP_BIAS = 0x8000 };
+
 typedef struct nt_cut {
-    uint16_t *offsets; /* [3 * triangle_count]; NULL if each corner is its own source */
-    uint32_t *bases;   /* [3 * triangle_count / NT_CUT_SPAN + 1] */
+    nt_piece *pieces; /* [triangle_count]; NULL if each corner is its own source */
     size_t triangle_count;
     bool has_polygons; /* of five corners or more */
 } nt_cut;
 
-enum { NT_CUT_SPAN = 3 * NT_BLOCK, NT_CUT_REPEAT = 0x8000 };
+NT_INLINE nt_piece nt_piece_of(uint32_t a, uint32_t b, uint32_t c)
+{
+    return (nt_piece){a, (b - a + NT_STEP_BIAS) | (c - a + NT_STEP_BIAS) << 16};
+}
+
+/* Of corner k, which is 0, 1 or 2. */
+NT_INLINE uint32_t nt_mark(nt_piece piece, uint32_t k)
+{
+    uint32_t step = (k == 1 ? piece.steps : piece.steps >> 16) & 0xffff;
+    return piece.mark + nt_bits_if(k > 0, step - NT_STEP_BIAS);
+}
+
+NT_INLINE uint32_t nt_mark_of(const nt_cut *cut, uint32_t corner)
+{
+    return cut->pieces ? nt_mark(cut->pieces[corner / 3], corner % 3) : 2 * corner;
+}
 
 NT_INLINE uint32_t nt_source(const nt_cut *cut, uint32_t corner)
 {
-    if (cut->offsets == NULL)
-        return corner;
-    return cut->bases[corner / NT_CUT_SPAN] + (cut->offsets[corner] & (NT_CUT_REPEAT - 1u));
+    return nt_mark_of(cut, corner) / 2;
 }
 
-/* of_source[source] for `count` corners from `first`, which starts a span and holds them all. It is
- * written to room[NT_CUT_SPAN] unless `of_source` has it in a row already. */
-NT_INLINE const uint32_t *nt_span_values(const nt_cut *cut, const uint32_t *of_source, size_t first,
-                                         size_t count, uint32_t *restrict room)
-{
-    NT_ASSERT(first % NT_CUT_SPAN == 0 && count <= NT_CUT_SPAN);
-    if (cut->offsets == NULL)
-        return of_source + first;
-    const uint16_t *offsets = cut->offsets + first;
-    /* Volatile, because plain loads beat what a compiler makes of a vector gather. */
-    const volatile uint32_t *values = of_source + cut->bases[first / NT_CUT_SPAN];
-    for (size_t i = 0; i < count; i += 3)
-        for (size_t k = i; k < i + 3; k++)
-            room[k] = values[offsets[k] % NT_CUT_REPEAT];
-    return room;
-}
-
-/* The cut's arrays are in the arena. */
+/* The pieces are in the arena. */
 nt_status nt_cut_faces(const nt_mesh *mesh, nt_quad_rule rule, nt_cut *out, nt_arena *scratch);
 
 /* Writes the sources[3 * n] and, unless it is NULL, the faces[n] of the mesh's

@@ -12,26 +12,58 @@ typedef struct nt_vertices {
 
 nt_status nt_weld(const nt_mesh *mesh, nt_vertices *out, nt_arena *scratch);
 
-enum { NT_WELD_GRAIN = 4096 };
+/* Items are hashed a run at a time, and each run is sorted into buckets by the top of the hash.
+ * Equal items are then in one bucket, which one worker welds with a table that fits its cache. */
+enum { NT_WELD_RUN = 4096, NT_MAX_BUCKET_BITS = 8 };
 #define NT_WELD_LEADER 0x80000000u
+
+typedef struct nt_weld_entry {
+    uint32_t hash, item;
+} nt_weld_entry;
 
 /* An item is a row of the attributes when they share their indices, and otherwise a corner. */
 typedef struct nt_weld_job {
     const nt_mesh *mesh;
     bool by_corner;
-    uint32_t *table; /* [table_size]: item + 1 in the low `item_bits`, hash above; 0 is empty */
-    size_t table_size;
-    int item_bits;
-    bool contended;
-    /* [items]: an equal item, at most two steps from the one that leads them all. That one holds
-     * NT_WELD_LEADER and its vertex. Between the two kernels, that flag comes with a hash. */
+    size_t item_count;
+    int item_bits, bucket_bits;
+    /* [item_count]: an equal item, at most two steps from the one that leads them all. That one
+     * holds NT_WELD_LEADER and its vertex. */
     uint32_t *links;
-    uint32_t *latest; /* [positions.count], by corner: 1 + the last one hashed there, or 0 */
-    size_t *hashed, *vertex_count; /* added to atomically */
-    uint32_t *of_corner;           /* [corner_count] */
+    uint32_t *latest;       /* [positions.count], by corner: 1 + the last one hashed there, or 0 */
+    nt_weld_entry *entries; /* [hashed] */
+    uint32_t *bounds;       /* [runs][buckets + 1]: where each bucket's entries start */
+    uint32_t *tables;       /* [workers][table_size] */
+    size_t table_size;
+    uint32_t *of_corner;                   /* [corner_count] */
+    size_t hashed, duplicates, renumbered; /* added to atomically */
 } nt_weld_job;
 
+NT_INLINE size_t nt_weld_runs(const nt_weld_job *job)
+{
+    return (job->item_count + NT_WELD_RUN - 1) / NT_WELD_RUN;
+}
+
+NT_INLINE size_t nt_weld_buckets(const nt_weld_job *job)
+{
+    return (size_t)1 << job->bucket_bits;
+}
+
+NT_INLINE uint32_t *nt_weld_bounds(const nt_weld_job *job, size_t run)
+{
+    return job->bounds + run * (nt_weld_buckets(job) + 1);
+}
+
+NT_INLINE uint32_t nt_weld_row(const nt_weld_job *job, const nt_attribute *attribute, uint32_t item)
+{
+    return job->by_corner ? attribute->indices[item] : item;
+}
+
+NT_INLINE uint32_t nt_weld_part(const nt_weld_job *job, uint32_t item)
+{
+    return job->mesh->parts[nt_weld_row(job, &job->mesh->positions, item)];
+}
+
 NT_DECLARE_KERNEL(nt_hash_items);
-NT_DECLARE_KERNEL(nt_insert_items);
 
 #endif

@@ -32,11 +32,17 @@ static size_t alignment_for(size_t bytes)
     return bytes >= HUGE_PAGE ? HUGE_PAGE : NT_CACHE_LINE;
 }
 
+/* They end on one too. */
+static size_t padded(size_t bytes)
+{
+    return bytes >= HUGE_PAGE ? (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : bytes;
+}
+
 static void ask_for_huge_pages(void *memory, size_t bytes)
 {
 #ifdef MADV_HUGEPAGE
     if (bytes >= HUGE_PAGE)
-        madvise(memory, bytes, MADV_HUGEPAGE);
+        madvise(memory, padded(bytes), MADV_HUGEPAGE);
 #else
     (void)memory, (void)bytes;
 #endif
@@ -47,7 +53,7 @@ void *nt_allocate(nt_arena *arena, size_t count, size_t size)
     if (++arena->allocations == arena->failing_allocation || count > SIZE_MAX / 2 / size)
         return NULL;
     size_t bytes = count * size, alignment = alignment_for(bytes);
-    block *added = malloc(sizeof(block) + alignment + bytes);
+    block *added = malloc(sizeof(block) + alignment + padded(bytes));
     if (added == NULL)
         return NULL;
 
@@ -56,7 +62,7 @@ void *nt_allocate(nt_arena *arena, size_t count, size_t size)
     arena->blocks = added;
     arena->bytes += bytes;
     arena->peak_bytes = nt_max_size(arena->peak_bytes, arena->bytes);
-    ASAN_POISON_MEMORY_REGION(start, alignment + bytes);
+    ASAN_POISON_MEMORY_REGION(start, alignment + padded(bytes));
     ASAN_UNPOISON_MEMORY_REGION(added->memory, bytes);
     ask_for_huge_pages(added->memory, bytes);
     return added->memory;

@@ -57,14 +57,19 @@ typedef enum nt_status { NT_OK, NT_NO_MEMORY } nt_status;
 /* For blocks on the stack, so that no vector straddles two cache lines. */
 #define NT_ALIGNED _Alignas(NT_CACHE_LINE)
 
+NT_INLINE void nt_prefetch_all(const void *at, size_t bytes)
+{
+    for (size_t i = 0; i < bytes; i += NT_CACHE_LINE)
+        NT_PREFETCH((const void *)((uintptr_t)at + i));
+}
+
 /* For a loop that walks through an array and is about to read `bytes` at `at`: asks for as many
  * from further on. Loops that also read elsewhere outrun the processor's own prefetching. The
  * address is worked out as an integer, since it may lie past the array's end. */
 NT_INLINE void nt_read_ahead(const void *at, size_t bytes)
 {
     enum { DISTANCE = 2048 };
-    for (size_t i = 0; i < bytes; i += NT_CACHE_LINE)
-        NT_PREFETCH((const void *)((uintptr_t)at + DISTANCE + i));
+    nt_prefetch_all((const void *)((uintptr_t)at + DISTANCE), bytes);
 }
 
 NT_INLINE size_t nt_min_size(size_t a, size_t b)

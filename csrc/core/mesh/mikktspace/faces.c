@@ -49,9 +49,9 @@ static void fill_collapsed(void *context, nt_range range)
         if (!(mikk->kinds[triangle] & KIND_COLLAPSED))
             continue;
         for (uint32_t corner = (uint32_t)(3 * triangle); corner < 3 * triangle + 3; corner++) {
-            uint32_t vertex = vertex_of(mikk, corner);
-            if (nt_valence(&mikk->lists, vertex) > 0) {
-                copy_frame(mikk, corner, *nt_corners_of(&mikk->lists, vertex));
+            uint32_t first = mikk->first_corners[vertex_of(mikk, corner)];
+            if (first != NT_NONE) {
+                copy_frame(mikk, corner, first);
             } else {
                 set_default_frame(mikk, corner);
                 nt_vec3 normal = nt_normal(mikk->mesh, source_of(mikk, corner));
@@ -123,7 +123,7 @@ static void write_polygon(const write_job *job, size_t face)
          corner++) {
         size_t source = source_of(mikk, corner);
         float found = merit(mikk, corner);
-        if (!(mikk->cut.offsets[corner] & NT_CUT_REPEAT) || found > best[source - first]) {
+        if (!(nt_mark_of(&mikk->cut, corner) & NT_REPEAT) || found > best[source - first]) {
             best[source - first] = found;
             write_frame(job, source, corner);
         }

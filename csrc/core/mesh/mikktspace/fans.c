@@ -1,16 +1,20 @@
 #include "mesh/mikktspace/fans.h"
 
-nt_fans nt_link_vertex(const nt_mikk *mikk, size_t vertex, const nt_ring *ring, uint32_t *starter)
+nt_fans nt_link_vertex(const nt_mikk *mikk, size_t vertex, const nt_ring *ring, uint32_t *corners,
+                       uint32_t *starter)
 {
-    nt_fans fans = {nt_corners_of(&mikk->lists, vertex), nt_valence(&mikk->lists, vertex),
-                    ring->after, ring->before, starter};
-    for (size_t i = 0; i < fans.count; i++) {
-        ring->next[i] = vertex_of(mikk, next_corner(fans.corners[i]));
-        ring->previous[i] = vertex_of(mikk, previous_corner(fans.corners[i]));
+    uint32_t first = mikk->first_corners[vertex];
+    size_t count = 0;
+    for (uint32_t c = first; c != NT_NONE; c = mikk->later_corners[c], count++) {
+        ring->next[count] = vertex_of(mikk, next_corner(c));
+        ring->previous[count] = vertex_of(mikk, previous_corner(c));
     }
-    nt_link_ring(ring, fans.count);
-    memset(starter, 0xff, fans.count * sizeof *starter);
-    return fans;
+    nt_link_ring(ring, count);
+    for (uint32_t i = 0, c = first; i < count; i++, c = mikk->later_corners[c]) {
+        corners[i] = c;
+        starter[i] = NT_NONE;
+    }
+    return (nt_fans){corners, count, ring->after, ring->before, starter};
 }
 
 static void spread(const nt_mikk *mikk, const nt_fans *fans, const uint32_t *links, uint32_t start)
@@ -37,19 +41,21 @@ void nt_try_fan(const nt_mikk *mikk, const nt_fans *fans, uint32_t entry)
 
 /* The links of every vertex that has both sound and loose corners, one vertex after another. */
 typedef struct loose_links {
-    uint32_t *offsets, *after, *before, *starter;
+    uint32_t *offsets; /* [vertices.count + 1] */
+    uint32_t *corners, *after, *before, *starter;
 } loose_links;
 
 static nt_status link_loose_vertices(const nt_mikk *mikk, loose_links *links, nt_arena *scratch)
 {
     size_t total = 0;
-    NT_ALLOCATE(links->offsets, mikk->vertices.count, scratch);
-    for (size_t vertex = 0; vertex < mikk->vertices.count; vertex++)
-        if (mikk->pending[vertex] == VERTEX_LOOSE) {
-            links->offsets[vertex] = (uint32_t)total;
-            total += nt_valence(&mikk->lists, vertex);
-        }
-    NT_ALLOCATE(links->after, 3 * total, scratch);
+    NT_ALLOCATE(links->offsets, mikk->vertices.count + 1, scratch);
+    links->offsets[0] = 0;
+    for (size_t vertex = 0; vertex < mikk->vertices.count; vertex++) {
+        total += mikk->pending[vertex] == VERTEX_LOOSE ? valence_of(mikk, vertex) : 0;
+        links->offsets[vertex + 1] = (uint32_t)total;
+    }
+    NT_ALLOCATE(links->corners, 4 * total, scratch);
+    links->after = links->corners + total;
     links->before = links->after + total;
     links->starter = links->before + total;
 
@@ -57,9 +63,10 @@ static nt_status link_loose_vertices(const nt_mikk *mikk, loose_links *links, nt
     NT_TRY(nt_allocate_ring(&ring, mikk->found.pending_valence, scratch));
     for (size_t vertex = 0; vertex < mikk->vertices.count; vertex++)
         if (mikk->pending[vertex] == VERTEX_LOOSE) {
-            ring.after = links->after + links->offsets[vertex];
-            ring.before = links->before + links->offsets[vertex];
-            nt_link_vertex(mikk, vertex, &ring, links->starter + links->offsets[vertex]);
+            uint32_t at = links->offsets[vertex];
+            ring.after = links->after + at;
+            ring.before = links->before + at;
+            nt_link_vertex(mikk, vertex, &ring, links->corners + at, links->starter + at);
         }
     nt_free(scratch, ring.next);
     return NT_OK;
@@ -86,12 +93,12 @@ nt_status nt_adopt_loose_triangles(nt_mikk *mikk, nt_arena *scratch)
         if (mikk->pending[vertex] != VERTEX_LOOSE || mikk->kinds[corner / 3] & KIND_COLLAPSED)
             continue;
         uint32_t at = links.offsets[vertex];
-        nt_fans fans = {nt_corners_of(&mikk->lists, vertex), nt_valence(&mikk->lists, vertex),
-                        links.after + at, links.before + at, links.starter + at};
+        nt_fans fans = {links.corners + at, links.offsets[vertex + 1] - at, links.after + at,
+                        links.before + at, links.starter + at};
         NT_ASSERT(fans.corners[entry_of(&fans, corner)] == corner);
         nt_try_fan(mikk, &fans, entry_of(&fans, corner));
     }
-    nt_free(scratch, links.after);
+    nt_free(scratch, links.corners);
     nt_free(scratch, links.offsets);
     return NT_OK;
 }

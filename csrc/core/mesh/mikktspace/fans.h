@@ -13,9 +13,10 @@ typedef struct nt_fans {
     uint32_t *starter; /* the entry that started its fan, or NT_NONE */
 } nt_fans;
 
-/* Links the vertex's corners, none of which is in a fan yet. starter[valence] may be the ring's
- * `next`. */
-nt_fans nt_link_vertex(const nt_mikk *mikk, size_t vertex, const nt_ring *ring, uint32_t *starter);
+/* Lists and links the vertex's corners, none of which is in a fan yet. corners[valence] may be the
+ * ring's `table`, and starter[valence] its `next`. */
+nt_fans nt_link_vertex(const nt_mikk *mikk, size_t vertex, const nt_ring *ring, uint32_t *corners,
+                       uint32_t *starter);
 
 /* Starts a fan at `entry` if it is sound and in none. Loose triangles that have no sign yet take
  * the fan's, so until nt_adopt_loose_triangles has run only that may call this. */

@@ -7,6 +7,15 @@
 
 enum { TRIANGLE_GRAIN = 4096, VERTEX_GRAIN = 2048 };
 
+/* One worker makes the chains while the others start to weigh. They hold unless a triangle turns
+ * out to be collapsed. */
+static void chain_and_weigh(void *mikk, nt_range range)
+{
+    if (range.begin == 0)
+        nt_chain_corners(mikk, false);
+    NT_DISPATCH(nt_weigh_corners)(mikk, range);
+}
+
 static nt_status average_frames(nt_mikk *mikk, int channels, nt_arena *scratch)
 {
     size_t triangles = mikk->cut.triangle_count;
@@ -14,22 +23,18 @@ static nt_status average_frames(nt_mikk *mikk, int channels, nt_arena *scratch)
     for (int channel = BITANGENT; channel < channels; channel++)
         NT_ALLOCATE(mikk->records[channel], 3 * triangles, scratch);
 
-    nt_parallel_for(NT_DISPATCH(nt_weigh_corners), mikk, triangles, TRIANGLE_GRAIN);
+    nt_parallel_for(chain_and_weigh, mikk, triangles, TRIANGLE_GRAIN);
     NT_ASSERT_EACH(t, triangles, mikk->found.collapsed || !(mikk->kinds[t] & KIND_COLLAPSED));
-    if (mikk->cut.offsets)
+    if (mikk->cut.pieces)
         nt_unify_quad_signs(mikk);
-    if (mikk->lists.starts == NULL) {
-        NT_TRY(nt_list_cut_corners(mikk->vertices, &mikk->cut,
-                                   mikk->found.collapsed ? mikk->kinds : NULL, KIND_COLLAPSED,
-                                   &mikk->lists, scratch));
-        NT_ALLOCATE(mikk->pending, mikk->vertices.count, scratch);
-    }
+    if (mikk->found.collapsed)
+        nt_chain_corners(mikk, true);
 
     nt_parallel_for(NT_DISPATCH(nt_average_simple_fans), mikk, mikk->vertices.count, VERTEX_GRAIN);
     /* What is left fits the rings that the next two phases allocate. */
     NT_ASSERT_EACH(v, mikk->vertices.count,
                    mikk->pending[v] == VERTEX_DONE ||
-                       nt_valence(&mikk->lists, v) <= mikk->found.pending_valence);
+                       valence_of(mikk, v) <= mikk->found.pending_valence);
     NT_ASSERT_EACH(v, mikk->vertices.count, mikk->found.loose || mikk->pending[v] != VERTEX_LOOSE);
     if (mikk->found.loose)
         NT_TRY(nt_adopt_loose_triangles(mikk, scratch));
@@ -45,9 +50,13 @@ nt_status nt_run_phases(nt_mikk *mikk, const nt_frames *out, nt_arena *scratch)
     NT_TRY(nt_cut_faces(mesh, NT_QUADS_MIKKTSPACE, &mikk->cut, scratch));
     size_t triangles = mikk->cut.triangle_count;
     mikk->records[TANGENT] = (record *)out->tangents;
-    if (mikk->cut.offsets)
+    if (mikk->cut.pieces)
         NT_ALLOCATE(mikk->repeats, mikk->cut.has_polygons ? 3 * triangles : triangles, scratch);
     NT_ALLOCATE(mikk->kinds, triangles, scratch);
+    NT_ALLOCATE(mikk->first_corners, mikk->vertices.count, scratch);
+    NT_ALLOCATE(mikk->later_corners, 1 + 3 * triangles, scratch);
+    *mikk->later_corners++ = NT_NONE;
+    NT_ALLOCATE(mikk->pending, mikk->vertices.count, scratch);
 
     NT_TRY(average_frames(mikk, out->bitangents ? ALL_CHANNELS : 1, scratch));
     if (mikk->found.needs_all_channels)
@@ -56,7 +65,7 @@ nt_status nt_run_phases(nt_mikk *mikk, const nt_frames *out, nt_arena *scratch)
         nt_fill_collapsed_triangles(mikk);
     /* Every corner has been averaged, so no record holds a term and its TAG_ bits any more. */
     NT_ASSERT_EACH(c, 3 * triangles, fabsf(record_of(mikk, TANGENT, (uint32_t)c)->tag) == 1);
-    if (out->bitangents || mikk->cut.has_polygons || (mikk->cut.offsets && mikk->found.collapsed))
+    if (out->bitangents || mikk->cut.has_polygons || (mikk->cut.pieces && mikk->found.collapsed))
         nt_write_face_frames(mikk, out);
     if (mikk->options.repair && (mikk->found.unusable || out->bitangents))
         nt_repair_frames(mesh, out);

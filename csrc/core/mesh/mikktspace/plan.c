@@ -80,7 +80,7 @@ static nt_status find_fans(planner *self, const nt_mesh *rest)
         if (mikk->kinds[corner / 3] & KIND_COLLAPSED)
             mikk->fans[corner] = NT_NONE;
         else if (mikk->fans[corner] == SIMPLE_FAN)
-            mikk->fans[corner] = *nt_corners_of(&mikk->lists, vertex_of(mikk, corner));
+            mikk->fans[corner] = mikk->first_corners[vertex_of(mikk, corner)];
     return NT_OK;
 }
 

@@ -10,9 +10,9 @@ typedef uint32_t words[LANES];
 /* Row k is the k-th corner of each vertex. Past a vertex's valence it repeats the first, so that
  * every loop runs to the same `depth` and no branch depends on the mesh. */
 typedef struct vertex_block {
-    words corners[MAX_VALENCE], next[MAX_VALENCE], previous[MAX_VALENCE];
+    words corners[MAX_VALENCE + 1], next[MAX_VALENCE], previous[MAX_VALENCE];
     record *records[MAX_VALENCE][LANES]; /* in the channel being summed */
-    words normal_rows;
+    words sources, normal_rows;
     words valence;                    /* 0 for those that have too many */
     words reached[MAX_VALENCE], goal; /* the goal is every corner, or 0, which none can meet */
     words tags, simple;
@@ -21,36 +21,49 @@ typedef struct vertex_block {
 } vertex_block;
 
 /* Volatile, because plain loads beat what a compiler makes of a vector gather. */
-NT_INLINE void look_up(words *restrict rows, uint32_t depth, const volatile uint32_t *table)
+NT_INLINE void look_up(uint32_t *found, const uint32_t *keys, const volatile uint32_t *table)
 {
-    for (uint32_t k = 0; k < depth; k++)
-        for (size_t lane = 0; lane < LANES; lane += 4)
-            for (size_t i = lane; i < lane + 4; i++)
-                rows[k][i] = table[rows[k][i]];
+    for (size_t lane = 0; lane < LANES; lane += 8)
+        for (size_t i = lane; i < lane + 8; i++)
+            found[i] = table[keys[i]];
 }
 
+/* One step along every chain. Returns whether any goes on. */
+NT_INLINE bool step(uint32_t *later, const uint32_t *corners, const volatile uint32_t *table)
+{
+    uint32_t ended = NT_NONE;
+    for (size_t lane = 0; lane < LANES; lane += 8)
+        for (size_t i = lane; i < lane + 8; i++)
+            ended &= later[i] = table[(int32_t)corners[i]];
+    return ended != NT_NONE;
+}
+
+/* A vertex with too many corners gets a valence of 0. */
 static void load_corners(vertex_block *restrict block, const nt_mikk *mikk, size_t first,
                          size_t count)
 {
-    uint32_t starts[LANES + 1] = {0}, depth = 1;
-    memcpy(starts, mikk->lists.starts + first, (count + 1) * sizeof *starts);
-    nt_read_ahead(mikk->lists.starts + first, sizeof(words));
-    nt_read_ahead(mikk->lists.corners + starts[0], (starts[count] - starts[0]) * sizeof(uint32_t));
+    memset(block->corners[0], 0xff, sizeof(words));
+    memcpy(block->corners[0], mikk->first_corners + first, count * sizeof(uint32_t));
+    nt_read_ahead(mikk->first_corners + first, sizeof(words));
+    uint32_t rows = 1, depth = 1;
+    while (step(block->corners[rows], block->corners[rows - 1], mikk->later_corners) &&
+           rows < MAX_VALENCE)
+        rows++;
+
+    words valence = {0};
+    for (uint32_t k = 0; k <= rows; k++)
+        for (size_t lane = 0; lane < LANES; lane++)
+            valence[lane] += block->corners[k][lane] != NT_NONE;
     for (size_t lane = 0; lane < LANES; lane++) {
-        uint32_t valence = starts[lane + 1] - starts[lane];
-        block->valence[lane] = valence = nt_bits_if(valence <= MAX_VALENCE, valence);
-        depth = valence > depth ? valence : depth;
+        block->valence[lane] = nt_bits_if(valence[lane] <= MAX_VALENCE, valence[lane]);
+        block->corners[0][lane] = nt_bits_if(valence[lane] > 0, block->corners[0][lane]);
+        depth = block->valence[lane] > depth ? block->valence[lane] : depth;
     }
     block->depth = depth;
-
-    for (uint32_t k = 0; k < depth; k++)
-        for (size_t lane = 0; lane < LANES; lane++)
-            block->corners[k][lane] = starts[lane] + nt_bits_if(k < block->valence[lane], k);
-    look_up(block->corners, depth, mikk->lists.corners);
     for (uint32_t k = 0; k < depth; k++)
         for (size_t lane = 0; lane < LANES; lane++) {
-            block->next[k][lane] = next_corner(block->corners[k][lane]);
-            block->previous[k][lane] = previous_corner(block->corners[k][lane]);
+            uint32_t own = block->corners[k][lane], spare = block->corners[0][lane];
+            block->corners[k][lane] = own == NT_NONE ? spare : own;
         }
 }
 
@@ -61,35 +74,62 @@ static void point_at(vertex_block *restrict block, record *records)
             block->records[k][lane] = records + block->corners[k][lane];
 }
 
-NT_INLINE void look_up_offsets(uint32_t *restrict row, const volatile uint16_t *offsets)
+NT_INLINE void split_corners(uint32_t *restrict triangles, uint32_t *restrict places,
+                             const uint32_t *corners)
 {
-    for (size_t lane = 0; lane < LANES; lane += 4)
-        for (size_t i = lane; i < lane + 4; i++)
-            row[i] = offsets[row[i]];
+    for (size_t lane = 0; lane < LANES; lane++) {
+        triangles[lane] = corners[lane] / 3;
+        places[lane] = corners[lane] - 3 * triangles[lane];
+    }
 }
 
-/* source_of for the next and previous corners, and record_of for the vertex's own. */
-static void follow_cut(vertex_block *restrict block, const nt_mikk *mikk)
+NT_INLINE uint32_t one_of(uint32_t place, uint32_t a, uint32_t b, uint32_t c)
 {
-    const nt_cut cut = mikk->cut;
-    record *const homes[2] = {mikk->records[TANGENT], mikk->repeats};
+    return place == 0 ? a : place == 1 ? b : c;
+}
+
+/* Where each corner is its own source, a triangle's vertices lie in a row. */
+static void follow_triangles(vertex_block *restrict block, const nt_mikk *mikk)
+{
+    point_at(block, mikk->records[TANGENT]);
     for (uint32_t k = 0; k < block->depth; k++) {
-        words bases, own, places;
-        for (size_t lane = 0; lane < LANES; lane++)
-            bases[lane] = (own[lane] = block->corners[k][lane]) / NT_CUT_SPAN;
-        look_up(&bases, 1, cut.bases);
-        look_up_offsets(own, cut.offsets);
-        look_up_offsets(block->next[k], cut.offsets);
-        look_up_offsets(block->previous[k], cut.offsets);
+        NT_ALIGNED words triangles, places;
+        NT_ALIGNED nt_lanes row[3];
+        split_corners(triangles, places, block->corners[k]);
+        nt_slack_rows_to_lanes(row, 3, (const float *)mikk->vertices.of_corner, triangles, 1,
+                               nt_have_slack(triangles, LANES, mikk->cut.triangle_count));
         for (size_t lane = 0; lane < LANES; lane++) {
-            block->next[k][lane] = bases[lane] + block->next[k][lane] % NT_CUT_REPEAT;
-            block->previous[k][lane] = bases[lane] + block->previous[k][lane] % NT_CUT_REPEAT;
-            uint32_t repeat = repeat_of(&cut, block->corners[k][lane]);
-            places[lane] = own[lane] & NT_CUT_REPEAT ? repeat : bases[lane] + own[lane];
+            uint32_t a = nt_float_bits(row[0][lane]), b = nt_float_bits(row[1][lane]),
+                     c = nt_float_bits(row[2][lane]);
+            block->next[k][lane] = one_of(places[lane], b, c, a);
+            block->previous[k][lane] = one_of(places[lane], c, a, b);
         }
-        for (size_t lane = 0; lane < LANES; lane++)
-            block->records[k][lane] =
-                (own[lane] & NT_CUT_REPEAT ? homes[1] : homes[0]) + places[lane];
+    }
+    memcpy(block->sources, block->corners[0], sizeof(words));
+}
+
+static void follow_pieces(vertex_block *restrict block, const nt_mikk *given)
+{
+    const nt_mikk mikk = *given;
+    for (uint32_t k = block->depth; k-- > 0;) {
+        NT_ALIGNED words triangles, places;
+        NT_ALIGNED nt_lanes row[2];
+        split_corners(triangles, places, block->corners[k]);
+        nt_slack_rows_to_lanes(row, 2, (const float *)mikk.cut.pieces, triangles, 1,
+                               nt_have_slack(triangles, LANES, mikk.cut.triangle_count));
+        for (size_t lane = 0; lane < LANES; lane++) {
+            nt_piece piece = {nt_float_bits(row[0][lane]), nt_float_bits(row[1][lane])};
+            uint32_t a = nt_mark(piece, 0), b = nt_mark(piece, 1), c = nt_mark(piece, 2);
+            uint32_t own = one_of(places[lane], a, b, c);
+            block->next[k][lane] = one_of(places[lane], b, c, a) / 2;
+            block->previous[k][lane] = one_of(places[lane], c, a, b) / 2;
+            block->sources[lane] = own / 2;
+            block->records[k][lane] = tangent_record(&mikk, block->corners[k][lane], own);
+        }
+    }
+    for (uint32_t k = 0; k < block->depth; k++) {
+        look_up(block->next[k], block->next[k], mikk.vertices.of_corner);
+        look_up(block->previous[k], block->previous[k], mikk.vertices.of_corner);
     }
 }
 
@@ -99,26 +139,25 @@ static void read_corners_ahead(const vertex_block *block, const nt_mikk *mikk)
     for (size_t lane = 0; lane < LANES; lane += 2) {
         uint32_t last = block->corners[block->depth - 1][lane];
         nt_read_ahead(mikk->vertices.of_corner + source_of(mikk, last), 1);
-        if (mikk->cut.offsets)
-            nt_read_ahead(mikk->cut.offsets + last, 1);
+        nt_read_ahead(mikk->later_corners + last, 1);
+        if (mikk->cut.pieces)
+            nt_read_ahead(mikk->cut.pieces + last / 3, 1);
     }
 }
 
-/* Finds the tangent records, and turns the next and previous corners into their vertices. */
+/* Finds the tangent records, and the vertices at the next and previous corners. */
 static void locate_corners(vertex_block *restrict block, const nt_mikk *mikk)
 {
-    if (mikk->cut.offsets)
-        follow_cut(block, mikk);
+    if (mikk->cut.pieces)
+        follow_pieces(block, mikk);
     else
-        point_at(block, mikk->records[TANGENT]);
+        follow_triangles(block, mikk);
     read_corners_ahead(block, mikk);
     const nt_attribute normals = mikk->mesh->normals;
     for (size_t lane = 0; lane < LANES; lane++) {
-        block->normal_rows[lane] = normals.indices[source_of(mikk, block->corners[0][lane])];
+        block->normal_rows[lane] = normals.indices[block->sources[lane]];
         NT_PREFETCH(normals.values + 3 * (size_t)block->normal_rows[lane]);
     }
-    look_up(block->next, block->depth, mikk->vertices.of_corner);
-    look_up(block->previous, block->depth, mikk->vertices.of_corner);
 }
 
 /* Sets of a vertex's corners are bit masks. Each corner gets the set across its outgoing edge, and
@@ -166,19 +205,33 @@ static void check_chains(vertex_block *restrict block)
 
 static void sum_terms(vertex_block *restrict block)
 {
-    float sums[LANES * 4] = {0};
-    uint32_t tags[LANES * 4] = {0}, valence[LANES * 4];
-    for (size_t lane = 0; lane < LANES; lane++)
-        for (size_t i = 0; i < 4; i++)
-            valence[4 * lane + i] = block->valence[lane];
-    for (uint32_t k = 0; k < block->depth; k++) {
-        float terms[LANES * 4];
-        for (size_t lane = 0; lane < LANES; lane++)
-            memcpy(&terms[4 * lane], block->records[k][lane], sizeof(record));
-        for (size_t i = 0; i < LANES * 4; i++) {
-            sums[i] += nt_pick(k < valence[i], terms[i], 0);
-            tags[i] |= nt_float_bits(terms[i]);
+    NT_ALIGNED float sums[LANES * 4];
+    NT_ALIGNED uint32_t tags[LANES * 4];
+    for (size_t lane = 0; lane < LANES; lane += 4) {
+        float sum[16] = {0};
+        uint32_t tag[16] = {0}, valence[16];
+        for (size_t i = 0; i < 16; i++)
+            valence[i] = block->valence[lane + i / 4];
+        for (uint32_t k = 0; k < block->depth; k++) {
+            float terms[16];
+#ifdef __AVX2__
+            __m128 cells[4];
+            for (size_t i = 0; i < 4; i++)
+                cells[i] = _mm_loadu_ps((float *)block->records[k][lane + i]);
+            for (size_t i = 0; i < 4; i += NT_CELL_COUNT)
+                NT_CELLS(storeu)(terms + 4 * i, nt_join_cells(cells + i));
+#else
+            for (size_t i = 0; i < 4; i++)
+                memcpy(&terms[4 * i], block->records[k][lane + i], sizeof(record));
+#endif
+#pragma GCC unroll 1
+            for (size_t i = 0; i < 16; i++) {
+                sum[i] += nt_pick(k < valence[i], terms[i], 0);
+                tag[i] |= nt_float_bits(terms[i]);
+            }
         }
+        memcpy(sums + 4 * lane, sum, sizeof sum);
+        memcpy(tags + 4 * lane, tag, sizeof tag);
     }
     nt_load_block(block->sums, 4, (nt_rows){(const char *)sums, sizeof(record)}, 0, LANES);
     for (size_t lane = 0; lane < LANES; lane++)
@@ -222,10 +275,11 @@ static void store_frames(vertex_block *restrict block)
 
 static void note_pending(nt_mikk *mikk, size_t vertex)
 {
-    const uint32_t *corners = nt_corners_of(&mikk->lists, vertex);
-    size_t valence = nt_valence(&mikk->lists, vertex), loose = 0;
-    for (size_t i = 0; i < valence; i++)
-        loose += (mikk->kinds[corners[i] / 3] & KIND_LOOSE) != 0;
+    size_t valence = 0, loose = 0;
+    for (uint32_t c = mikk->first_corners[vertex]; c != NT_NONE; c = mikk->later_corners[c]) {
+        loose += (mikk->kinds[c / 3] & KIND_LOOSE) != 0;
+        valence++;
+    }
 
     bool mixed = loose > 0 && loose < valence;
     mikk->pending[vertex] = mixed ? VERTEX_LOOSE : valence > 0 ? VERTEX_TANGLED : VERTEX_DONE;

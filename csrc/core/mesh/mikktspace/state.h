@@ -3,9 +3,10 @@
 #ifndef NT_MIKKTSPACE_STATE_H
 #define NT_MIKKTSPACE_STATE_H
 
-#include "mesh/corner_lists.h"
 #include "mesh/mikktspace/mikktspace.h"
 #include "mesh/mikktspace/rules.h"
+#include "mesh/triangulate.h"
+#include "mesh/weld.h"
 #include "runtime/atomic.h"
 
 /* A corner's record holds its term of a sum until its vertex is averaged, and then the result. Most
@@ -55,13 +56,17 @@ typedef struct nt_mikk {
     nt_cut cut;
     int channels;
     record *records[ALL_CHANNELS]; /* tangents are [sources]; the others, if in use, [corners] */
-    record *repeats;       /* tangents of corners marked NT_CUT_REPEAT: [triangles], with polygons
-                              [corners] */
-    uint8_t *kinds;        /* [triangles] */
-    nt_vertices vertices;  /* of the sources */
-    nt_corner_lists lists; /* without collapsed triangles */
-    uint8_t *pending;      /* [vertices.count] */
-    uint32_t *fans;        /* NULL, or [corners] for a plan: see note_fans */
+    record *repeats;      /* tangents of corners marked NT_REPEAT: [triangles], with polygons
+                             [corners] */
+    uint8_t *kinds;       /* [triangles] */
+    nt_vertices vertices; /* of the sources */
+    uint8_t *pending;     /* [vertices.count] */
+    uint32_t *fans;       /* NULL, or [corners] for a plan: see note_fans */
+
+    /* A vertex's corners in rising order, which is the order of every sum, as a chain that ends in
+     * NT_NONE. Collapsed triangles are left out. */
+    uint32_t *first_corners; /* [vertices.count] */
+    uint32_t *later_corners; /* [corners], and NT_NONE at [-1], so that a walk may run on */
 
     struct {
         size_t collapsed, loose; /* whether any triangle is; whether any vertex is VERTEX_LOOSE */
@@ -81,24 +86,38 @@ NT_INLINE uint32_t vertex_of(const nt_mikk *mikk, size_t corner)
     return mikk->vertices.of_corner[source_of(mikk, corner)];
 }
 
+NT_INLINE size_t valence_of(const nt_mikk *mikk, size_t vertex)
+{
+    size_t count = 0;
+    for (uint32_t c = mikk->first_corners[vertex]; c != NT_NONE; c = mikk->later_corners[c])
+        count++;
+    return count;
+}
+
 NT_INLINE uint32_t repeat_of(const nt_cut *cut, uint32_t corner)
 {
     return nt_bits_if(cut->has_polygons, corner) | nt_bits_if(!cut->has_polygons, corner / 3);
 }
 
+/* In a mesh that is cut. */
+NT_INLINE record *tangent_record(const nt_mikk *mikk, uint32_t corner, uint32_t mark)
+{
+    record *own = mikk->records[TANGENT], *repeats = mikk->repeats;
+    uint32_t repeat = repeat_of(&mikk->cut, corner);
+    return (mark & NT_REPEAT ? repeats : own) + (mark & NT_REPEAT ? repeat : mark / 2);
+}
+
 NT_INLINE record *record_of(const nt_mikk *mikk, int channel, uint32_t corner)
 {
-    if (channel != TANGENT || mikk->cut.offsets == NULL)
+    if (channel != TANGENT || mikk->cut.pieces == NULL)
         return &mikk->records[channel][corner];
-    record *own = &mikk->records[TANGENT][source_of(mikk, corner)];
-    record *spare = &mikk->repeats[repeat_of(&mikk->cut, corner)];
-    return mikk->cut.offsets[corner] & NT_CUT_REPEAT ? spare : own;
+    return tangent_record(mikk, corner, nt_mark_of(&mikk->cut, corner));
 }
 
 /* By bisection, since only the general routine asks. */
 NT_INLINE uint32_t face_of(const nt_mikk *mikk, uint32_t corner)
 {
-    if (mikk->cut.offsets == NULL)
+    if (mikk->cut.pieces == NULL)
         return corner / 3;
     size_t face = 0;
     for (size_t span = mikk->mesh->face_count; span > 1; span -= span / 2)
@@ -149,6 +168,7 @@ NT_INLINE void set_default_frame(const nt_mikk *mikk, uint32_t corner)
 nt_status nt_run_phases(nt_mikk *mikk, const nt_frames *out, nt_arena *scratch);
 
 /* The phases, in order. */
+void nt_chain_corners(const nt_mikk *mikk, bool skip_collapsed);
 NT_DECLARE_KERNEL(nt_weigh_corners);
 void nt_unify_quad_signs(nt_mikk *mikk);
 NT_DECLARE_KERNEL(nt_average_simple_fans);

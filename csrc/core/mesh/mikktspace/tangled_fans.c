@@ -121,8 +121,8 @@ static void note_fans(const nt_mikk *mikk, const nt_fans *fans, bool even)
 
 static void average_vertex(nt_mikk *mikk, size_t vertex, const workspace *room)
 {
-    /* Once the ring is linked its inputs and its queue are free, and hold the fans. */
-    nt_fans fans = nt_link_vertex(mikk, vertex, &room->ring, room->ring.next);
+    /* Once the ring is linked its inputs and its working space are free, and hold the fans. */
+    nt_fans fans = nt_link_vertex(mikk, vertex, &room->ring, room->ring.table, room->ring.next);
     uint32_t *first = room->ring.previous, *later = room->ring.queue;
     for (uint32_t i = 0; i < fans.count; i++) {
         nt_try_fan(mikk, &fans, i);
@@ -143,7 +143,7 @@ static void average_vertex(nt_mikk *mikk, size_t vertex, const workspace *room)
             float sign = mikk->kinds[fans.corners[i] / 3] & KIND_POSITIVE ? 1.0f : -1.0f;
             even &= average_fan(mikk, &fans, (fan_list){first[i], later, sign}, room->members);
         }
-    if (mikk->cut.offsets)
+    if (mikk->cut.pieces)
         merge_diagonals(mikk, &fans, even);
     note_unusable(mikk, &fans);
     if (mikk->fans)
@@ -154,7 +154,7 @@ static void average_vertex(nt_mikk *mikk, size_t vertex, const workspace *room)
 static void average_vertices(nt_mikk *mikk, nt_range range, const workspace *room, size_t capacity)
 {
     for (size_t vertex = range.begin; vertex < range.end; vertex++)
-        if (mikk->pending[vertex] && nt_valence(&mikk->lists, vertex) <= capacity)
+        if (mikk->pending[vertex] && valence_of(mikk, vertex) <= capacity)
             average_vertex(mikk, vertex, room);
 }
 

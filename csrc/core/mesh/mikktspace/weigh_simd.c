@@ -8,6 +8,7 @@ typedef struct triangle_block {
     nt_lanes positions[3][3], normals[3][3], uvs[3][2]; /* by corner, then by axis */
     nt_lanes s[3], t[3], s_magnitude, t_magnitude;
     uint32_t kinds[NT_BLOCK], tags[NT_BLOCK];
+    uint32_t marks[3][NT_BLOCK]; /* if the mesh is cut */
 } triangle_block;
 
 /* One corner of each triangle. */
@@ -17,36 +18,60 @@ typedef struct corner_block {
     nt_lanes terms[4];
 } corner_block;
 
-/* The attribute's row for each corner of a block. Lanes past the last triangle get row 0. */
-NT_INLINE const uint32_t *rows_of(const nt_attribute *attribute, const nt_cut *cut, size_t first,
-                                  size_t count, uint32_t *room)
+enum { BLOCK_CORNERS = 3 * NT_BLOCK };
+
+static void load_marks(triangle_block *restrict block, const nt_piece *pieces, size_t count)
 {
-    const uint32_t *rows = nt_span_values(cut, attribute->indices, 3 * first, 3 * count, room);
-    if (count == NT_BLOCK)
-        return rows;
-    memmove(room, rows, 3 * count * sizeof *room);
-    memset(room + 3 * count, 0, 3 * (NT_BLOCK - count) * sizeof *room);
-    return room;
+    if (count < NT_BLOCK)
+        memset(block->marks, 0, sizeof block->marks);
+    for (size_t lane = 0; lane < count; lane++)
+        for (uint32_t k = 0; k < 3; k++)
+            block->marks[k][lane] = nt_mark(pieces[lane], k);
+}
+
+/* The attribute's row for each corner of a block. Lanes past the last triangle get any row. */
+static const uint32_t *rows_of(const nt_attribute *attribute, const triangle_block *block,
+                               bool is_cut, size_t first, size_t count, uint32_t *restrict room)
+{
+    if (is_cut) {
+        /* Volatile, because plain loads beat what a compiler makes of a vector gather. */
+        const volatile uint32_t *indices = attribute->indices;
+        for (size_t lane = 0; lane < NT_BLOCK; lane++)
+            for (size_t k = 0; k < 3; k++)
+                room[3 * lane + k] = indices[block->marks[k][lane] / 2];
+        return room;
+    }
+    return nt_padded(attribute->indices + 3 * first, 3 * count, room, BLOCK_CORNERS);
 }
 
 static void load_triangles(triangle_block *restrict block, const nt_mesh *mesh, const nt_cut *cut,
                            size_t first, size_t count)
 {
-    uint32_t room[NT_CUT_SPAN];
-    const uint32_t *rows = rows_of(&mesh->positions, cut, first, count, room);
-    nt_groups_to_lanes(*block->positions, 3, mesh->positions.values, mesh->positions.count, rows, 3);
-    if (mesh->normals.indices != mesh->positions.indices)
-        rows = rows_of(&mesh->normals, cut, first, count, room);
-    nt_groups_to_lanes(*block->normals, 3, mesh->normals.values, mesh->normals.count, rows, 3);
-    if (mesh->uvs.indices != mesh->normals.indices)
-        rows = rows_of(&mesh->uvs, cut, first, count, room);
-    nt_groups_to_lanes(*block->uvs, 2, mesh->uvs.values, mesh->uvs.count, rows, 3);
+    NT_ALIGNED uint32_t room[BLOCK_CORNERS];
+    if (cut->pieces)
+        load_marks(block, cut->pieces + first, count);
+    const uint32_t *rows = rows_of(&mesh->positions, block, cut->pieces, first, count, room);
+    bool slack = nt_have_slack(rows, BLOCK_CORNERS, mesh->positions.count);
+    for (size_t k = 0; k < 3; k++)
+        nt_slack_rows_to_lanes(block->positions[k], 3, mesh->positions.values, rows + k, 3, slack);
+    if (!nt_is_indexed_like(&mesh->normals, &mesh->positions)) {
+        rows = rows_of(&mesh->normals, block, cut->pieces, first, count, room);
+        slack = nt_have_slack(rows, BLOCK_CORNERS, mesh->normals.count);
+    }
+    for (size_t k = 0; k < 3; k++)
+        nt_slack_rows_to_lanes(block->normals[k], 3, mesh->normals.values, rows + k, 3, slack);
+    if (!nt_is_indexed_like(&mesh->uvs, &mesh->normals)) {
+        rows = rows_of(&mesh->uvs, block, cut->pieces, first, count, room);
+        slack = nt_have_slack(rows, BLOCK_CORNERS, mesh->uvs.count);
+    }
+    for (size_t k = 0; k < 3; k++)
+        nt_slack_rows_to_lanes(block->uvs[k], 2, mesh->uvs.values, rows + k, 3, slack);
 }
 
 /* Asks for a third of what the next block will load, so that it arrives during the arithmetic. */
 NT_INLINE void prefetch_attribute(const nt_attribute *attribute, size_t width, size_t source)
 {
-    NT_PREFETCH(attribute->indices + source + NT_CUT_SPAN);
+    NT_PREFETCH(attribute->indices + source + BLOCK_CORNERS);
     for (size_t i = source; i < source + NT_BLOCK; i += 4)
         NT_PREFETCH(attribute->values + width * attribute->indices[i]);
 }
@@ -57,15 +82,26 @@ static void prefetch_triangles(const nt_mesh *mesh, const nt_cut *cut, size_t fi
     if (next >= cut->triangle_count)
         return;
     size_t source = nt_source(cut, (uint32_t)(3 * next)) + (size_t)k * NT_BLOCK;
-    if (source + NT_BLOCK + NT_CUT_SPAN > mesh->corner_count)
+    if (source + NT_BLOCK + BLOCK_CORNERS > mesh->corner_count)
         return;
     for (size_t i = 16; i < NT_BLOCK; i += 16) {
-        NT_PREFETCH(mesh->positions.indices + source + NT_CUT_SPAN + i);
-        NT_PREFETCH(mesh->normals.indices + source + NT_CUT_SPAN + i);
+        NT_PREFETCH(mesh->positions.indices + source + BLOCK_CORNERS + i);
+        NT_PREFETCH(mesh->normals.indices + source + BLOCK_CORNERS + i);
     }
     prefetch_attribute(&mesh->positions, 3, source);
     prefetch_attribute(&mesh->normals, 3, source);
     prefetch_attribute(&mesh->uvs, 2, source);
+}
+
+/* Asks for a third of where this block's terms will go. */
+static void prefetch_records(const nt_mikk *mikk, const triangle_block *block, size_t first, int k)
+{
+    const record *row = mikk->records[TANGENT] + 3 * first + (size_t)k * NT_BLOCK;
+    if (mikk->cut.pieces)
+        row = k == 2 ? mikk->repeats + repeat_of(&mikk->cut, 3 * (uint32_t)first)
+                     : mikk->records[TANGENT] + block->marks[0][0] / 2 + (size_t)k * NT_BLOCK;
+    for (size_t i = 0; i < NT_BLOCK; i += NT_CACHE_LINE / sizeof *row)
+        NT_PREFETCH(row + i);
 }
 
 NT_INLINE nt_uv uv_of(nt_lanes *uvs, size_t lane, float v_sign)
@@ -220,22 +256,21 @@ static void transpose_terms(record *restrict terms, corner_block *restrict corne
 }
 
 static void store_terms(const nt_mikk *mikk, int channel, const record *restrict terms,
-                        size_t first, size_t count)
+                        const triangle_block *block, size_t first, size_t count)
 {
     const nt_cut cut = mikk->cut;
-    if (channel != TANGENT || cut.offsets == NULL) {
+    if (channel != TANGENT || cut.pieces == NULL) {
         memcpy(mikk->records[channel] + 3 * first, terms, 3 * count * sizeof *terms);
         return;
     }
-    /* record_of, for a span */
-    record *own = mikk->records[TANGENT] + cut.bases[first / NT_BLOCK], *repeats = mikk->repeats;
-    for (uint32_t corner = (uint32_t)(3 * first); corner < 3 * (first + count); corner += 3) {
-        record *spare = repeats + repeat_of(&cut, corner);
-        for (size_t k = 0; k < 3; k++, spare += cut.has_polygons) {
-            size_t offset = cut.offsets[corner + k];
-            *(offset & NT_CUT_REPEAT ? spare : own + offset) = *terms++;
-        }
-    }
+    record *places[3][NT_BLOCK];
+    for (uint32_t k = 0; k < 3; k++)
+        for (uint32_t lane = 0; lane < NT_BLOCK; lane++)
+            places[k][lane] =
+                tangent_record(mikk, 3 * ((uint32_t)first + lane) + k, block->marks[k][lane]);
+    for (size_t lane = 0; lane < count; lane++)
+        for (size_t k = 0; k < 3; k++)
+            *places[k][lane] = *terms++;
 }
 
 static uint32_t store_kinds(uint8_t *restrict kinds, const triangle_block *block, size_t count)
@@ -261,8 +296,7 @@ void NT_KERNEL(nt_weigh_corners)(void *context, nt_range range)
         load_triangles(&block, mikk->mesh, &mikk->cut, first, count);
         classify_triangles(&block, mikk->mesh->v_down);
         for (int k = 0; k < 3; k++) {
-            for (size_t i = (size_t)k * count; i < (size_t)(k + 1) * count; i += 4)
-                NT_PREFETCH(record_of(mikk, TANGENT, (uint32_t)(3 * first + i)));
+            prefetch_records(mikk, &block, first, k);
             weigh_tangents(&corners, &block, k, mikk->options.by_area);
             prefetch_triangles(mikk->mesh, &mikk->cut, first, k);
             tag_terms(&corners, &block, k);
@@ -275,7 +309,7 @@ void NT_KERNEL(nt_weigh_corners)(void *context, nt_range range)
             transpose_terms(terms[MAGNITUDES], &corners, k);
         }
         for (int channel = 0; channel < mikk->channels; channel++)
-            store_terms(mikk, channel, terms[channel], first, count);
+            store_terms(mikk, channel, terms[channel], &block, first, count);
         seen |= store_kinds(mikk->kinds + first, &block, count);
     }
     if (seen & KIND_COLLAPSED)
