@@ -71,11 +71,11 @@ static nt_status compute_frames(exchange *self, float split_degrees, nt_arena *s
         NT_ALLOCATE(self->frames.bitangents, 3 * count, scratch);
         NT_ALLOCATE(self->frames.magnitudes, 2 * count, scratch);
     }
-    fenv_t host;
-    nt_begin_work(&host);
+    nt_work work;
+    nt_begin_work(&work);
     nt_mikk_options options = {(float)cos(split_degrees * (float)NT_PI / 180), false, false};
     nt_status status = nt_mikktspace(&self->mesh, options, &self->frames, scratch);
-    nt_end_work(&host);
+    nt_end_work(&work);
     return status;
 }
 

@@ -4,20 +4,22 @@
 #include "runtime/atomic.h"
 #include "runtime/scan.h"
 
-void nt_begin_work(fenv_t *host)
+void nt_begin_work(nt_work *work)
 {
     static size_t isa_is_chosen;
     if (!NT_ATOMIC_LOAD(size_t, &isa_is_chosen)) { /* threads that race here choose alike */
         nt_set_isa(nt_widest_isa());
         nt_atomic_store(&isa_is_chosen, true);
     }
-    fegetenv(host);
+    fegetenv(&work->host_environment);
     fesetenv(FE_DFL_ENV);
+    nt_open_crew(&work->crew);
 }
 
-void nt_end_work(const fenv_t *host)
+void nt_end_work(nt_work *work)
 {
-    fesetenv(host);
+    nt_close_crew(&work->crew);
+    fesetenv(&work->host_environment);
 }
 
 const uint32_t *nt_count_up(size_t count, nt_arena *scratch)

@@ -21,10 +21,15 @@ NT_INLINE nexttan_status nt_public_status(nt_status status)
     return status == NT_OK ? NEXTTAN_OK : NEXTTAN_NO_MEMORY;
 }
 
+typedef struct nt_work {
+    fenv_t host_environment;
+    nt_crew crew;
+} nt_work;
+
 /* Between these two, floating point rounds to nearest and keeps subnormals, whatever the host has
  * set. Engines often flush them. */
-void nt_begin_work(fenv_t *host);
-void nt_end_work(const fenv_t *host);
+void nt_begin_work(nt_work *work);
+void nt_end_work(nt_work *work);
 
 /* 0, 1, 2 and so on, in the arena; or NULL. */
 const uint32_t *nt_count_up(size_t count, nt_arena *scratch);

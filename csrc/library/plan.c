@@ -111,10 +111,10 @@ nexttan_status nexttan_plan_create(const nexttan_mesh *mesh, const nexttan_optio
     if ((*plan = calloc(1, sizeof **plan)) == NULL)
         return NEXTTAN_NO_MEMORY;
     nt_arena scratch = {0};
-    fenv_t host;
-    nt_begin_work(&host);
+    nt_work work;
+    nt_begin_work(&work);
     nexttan_status status = make(*plan, mesh, options, &scratch);
-    nt_end_work(&host);
+    nt_end_work(&work);
     nt_release(&scratch);
     if (status != NEXTTAN_OK) {
         nexttan_plan_destroy(*plan);
@@ -153,11 +153,11 @@ nexttan_status nexttan_plan_tangents(const nexttan_plan *plan, const float *posi
                                      float *vertex_normals)
 {
     nt_arena scratch = {0};
-    fenv_t host;
-    nt_begin_work(&host);
+    nt_work work;
+    nt_begin_work(&work);
     nexttan_status status =
         follow(plan, (nt_pose){positions, normals, vertex_tangents, vertex_normals}, &scratch);
-    nt_end_work(&host);
+    nt_end_work(&work);
     nt_release(&scratch);
     return status;
 }

@@ -44,10 +44,10 @@ nexttan_status nexttan_tangents(const nexttan_mesh *mesh, const nexttan_options 
                                 float *tangents)
 {
     nt_arena scratch = {0};
-    fenv_t host;
-    nt_begin_work(&host);
+    nt_work work;
+    nt_begin_work(&work);
     nexttan_status status = compute(mesh, options, tangents, &scratch);
-    nt_end_work(&host);
+    nt_end_work(&work);
     nt_release(&scratch);
     return status;
 }

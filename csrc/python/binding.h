@@ -28,12 +28,14 @@ PyObject *nt_join_arrays(PyObject *list, int64_t *lengths, size_t count);
 
 typedef struct nt_call {
     nt_arena scratch;
+    nt_crew crew;
     PyThreadState *thread;
     fenv_t host_environment;
 } nt_call;
 
 /* Between these two the GIL is off, and floating point rounds to nearest and keeps subnormals,
- * whatever the host has set. nt_leave frees the scratch and gives None, or raises. */
+ * whatever the host has set. nt_leave ends the helper threads, frees the scratch and gives None,
+ * or raises. */
 void nt_enter(nt_call *call);
 PyObject *nt_leave(nt_call *call, nt_status status);
 

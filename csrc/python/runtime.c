@@ -13,10 +13,12 @@ void nt_enter(nt_call *call)
     call->thread = PyEval_SaveThread();
     fegetenv(&call->host_environment);
     fesetenv(FE_DFL_ENV);
+    nt_open_crew(&call->crew);
 }
 
 PyObject *nt_leave_with(nt_call *call, nt_status status, size_t value)
 {
+    nt_close_crew(&call->crew);
     nt_release(&call->scratch);
     fesetenv(&call->host_environment);
     PyEval_RestoreThread(call->thread);

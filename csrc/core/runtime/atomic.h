@@ -1,5 +1,5 @@
-/* Relaxed integer atomics. MSVC has no usable <stdatomic.h>, and joining the workers is the only
- * ordering that the core relies on. */
+/* Integer atomics, since MSVC has no usable <stdatomic.h>. All but nt_atomic_hand_over are relaxed:
+ * the start and the end of a loop are the only ordering that the kernels rely on. */
 #ifndef NT_ATOMIC_H
 #define NT_ATOMIC_H
 
@@ -10,7 +10,7 @@
 #define NT_ATOMIC_LOAD(type, place) (*(const volatile type *)(place))
 #define NT_ATOMIC_STORE(type, place, value) (*(volatile type *)(place) = (value))
 
-NT_INLINE uint32_t nt_atomic_replace(uint32_t *place, uint32_t expected, uint32_t value)
+NT_INLINE uint32_t nt_atomic_hand_over(uint32_t *place, uint32_t expected, uint32_t value)
 {
     return (uint32_t)_InterlockedCompareExchange((volatile long *)place, (long)value,
                                                  (long)expected);
@@ -28,13 +28,15 @@ NT_INLINE size_t nt_atomic_replace_size(size_t *place, size_t expected, size_t v
 #define NT_ATOMIC_STORE(type, place, value)                                                        \
     __atomic_store_n((type *)(place), value, __ATOMIC_RELAXED)
 
-/* Stores `value` if the place holds `expected`. Returns what it held. */
-NT_INLINE uint32_t nt_atomic_replace(uint32_t *place, uint32_t expected, uint32_t value)
+/* Stores `value` if the place holds `expected`, and returns what it held. A thread that finds the
+ * value in this way also sees all that was written before it. */
+NT_INLINE uint32_t nt_atomic_hand_over(uint32_t *place, uint32_t expected, uint32_t value)
 {
-    __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
     return expected;
 }
 
+/* The same, without the ordering. */
 NT_INLINE size_t nt_atomic_replace_size(size_t *place, size_t expected, size_t value)
 {
     __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);

@@ -42,6 +42,7 @@ typedef enum nt_status { NT_OK, NT_NO_MEMORY } nt_status;
 #if defined(_MSC_VER) && !defined(__clang__)
 #include <intrin.h>
 #define NT_INLINE static __forceinline
+#define NT_THREAD_LOCAL __declspec(thread)
 #ifdef _M_X64
 #define NT_PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
 #else
@@ -49,6 +50,7 @@ typedef enum nt_status { NT_OK, NT_NO_MEMORY } nt_status;
 #endif
 #else
 #define NT_INLINE static inline __attribute__((always_inline))
+#define NT_THREAD_LOCAL _Thread_local
 #define NT_PREFETCH(address) __builtin_prefetch(address)
 #endif
 

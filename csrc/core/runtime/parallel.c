@@ -2,13 +2,6 @@
 
 #include "runtime/atomic.h"
 
-#ifdef _WIN32
-#include <process.h>
-#include <windows.h>
-#else
-#include <pthread.h>
-#endif
-
 /* Starting a thread costs about one range, so each must have several to gain from. */
 enum { RANGES_PER_WORKER = 3 };
 
@@ -20,23 +13,13 @@ typedef struct loop {
     size_t workers;
 } loop;
 
-typedef struct worker {
-    loop *loop;
-    size_t number;
-#ifdef _WIN32
-    HANDLE thread;
-#else
-    pthread_t thread;
-#endif
-} worker;
-
 static size_t thread_count = 1;
 
 /* Claims shrink as the loop runs out. Long ones keep workers off each other's pages and cache
  * lines; short ones at the end make them finish together. */
-static void work(const worker *self)
+static void work(void *context, size_t worker)
 {
-    loop *shared = self->loop;
+    loop *shared = context;
     size_t count = shared->count, grain = shared->grain, begin;
     while ((begin = NT_ATOMIC_LOAD(size_t, &shared->next)) < count) {
         size_t ranges = (count - begin) / grain / (2 * shared->workers) + 1;
@@ -44,50 +27,9 @@ static void work(const worker *self)
         if (nt_atomic_replace_size(&shared->next, begin, end) != begin)
             continue;
         for (; begin < end; begin += grain)
-            shared->task(shared->job,
-                         (nt_range){begin, nt_min_size(begin + grain, end), self->number});
+            shared->task(shared->job, (nt_range){begin, nt_min_size(begin + grain, end), worker});
     }
 }
-
-#ifdef _WIN32
-
-static unsigned __stdcall thread_main(void *self)
-{
-    work(self);
-    return 0;
-}
-
-static bool start(worker *self)
-{
-    self->thread = (HANDLE)_beginthreadex(NULL, 0, thread_main, self, 0, NULL);
-    return self->thread != NULL;
-}
-
-static void join(worker *self)
-{
-    WaitForSingleObject(self->thread, INFINITE);
-    CloseHandle(self->thread);
-}
-
-#else
-
-static void *thread_main(void *self)
-{
-    work(self);
-    return NULL;
-}
-
-static bool start(worker *self)
-{
-    return pthread_create(&self->thread, NULL, thread_main, self) == 0;
-}
-
-static void join(worker *self)
-{
-    pthread_join(self->thread, NULL);
-}
-
-#endif
 
 size_t nt_thread_count(void)
 {
@@ -106,20 +48,9 @@ size_t nt_worker_count(size_t count, size_t grain)
 
 void nt_run_workers(nt_task *task, void *job, size_t count, size_t grain, size_t workers)
 {
-    NT_ASSERT(grain > 0 && workers >= 1 && workers <= NT_MAX_THREADS);
+    NT_ASSERT(grain > 0);
     loop shared = {task, job, count, grain, 0, workers};
-    worker crew[NT_MAX_THREADS];
-    size_t started = 1;
-
-    /* A thread that the system refuses is no error: the others take its share. */
-    for (; started < workers; started++) {
-        crew[started] = (worker){.loop = &shared, .number = started};
-        if (!start(&crew[started]))
-            break;
-    }
-    work(&(worker){.loop = &shared});
-    while (--started > 0)
-        join(&crew[started]);
+    nt_share_duty(work, &shared, workers);
     NT_ASSERT(shared.next == count);
 }
 

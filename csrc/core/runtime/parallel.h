@@ -1,11 +1,8 @@
-/* The core's one way to use several cores. Threads live for one loop only, so there is no pool for
- * fork to break and nothing left running in a host application. */
+/* The core's one way to use several cores. */
 #ifndef NT_PARALLEL_H
 #define NT_PARALLEL_H
 
-#include "runtime/base.h"
-
-enum { NT_MAX_THREADS = 256 };
+#include "runtime/crew.h"
 
 typedef struct nt_range {
     size_t begin, end;
