@@ -19,12 +19,10 @@ NT_INLINE nt_cells nt_join_cells(const __m128 *cells)
     return _mm512_insertf32x4(_mm512_insertf32x4(low, cells[2], 2), cells[3], 3);
 }
 
-NT_INLINE void nt_store_cells(float *out, size_t step, nt_cells cells)
+NT_INLINE void nt_part_cells(__m128 *cells, nt_cells joined)
 {
-    _mm_storeu_ps(out, _mm512_castps512_ps128(cells));
-    _mm_storeu_ps(out + step, _mm512_extractf32x4_ps(cells, 1));
-    _mm_storeu_ps(out + 2 * step, _mm512_extractf32x4_ps(cells, 2));
-    _mm_storeu_ps(out + 3 * step, _mm512_extractf32x4_ps(cells, 3));
+    cells[0] = _mm512_castps512_ps128(joined), cells[1] = _mm512_extractf32x4_ps(joined, 1);
+    cells[2] = _mm512_extractf32x4_ps(joined, 2), cells[3] = _mm512_extractf32x4_ps(joined, 3);
 }
 #else
 typedef __m256 nt_cells;
@@ -35,10 +33,9 @@ NT_INLINE nt_cells nt_join_cells(const __m128 *cells)
     return _mm256_setr_m128(cells[0], cells[1]);
 }
 
-NT_INLINE void nt_store_cells(float *out, size_t step, nt_cells cells)
+NT_INLINE void nt_part_cells(__m128 *cells, nt_cells joined)
 {
-    _mm_storeu_ps(out, _mm256_castps256_ps128(cells));
-    _mm_storeu_ps(out + step, _mm256_extractf128_ps(cells, 1));
+    cells[0] = _mm256_castps256_ps128(joined), cells[1] = _mm256_extractf128_ps(joined, 1);
 }
 #endif
 
@@ -62,6 +59,19 @@ NT_INLINE __m128 nt_load_cell(const float *at, int count)
     return count == 2 ? two : _mm_insert_ps(two, _mm_load_ss(at + 2), 0x20);
 }
 #endif
+
+/* found[i] = table[keys[i]], for a `count` that 8 divides. Plain loads beat what a compiler makes
+ * of a vector gather. */
+NT_INLINE void nt_look_up(uint32_t *found, const uint32_t *table, const uint32_t *keys,
+                          size_t count)
+{
+    for (size_t first = 0; first < count; first += 8)
+        for (size_t i = first; i < first + 8; i++) {
+            uint32_t word = table[keys[i]];
+            NT_KEEP_SCALAR(word);
+            found[i] = word;
+        }
+}
 
 /* nt_rows_to_lanes, where `readable` floats may be read at the start of each row. */
 NT_INLINE void nt_read_rows(nt_lanes *restrict block, int width, int readable, const float *values,
@@ -117,8 +127,9 @@ NT_INLINE void nt_slack_rows_to_lanes(nt_lanes *restrict block, int width, const
         nt_rows_to_lanes(block, width, values, rows, stride);
 }
 
-/* Lane i of block[4] goes to the four floats of row i * stride of `out`. */
-NT_INLINE void nt_lanes_to_rows(float *restrict out, size_t stride, nt_lanes *restrict block)
+/* Lane i of block[4] goes to the four floats at places[i], or if that is NULL, to those of row
+ * i * stride of `out`. Which of the two it is must be a constant. */
+NT_INLINE void nt_write_rows(void *const *places, float *out, size_t stride, nt_lanes *block)
 {
 #ifdef __AVX2__
     for (size_t lane = 0; lane < NT_BLOCK; lane += 4 * NT_CELL_COUNT) {
@@ -126,13 +137,38 @@ NT_INLINE void nt_lanes_to_rows(float *restrict out, size_t stride, nt_lanes *re
         for (int k = 0; k < 4; k++)
             v[k] = NT_CELLS(loadu)(&block[k][lane]);
         nt_transpose_cells(v);
-        for (size_t i = 0; i < 4; i++)
-            nt_store_cells(out + 4 * (lane + i) * stride, 16 * stride, v[i]);
+        for (size_t i = 0; i < 4; i++) {
+            __m128 cells[NT_CELL_COUNT];
+            nt_part_cells(cells, v[i]);
+            for (size_t c = 0, at = lane + i; c < NT_CELL_COUNT; c++, at += 4)
+                _mm_storeu_ps(places ? places[at] : out + 4 * at * stride, cells[c]);
+        }
     }
 #else
-    for (size_t lane = 0; lane < NT_BLOCK; lane++)
-        for (size_t k = 0; k < 4; k++)
-            out[4 * lane * stride + k] = block[k][lane];
+    for (size_t lane = 0; lane < NT_BLOCK; lane++) {
+        float row[4] = {block[0][lane], block[1][lane], block[2][lane], block[3][lane]};
+        memcpy(places ? places[lane] : out + 4 * lane * stride, row, sizeof row);
+    }
+#endif
+}
+
+NT_INLINE void nt_lanes_to_rows(float *restrict out, size_t stride, nt_lanes *restrict block)
+{
+    nt_write_rows(NULL, out, stride, block);
+}
+
+/* The four floats at each of places[4], into out[16]. */
+NT_INLINE void nt_join_four_rows(float *restrict out, void *const *places)
+{
+#ifdef __AVX2__
+    __m128 cells[4];
+    for (size_t i = 0; i < 4; i++)
+        cells[i] = _mm_loadu_ps(places[i]);
+    for (size_t i = 0; i < 4; i += NT_CELL_COUNT)
+        NT_CELLS(storeu)(out + 4 * i, nt_join_cells(cells + i));
+#else
+    for (size_t i = 0; i < 4; i++)
+        memcpy(out + 4 * i, places[i], 4 * sizeof *out);
 #endif
 }
 

@@ -38,11 +38,13 @@ typedef enum nt_status { NT_OK, NT_NO_MEMORY } nt_status;
 /* The answer of a search that found nothing. Python sees it as None. */
 #define NT_NOWHERE SIZE_MAX
 
-/* A loop vectorises only when all that it calls is inlined, so NT_INLINE insists. */
+/* A loop vectorises only when all that it calls is inlined, so NT_INLINE insists. One that
+ * passes a variable to NT_KEEP_SCALAR does not vectorise. */
 #if defined(_MSC_VER) && !defined(__clang__)
 #include <intrin.h>
 #define NT_INLINE static __forceinline
 #define NT_THREAD_LOCAL __declspec(thread)
+#define NT_KEEP_SCALAR(variable) ((void)0)
 #ifdef _M_X64
 #define NT_PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
 #else
@@ -51,6 +53,7 @@ typedef enum nt_status { NT_OK, NT_NO_MEMORY } nt_status;
 #else
 #define NT_INLINE static inline __attribute__((always_inline))
 #define NT_THREAD_LOCAL _Thread_local
+#define NT_KEEP_SCALAR(variable) __asm__("" : "+r"(variable))
 #define NT_PREFETCH(address) __builtin_prefetch(address)
 #endif
 

@@ -18,10 +18,21 @@ static void flip_sign(nt_mikk *mikk, size_t triangle)
     }
 }
 
+static bool have_one_sign(const uint8_t *kinds, size_t begin, size_t end)
+{
+    uint8_t differences = 0;
+    for (size_t triangle = begin; triangle < end; triangle++)
+        differences |= kinds[triangle] ^ kinds[begin];
+    return !(differences & KIND_POSITIVE);
+}
+
 /* Rule 2: halves that disagree take the sign of the one with more area in UV. */
 static void unify_signs(void *context, nt_range range)
 {
     nt_mikk *mikk = context;
+    if (have_one_sign(mikk->kinds, nt_first_triangle(mikk->mesh, range.begin),
+                      nt_first_triangle(mikk->mesh, range.end)))
+        return;
     for (size_t face = range.begin; face < range.end; face++) {
         if (nt_face_size(mikk->mesh, face) != 4)
             continue;

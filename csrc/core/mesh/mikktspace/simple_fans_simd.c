@@ -11,7 +11,7 @@ typedef uint32_t words[LANES];
  * every loop runs to the same `depth` and no branch depends on the mesh. */
 typedef struct vertex_block {
     words corners[MAX_VALENCE + 1], next[MAX_VALENCE], previous[MAX_VALENCE];
-    record *records[MAX_VALENCE][LANES]; /* in the channel being summed */
+    void *records[MAX_VALENCE][LANES]; /* in the channel being summed */
     words sources, normal_rows;
     words valence;                    /* 0 for those that have too many */
     words reached[MAX_VALENCE], goal; /* the goal is every corner, or 0, which none can meet */
@@ -20,21 +20,16 @@ typedef struct vertex_block {
     uint32_t depth;
 } vertex_block;
 
-/* Volatile, because plain loads beat what a compiler makes of a vector gather. */
-NT_INLINE void look_up(uint32_t *found, const uint32_t *keys, const volatile uint32_t *table)
-{
-    for (size_t lane = 0; lane < LANES; lane += 8)
-        for (size_t i = lane; i < lane + 8; i++)
-            found[i] = table[keys[i]];
-}
-
 /* One step along every chain. Returns whether any goes on. */
-NT_INLINE bool step(uint32_t *later, const uint32_t *corners, const volatile uint32_t *table)
+NT_INLINE bool step(uint32_t *later, const uint32_t *corners, const uint32_t *table)
 {
     uint32_t ended = NT_NONE;
     for (size_t lane = 0; lane < LANES; lane += 8)
-        for (size_t i = lane; i < lane + 8; i++)
-            ended &= later[i] = table[(int32_t)corners[i]];
+        for (size_t i = lane; i < lane + 8; i++) {
+            uint32_t corner = table[(int32_t)corners[i]];
+            NT_KEEP_SCALAR(corner);
+            ended &= later[i] = corner;
+        }
     return ended != NT_NONE;
 }
 
@@ -128,8 +123,8 @@ static void follow_pieces(vertex_block *restrict block, const nt_mikk *given)
         }
     }
     for (uint32_t k = 0; k < block->depth; k++) {
-        look_up(block->next[k], block->next[k], mikk.vertices.of_corner);
-        look_up(block->previous[k], block->previous[k], mikk.vertices.of_corner);
+        nt_look_up(block->next[k], mikk.vertices.of_corner, block->next[k], LANES);
+        nt_look_up(block->previous[k], mikk.vertices.of_corner, block->previous[k], LANES);
     }
 }
 
@@ -171,8 +166,10 @@ static void find_successors(vertex_block *restrict block)
 
     for (uint32_t i = 0; i < block->depth; i++) {
         words found = {0};
-        for (size_t lane = 0; lane < LANES; lane++) /* spread out, they arrive during the proof */
-            NT_PREFETCH(block->records[i][lane]);
+        for (size_t lane = 0; lane < LANES;
+             lane += 8) /* spread out, they arrive during the proof */
+            for (size_t at = lane; at < lane + 8; at++)
+                NT_PREFETCH(block->records[i][at]);
         for (uint32_t j = 0, bit = 1; j < block->depth; j++, bit <<= 1)
             for (size_t lane = 0; lane < LANES; lane++)
                 found[lane] |= nt_bits_if(block->next[i][lane] == block->previous[j][lane], bit);
@@ -214,16 +211,7 @@ static void sum_terms(vertex_block *restrict block)
             valence[i] = block->valence[lane + i / 4];
         for (uint32_t k = 0; k < block->depth; k++) {
             float terms[16];
-#ifdef __AVX2__
-            __m128 cells[4];
-            for (size_t i = 0; i < 4; i++)
-                cells[i] = _mm_loadu_ps((float *)block->records[k][lane + i]);
-            for (size_t i = 0; i < 4; i += NT_CELL_COUNT)
-                NT_CELLS(storeu)(terms + 4 * i, nt_join_cells(cells + i));
-#else
-            for (size_t i = 0; i < 4; i++)
-                memcpy(&terms[4 * i], block->records[k][lane + i], sizeof(record));
-#endif
+            nt_join_four_rows(terms, &block->records[k][lane]);
 #pragma GCC unroll 1
             for (size_t i = 0; i < 16; i++) {
                 sum[i] += nt_pick(k < valence[i], terms[i], 0);
@@ -269,7 +257,7 @@ static void store_frames(vertex_block *restrict block)
         if (block->simple[lane]) {
             record frame = frames[lane];
             for (size_t k = 0, depth = block->depth; k < depth; k++)
-                *block->records[k][lane] = frame;
+                *(record *)block->records[k][lane] = frame;
         }
 }
 

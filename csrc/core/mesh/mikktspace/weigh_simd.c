@@ -8,7 +8,7 @@ typedef struct triangle_block {
     nt_lanes positions[3][3], normals[3][3], uvs[3][2]; /* by corner, then by axis */
     nt_lanes s[3], t[3], s_magnitude, t_magnitude;
     uint32_t kinds[NT_BLOCK], tags[NT_BLOCK];
-    uint32_t marks[3][NT_BLOCK]; /* if the mesh is cut */
+    uint32_t marks[3][NT_BLOCK], sources[3 * NT_BLOCK]; /* if the mesh is cut */
 } triangle_block;
 
 /* One corner of each triangle. */
@@ -27,6 +27,9 @@ static void load_marks(triangle_block *restrict block, const nt_piece *pieces, s
     for (size_t lane = 0; lane < count; lane++)
         for (uint32_t k = 0; k < 3; k++)
             block->marks[k][lane] = nt_mark(pieces[lane], k);
+    for (size_t lane = 0; lane < NT_BLOCK; lane++)
+        for (size_t k = 0; k < 3; k++)
+            block->sources[3 * lane + k] = block->marks[k][lane] / 2;
 }
 
 /* The attribute's row for each corner of a block. Lanes past the last triangle get any row. */
@@ -34,11 +37,7 @@ static const uint32_t *rows_of(const nt_attribute *attribute, const triangle_blo
                                bool is_cut, size_t first, size_t count, uint32_t *restrict room)
 {
     if (is_cut) {
-        /* Volatile, because plain loads beat what a compiler makes of a vector gather. */
-        const volatile uint32_t *indices = attribute->indices;
-        for (size_t lane = 0; lane < NT_BLOCK; lane++)
-            for (size_t k = 0; k < 3; k++)
-                room[3 * lane + k] = indices[block->marks[k][lane] / 2];
+        nt_look_up(room, attribute->indices, block->sources, BLOCK_CORNERS);
         return room;
     }
     return nt_padded(attribute->indices + 3 * first, 3 * count, room, BLOCK_CORNERS);
@@ -93,13 +92,15 @@ static void prefetch_triangles(const nt_mesh *mesh, const nt_cut *cut, size_t fi
     prefetch_attribute(&mesh->uvs, 2, source);
 }
 
-/* Asks for a third of where this block's terms will go. */
-static void prefetch_records(const nt_mikk *mikk, const triangle_block *block, size_t first, int k)
+/* Asks for a third of where the terms of the block at `first` will go. */
+static void prefetch_records(const nt_mikk *mikk, size_t first, int k)
 {
-    const record *row = mikk->records[TANGENT] + 3 * first + (size_t)k * NT_BLOCK;
-    if (mikk->cut.pieces)
-        row = k == 2 ? mikk->repeats + repeat_of(&mikk->cut, 3 * (uint32_t)first)
-                     : mikk->records[TANGENT] + block->marks[0][0] / 2 + (size_t)k * NT_BLOCK;
+    if (first + NT_BLOCK > mikk->cut.triangle_count)
+        return;
+    uint32_t corner = 3 * (uint32_t)first;
+    const record *row = mikk->records[TANGENT] + source_of(mikk, corner) + (size_t)k * NT_BLOCK;
+    if (mikk->cut.pieces && k == 2)
+        row = mikk->repeats + repeat_of(&mikk->cut, corner);
     for (size_t i = 0; i < NT_BLOCK; i += NT_CACHE_LINE / sizeof *row)
         NT_PREFETCH(row + i);
 }
@@ -255,22 +256,28 @@ static void transpose_terms(record *restrict terms, corner_block *restrict corne
     nt_lanes_to_rows((float *)(terms + k), 3, corners->terms);
 }
 
-static void store_terms(const nt_mikk *mikk, int channel, const record *restrict terms,
-                        const triangle_block *block, size_t first, size_t count)
+/* Of corner k of each triangle. */
+static void store_terms(const nt_mikk *given, int channel, corner_block *restrict corners,
+                        const triangle_block *block, size_t first, size_t count, uint32_t k)
 {
-    const nt_cut cut = mikk->cut;
-    if (channel != TANGENT || cut.pieces == NULL) {
-        memcpy(mikk->records[channel] + 3 * first, terms, 3 * count * sizeof *terms);
+    const nt_mikk mikk = *given;
+    bool is_cut = channel == TANGENT && mikk.cut.pieces;
+    if (!is_cut && count == NT_BLOCK) {
+        nt_lanes_to_rows((float *)(given->records[channel] + 3 * first + k), 3, corners->terms);
         return;
     }
-    record *places[3][NT_BLOCK];
-    for (uint32_t k = 0; k < 3; k++)
-        for (uint32_t lane = 0; lane < NT_BLOCK; lane++)
-            places[k][lane] =
-                tangent_record(mikk, 3 * ((uint32_t)first + lane) + k, block->marks[k][lane]);
-    for (size_t lane = 0; lane < count; lane++)
-        for (size_t k = 0; k < 3; k++)
-            *places[k][lane] = *terms++;
+    void *places[NT_BLOCK];
+    record unused;
+    uint32_t corner = 3 * (uint32_t)first + k;
+    if (is_cut)
+        for (uint32_t lane = 0; lane < (uint32_t)count; lane++)
+            places[lane] = tangent_record(&mikk, corner + 3 * lane, block->marks[k][lane]);
+    else
+        for (size_t lane = 0; lane < count; lane++)
+            places[lane] = given->records[channel] + corner + 3 * lane;
+    for (size_t lane = count; lane < NT_BLOCK; lane++)
+        places[lane] = &unused;
+    nt_write_rows(places, NULL, 0, corners->terms);
 }
 
 static uint32_t store_kinds(uint8_t *restrict kinds, const triangle_block *block, size_t count)
@@ -288,7 +295,6 @@ void NT_KERNEL(nt_weigh_corners)(void *context, nt_range range)
     nt_mikk *mikk = context;
     NT_ALIGNED triangle_block block;
     NT_ALIGNED corner_block corners;
-    NT_ALIGNED record terms[ALL_CHANNELS][3 * NT_BLOCK];
     uint32_t seen = 0;
 
     for (size_t first = range.begin; first < range.end; first += NT_BLOCK) {
@@ -296,20 +302,18 @@ void NT_KERNEL(nt_weigh_corners)(void *context, nt_range range)
         load_triangles(&block, mikk->mesh, &mikk->cut, first, count);
         classify_triangles(&block, mikk->mesh->v_down);
         for (int k = 0; k < 3; k++) {
-            prefetch_records(mikk, &block, first, k);
+            prefetch_records(mikk, first + NT_BLOCK, k);
             weigh_tangents(&corners, &block, k, mikk->options.by_area);
             prefetch_triangles(mikk->mesh, &mikk->cut, first, k);
             tag_terms(&corners, &block, k);
-            transpose_terms(terms[TANGENT], &corners, k);
+            store_terms(mikk, TANGENT, &corners, &block, first, count, k);
             if (mikk->channels == 1)
                 continue;
             weigh_bitangents(&corners, &block, k);
-            transpose_terms(terms[BITANGENT], &corners, k);
+            store_terms(mikk, BITANGENT, &corners, &block, first, count, k);
             weigh_magnitudes(&corners, &block);
-            transpose_terms(terms[MAGNITUDES], &corners, k);
+            store_terms(mikk, MAGNITUDES, &corners, &block, first, count, k);
         }
-        for (int channel = 0; channel < mikk->channels; channel++)
-            store_terms(mikk, channel, terms[channel], &block, first, count);
         seen |= store_kinds(mikk->kinds + first, &block, count);
     }
     if (seen & KIND_COLLAPSED)
