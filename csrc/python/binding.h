@@ -22,9 +22,13 @@
  * ">f32" is written to, and "f32?" or "rows?" may be None, which gives NULL. */
 bool nt_unpack(PyObject *arguments, const char *format, ...);
 
-/* A bytearray of a list's first `count` packed arrays, end to end, whose lengths[count] it writes.
- * For thousands of small arrays it is several times as fast as numpy.concatenate. */
-PyObject *nt_join_arrays(PyObject *list, int64_t *lengths, size_t count);
+typedef struct nt_bytes {
+    char *data;
+    size_t size;
+} nt_bytes;
+
+/* Of a C-contiguous array, or else NULL and 0. */
+nt_bytes nt_bytes_of(PyObject *value);
 
 typedef struct nt_call {
     nt_arena scratch;

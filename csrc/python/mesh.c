@@ -36,16 +36,6 @@ NT_FUNCTION(average_tangents)
     return nt_leave(&call, nt_average_tangents(&mesh, out, &call.scratch));
 }
 
-NT_FUNCTION(join_arrays)
-{
-    PyObject *list;
-    int64_t *lengths;
-    size_t count;
-    if (!nt_unpack(arguments, "object >i64 size", &list, &lengths, &count))
-        return NULL;
-    return nt_join_arrays(list, lengths, count);
-}
-
 /* From face sizes to face starts. */
 NT_FUNCTION(running_sums)
 {
@@ -214,10 +204,10 @@ NT_FUNCTION(find_twins)
 }
 
 PyMethodDef nt_mesh_methods[] = {
-    NT_METHOD(mikktspace),       NT_METHOD(average_tangents),    NT_METHOD(mended_normals),
-    NT_METHOD(normals),          NT_METHOD(partial_derivatives), NT_METHOD(polyline_derivatives),
-    NT_METHOD(triangulate),      NT_METHOD(split_vertices),      NT_METHOD(first_equal_corners),
-    NT_METHOD(islands),          NT_METHOD(pair_edges),          NT_METHOD(find_twins),
-    NT_METHOD(take_rows),        NT_METHOD(join_arrays),         NT_METHOD(running_sums),
-    NT_METHOD(has_unit_normals), {NULL, NULL, 0, NULL},
+    NT_METHOD(mikktspace),  NT_METHOD(average_tangents),    NT_METHOD(mended_normals),
+    NT_METHOD(normals),     NT_METHOD(partial_derivatives), NT_METHOD(polyline_derivatives),
+    NT_METHOD(triangulate), NT_METHOD(split_vertices),      NT_METHOD(first_equal_corners),
+    NT_METHOD(islands),     NT_METHOD(pair_edges),          NT_METHOD(find_twins),
+    NT_METHOD(take_rows),   NT_METHOD(running_sums),        NT_METHOD(has_unit_normals),
+    {NULL, NULL, 0, NULL},
 };

@@ -112,34 +112,12 @@ bool nt_unpack(PyObject *arguments, const char *format, ...)
     return fine;
 }
 
-static PyArrayObject *packed_item(PyObject *list, Py_ssize_t at)
+nt_bytes nt_bytes_of(PyObject *value)
 {
-    PyObject *item = PyList_GetItem(list, at);
-    if (item && PyArray_Check(item) && PyArray_IS_C_CONTIGUOUS((PyArrayObject *)item) &&
-        PyArray_NDIM((PyArrayObject *)item) > 0)
-        return (PyArrayObject *)item;
-    PyErr_SetString(PyExc_TypeError, "nexttan._core needs a list of packed arrays");
-    return NULL;
-}
-
-PyObject *nt_join_arrays(PyObject *list, int64_t *lengths, size_t count)
-{
-    size_t total = 0;
-    for (size_t i = 0; i < count; i++) {
-        PyArrayObject *array = packed_item(list, (Py_ssize_t)i);
-        if (array == NULL)
-            return NULL;
-        lengths[i] = PyArray_DIM(array, 0);
-        total += (size_t)PyArray_NBYTES(array);
-    }
-    PyObject *joined = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)total);
-    char *next = joined ? PyByteArray_AsString(joined) : NULL;
-    for (size_t i = 0; joined && i < count; i++) {
-        PyArrayObject *array = packed_item(list, (Py_ssize_t)i);
-        memcpy(next, PyArray_DATA(array), (size_t)PyArray_NBYTES(array));
-        next += (size_t)PyArray_NBYTES(array);
-    }
-    return joined;
+    PyArrayObject *array = (PyArrayObject *)value;
+    if (!PyArray_Check(value) || !PyArray_IS_C_CONTIGUOUS(array))
+        return (nt_bytes){NULL, 0};
+    return (nt_bytes){PyArray_DATA(array), (size_t)PyArray_NBYTES(array)};
 }
 
 int nt_import_numpy(void)

@@ -1,21 +1,22 @@
 """Joins many small meshes, so that one call to the core serves them all."""
 
-import itertools
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from operator import attrgetter
 from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nexttan import _core
-from nexttan._base._checks import Floats, Indices
+from nexttan._base._checks import Indices
 from nexttan._base._errors import InputError
 from nexttan._geometry._mesh_arrays import MeshArrays, as_mesh
 
-# A batch of about this many corners stays in the cache. A mesh with more is never copied.
+# A batch of up to this many corners stays in the cache. A mesh with more is never copied.
 _BATCH_CORNERS = 1 << 19
+
+_FIELDS = "positions", "indices", "uvs", "uv_indices", "normals", "normal_indices", "face_sizes"
+
+_Numbers = NDArray[np.int64]
 
 
 class Batch(NamedTuple):
@@ -29,10 +30,6 @@ class Batch(NamedTuple):
     parts: Indices | None
     """A number for each vertex that tells the members apart, so that none weld to another."""
 
-    def shares(self, rows: Floats) -> list[Floats]:
-        """Each member's view of an array with one row a corner."""
-        return [rows[start:end] for start, end in itertools.pairwise([0, *self.ends])]
-
 
 def is_mesh_list(value: object) -> TypeGuard[Sequence[MeshArrays]]:
     """Whether it is meant as meshes, and not as rows of positions."""
@@ -41,62 +38,63 @@ def is_mesh_list(value: object) -> TypeGuard[Sequence[MeshArrays]]:
 
 def batches(meshes: Sequence[MeshArrays]) -> Iterator[Batch]:
     """Every mesh, freshly checked, in one batch with others of its layout."""
-    for members in _by_layout(meshes):
-        sizes = np.array([len(meshes[number].indices) for number in members])
-        ends = np.cumsum(sizes)
-        first_of_batch = (np.diff(ends // _BATCH_CORNERS) > 0) | (sizes[:-1] >= _BATCH_CORNERS)
-        cuts = [0, *(np.flatnonzero(first_of_batch) + 1).tolist(), len(members)]
-        for start, end in itertools.pairwise(cuts):
-            chosen = members[start:end]
-            try:
-                mesh, parts = _joined([meshes[number] for number in chosen])
-            except InputError:
-                _blame(meshes, chosen)
-                raise
-            yield Batch(mesh, chosen, np.cumsum(sizes[start:end]).tolist(), parts)
+    meshes = list(meshes)
+    if not all(issubclass(kind, MeshArrays) for kind in set(map(type, meshes))):
+        number = [isinstance(mesh, MeshArrays) for mesh in meshes].index(False)
+        kind = type(meshes[number]).__name__
+        raise InputError(f"meshes[{number}] is a {kind}, but must be an nt.Mesh")
+    waiting = np.arange(len(meshes), dtype=np.int64)
+    while len(waiting):
+        places, fields, lengths = _join(meshes, waiting)
+        members = waiting[places].tolist()
+        try:
+            if len(members) == 1:
+                mesh = as_mesh(meshes[members[0]])
+                batch = Batch(mesh, members, [mesh.corner_count], None)
+            else:
+                batch = _checked_batch(members, fields, lengths)
+        except InputError:
+            _blame(meshes, members)
+            raise
+        yield batch
+        waiting = np.delete(waiting, places)
 
 
-def _by_layout(meshes: Sequence[MeshArrays]) -> list[list[int]]:
-    groups = defaultdict(list)
-    for number, mesh in enumerate(meshes):
-        if not isinstance(mesh, MeshArrays):
-            raise InputError(f"meshes[{number}] is a {type(mesh).__name__}, but must be an nt.Mesh")
-        layout = (
-            mesh.uvs is None,
-            mesh.normals is None,
-            mesh.uv_indices is None,
-            mesh.normal_indices is None,
-            mesh.face_sizes is None,
-            mesh.uv_origin,
-        )
-        groups[layout].append(number)
-    return list(groups.values())
+def _join(
+    meshes: list[MeshArrays], waiting: _Numbers
+) -> tuple[_Numbers, dict[str, Any], dict[str, _Numbers]]:
+    """Put the first one that waits end to end with as many of its layout as there is room for.
+
+    Gives their places in `waiting`, the joined fields, and each one's rows in each array.
+    """
+    first = meshes[waiting[0]]
+    fields = {name: getattr(first, name) for name in (*_FIELDS, "uv_origin")}
+    arrays = [name for name in _FIELDS if fields[name] is not None]
+    for name in arrays:  # room for the others to be larger, which costs nothing until it is used
+        rows = min(_BATCH_CORNERS, 2 * max(len(fields[name]), 64) * len(waiting))
+        fields[name] = np.empty((rows, *fields[name].shape[1:]), fields[name].dtype)
+    sizes = np.empty((len(waiting), len(fields)), np.int64)
+    passed = _core.join_fields(meshes, waiting, len(waiting), fields, sizes)
+    if passed == 0 or sizes[0, 0] < 0:
+        return np.zeros(1, np.int64), {}, {}
+
+    places = np.flatnonzero(sizes[:passed, 0] >= 0)
+    columns = dict(zip(fields, sizes[places].T, strict=True))
+    lengths = {name: columns[name] // fields[name].strides[0] for name in arrays}
+    return places, fields | {name: fields[name][: lengths[name].sum()] for name in arrays}, lengths
 
 
-def _joined(meshes: Sequence[MeshArrays]) -> tuple[MeshArrays, Indices | None]:
-    if len(meshes) == 1:
-        return as_mesh(meshes[0]), None
-    names = "positions", "indices", "uvs", "uv_indices", "normals", "normal_indices", "face_sizes"
-    fields: dict[str, Any] = {}
-    lengths = {}
-    for name in names:
-        if getattr(meshes[0], name) is not None:
-            fields[name], lengths[name] = _stacked(list(map(attrgetter(name), meshes)))
+def _checked_batch(
+    members: list[int], fields: dict[str, Any], lengths: dict[str, _Numbers]
+) -> Batch:
     for own, name in ("indices", "positions"), ("uv_indices", "uvs"), ("normal_indices", "normals"):
-        if own in fields:
+        if fields[own] is not None:
             _renumber(fields[own], lengths["indices"], lengths[name])
-    parts = np.repeat(np.arange(len(meshes), dtype=np.uint32), lengths["positions"])
-    return MeshArrays(**fields, uv_origin=meshes[0].uv_origin), parts
+    parts = np.repeat(np.arange(len(members), dtype=np.uint32), lengths["positions"])
+    return Batch(MeshArrays(**fields), members, np.cumsum(lengths["indices"]).tolist(), parts)
 
 
-def _stacked(arrays: list[NDArray[Any]]) -> tuple[NDArray[Any], NDArray[np.int64]]:
-    """Packed arrays of one type end to end, and their lengths."""
-    first, lengths = arrays[0], np.empty(len(arrays), np.int64)
-    joined = np.frombuffer(_core.join_arrays(arrays, lengths, len(arrays)), first.dtype)
-    return joined.reshape(-1, *first.shape[1:]), lengths
-
-
-def _renumber(indices: Indices, corners: NDArray[np.int64], rows: NDArray[np.int64]) -> None:
+def _renumber(indices: Indices, corners: _Numbers, rows: _Numbers) -> None:
     """Make each mesh's indices count from the first row of all."""
     starts, used = np.cumsum(corners) - corners, corners > 0
     if (np.maximum.reduceat(indices, starts[used]) >= rows[used]).any():

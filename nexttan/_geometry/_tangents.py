@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, cast, get_args, overload
+from typing import Any, NamedTuple, cast, get_args, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -267,14 +267,15 @@ def mesh_tangents(
 
 
 def _many_tangents(meshes: Sequence[Mesh], method: TangentMethod, repair: bool) -> list[Floats]:
-    found: dict[int, Floats] = {}
+    found: list[Any] = [None] * len(meshes)
     for batch in batches(meshes):
         if batch.mesh.uvs is None:
             raise InputError(f"meshes[{batch.members[0]}] has no UVs, which tangents follow")
         mesh = with_normals(batch.mesh, batch.parts)
         whole = mesh_tangents(mesh, method, repair=repair, parts=batch.parts)
-        found.update(zip(batch.members, batch.shares(whole), strict=True))
-    return [found[number] for number in range(len(meshes))]
+        for number, start, end in zip(batch.members, [0, *batch.ends], batch.ends, strict=False):
+            found[number] = whole[start:end]
+    return found
 
 
 def complete_mesh(mesh: AnyMesh) -> AnyMesh:
