@@ -273,8 +273,8 @@ def _many_tangents(meshes: Sequence[Mesh], method: TangentMethod, repair: bool) 
             raise InputError(f"meshes[{batch.members[0]}] has no UVs, which tangents follow")
         mesh = with_normals(batch.mesh, batch.parts)
         whole = mesh_tangents(mesh, method, repair=repair, parts=batch.parts)
-        for number, start, end in zip(batch.members, [0, *batch.ends], batch.ends, strict=False):
-            found[number] = whole[start:end]
+        for member, start, end in zip(batch.members, [0, *batch.ends], batch.ends, strict=False):
+            found[member] = whole[start:end]
     return found
 
 

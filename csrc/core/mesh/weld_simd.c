@@ -27,8 +27,6 @@ NT_INLINE void stir(uint32_t *restrict hashes, const nt_weld_job *job,
 
 NT_INLINE void read_attribute_ahead(const nt_attribute *attribute, size_t width, size_t corner)
 {
-    if (attribute->values == NULL)
-        return;
     nt_read_ahead(attribute->indices + corner, 1);
     nt_read_ahead(attribute->values + width * attribute->indices[corner], 1);
 }
@@ -36,8 +34,6 @@ NT_INLINE void read_attribute_ahead(const nt_attribute *attribute, size_t width,
 /* Zero if the two corners' rows have the same bits. */
 NT_INLINE uint64_t difference(const nt_attribute *attribute, size_t width, size_t a, size_t b)
 {
-    if (attribute->values == NULL)
-        return 0;
     const float *first = attribute->values + width * attribute->indices[a];
     const float *second = attribute->values + width * attribute->indices[b];
     uint64_t pairs[2];
@@ -49,27 +45,39 @@ NT_INLINE uint64_t difference(const nt_attribute *attribute, size_t width, size_
 
 /* Most corners repeat the last one that had their position index, and need no hash to find it.
  * Lists the others in items[], and returns how many they are. */
-NT_INLINE size_t link_repeats(uint32_t *restrict items, const nt_weld_job *job, nt_range range)
+NT_INLINE size_t link_by(uint32_t *restrict items, const nt_weld_job *job, nt_range range,
+                         nt_attribute normals, nt_attribute uvs)
 {
-    const nt_mesh mesh = *job->mesh;
-    size_t count = 0;
-    for (size_t first = range.begin; first < range.end; first += 4) { /* once in each cache line */
-        nt_read_ahead(mesh.positions.indices + first, 1);
-        read_attribute_ahead(&mesh.normals, 3, first);
-        read_attribute_ahead(&mesh.uvs, 2, first);
-        for (size_t corner = first; corner < first + 4 && corner < range.end; corner++) {
-            uint32_t *place = &job->latest[mesh.positions.indices[corner]];
-            uint32_t other = NT_ATOMIC_LOAD(uint32_t, place) - 1;
-            if (other != NT_NONE && !(difference(&mesh.normals, 3, corner, other) |
-                                      difference(&mesh.uvs, 2, corner, other))) {
-                job->links[corner] = other;
-            } else {
-                NT_ATOMIC_STORE(uint32_t, place, (uint32_t)corner + 1);
-                items[count++] = (uint32_t)corner;
-            }
+    const uint32_t *rows = job->mesh->positions.indices;
+    uint32_t *latest = job->latest, *links = job->links, *item = items;
+    for (size_t corner = range.begin; corner < range.end; corner++) {
+        if (corner % 4 == 0) { /* at least once in each cache line */
+            nt_read_ahead(rows + corner, 1);
+            read_attribute_ahead(&normals, 3, corner);
+            read_attribute_ahead(&uvs, 2, corner);
+        }
+        uint32_t *place = &latest[rows[corner]], other = NT_ATOMIC_LOAD(uint32_t, place) - 1;
+        if (other != NT_NONE &&
+            !(difference(&normals, 3, corner, other) | difference(&uvs, 2, corner, other))) {
+            links[corner] = other;
+        } else {
+            NT_ATOMIC_STORE(uint32_t, place, (uint32_t)corner + 1);
+            *item++ = (uint32_t)corner;
         }
     }
-    return count;
+    return (size_t)(item - items);
+}
+
+static size_t link_repeats(uint32_t *restrict items, const nt_weld_job *job, nt_range range)
+{
+    /* Positions stand in for what the mesh lacks: they cannot differ. */
+    const nt_mesh *mesh = job->mesh;
+    nt_attribute normals = mesh->normals.values ? mesh->normals : mesh->positions;
+    nt_attribute uvs = mesh->uvs.values ? mesh->uvs : mesh->positions;
+    if (uvs.indices != normals.indices)
+        return link_by(items, job, range, normals, uvs);
+    /* The same, compiled for one array of indices. */
+    return link_by(items, job, range, normals, (nt_attribute){uvs.values, normals.indices, 0});
 }
 
 static void hash_block(uint32_t *restrict hashes, const nt_weld_job *job, const uint32_t *items)
