@@ -3,7 +3,7 @@
 #ifndef NT_ACOS_H
 #define NT_ACOS_H
 
-#include "math/vec3.h"
+#include "math/block.h"
 
 /* (asin(s) / s - 1) / z for z = s * s in [0, 1/4]: a Chebyshev fit, within 4e-15. Estrin's scheme
  * keeps the chain of dependent operations short. */
@@ -19,15 +19,43 @@ NT_INLINE double nt_asin_tail(double z)
     return (c01 + c23 * z2) + high * z4;
 }
 
+/* The arc cosine is `start - asin(s)`, and z is what the tail takes for that. */
+typedef struct nt_reduced_cosine {
+    double start, s, z;
+} nt_reduced_cosine;
+
 /* Near 0 it is pi/2 - asin(x). Toward the ends, acos(|x|) = 2 asin(sqrt((1 - |x|) / 2)). */
-NT_INLINE float nt_acos(float cosine)
+NT_INLINE nt_reduced_cosine nt_reduce_cosine(float cosine)
 {
     double x = cosine, half_gap = 0.5 - 0.5 * fabs(x);
     bool central = half_gap >= 0.25;
-    double z = central ? x * x : half_gap;
-    double s = central ? x : copysign(2 * sqrt(half_gap), -x);
-    double start = central ? NT_PI / 2 : x < 0 ? NT_PI : 0;
-    return (float)(start - (s + (s * z) * nt_asin_tail(z)));
+    return (nt_reduced_cosine){central ? NT_PI / 2
+                               : x < 0 ? NT_PI
+                                       : 0,
+                               central ? x : copysign(2 * sqrt(half_gap), -x),
+                               central ? x * x : half_gap};
+}
+
+NT_INLINE float nt_angle_of(nt_reduced_cosine at)
+{
+    return (float)(at.start - (at.s + (at.s * at.z) * nt_asin_tail(at.z)));
+}
+
+NT_INLINE float nt_acos(float cosine)
+{
+    return nt_angle_of(nt_reduce_cosine(cosine));
+}
+
+/* In place. As two short loops, more of the square roots overlap. */
+NT_INLINE void nt_acos_lanes(float *restrict values)
+{
+    NT_ALIGNED double start[NT_BLOCK], s[NT_BLOCK], z[NT_BLOCK];
+    for (size_t lane = 0; lane < NT_BLOCK; lane++) {
+        nt_reduced_cosine at = nt_reduce_cosine(values[lane]);
+        start[lane] = at.start, s[lane] = at.s, z[lane] = at.z;
+    }
+    for (size_t lane = 0; lane < NT_BLOCK; lane++)
+        values[lane] = nt_angle_of((nt_reduced_cosine){start[lane], s[lane], z[lane]});
 }
 
 #endif

@@ -1,3 +1,6 @@
+/* Equal items have equal hashes, so one worker can match those of a bucket, in a table that fits
+ * its cache. Their values are compared afterwards, in the order in which they lie in memory. The
+ * few "strays", which had the hash of an item that differs, are then welded among themselves. */
 #include "mesh/weld.h"
 
 #include "runtime/atomic.h"
@@ -12,9 +15,7 @@ static void clear_range(void *words, nt_range range)
 static nt_status hash_items(nt_weld_job *job, nt_arena *scratch)
 {
     size_t items = job->item_count, rows = job->mesh->positions.count;
-    while (items >> job->item_bits)
-        job->item_bits++;
-    size_t expected = job->by_corner ? items / 4 : items; /* to be hashed */
+    size_t expected = nt_min_size(items, job->mesh->corner_count / 4); /* to reach a bucket */
     job->bucket_bits = MIN_BUCKET_BITS;
     while (job->bucket_bits < NT_MAX_BUCKET_BITS && expected >> job->bucket_bits > BUCKET_ITEMS)
         job->bucket_bits++;
@@ -38,78 +39,102 @@ static size_t bucket_size(const nt_weld_job *job, size_t bucket)
     return size;
 }
 
-NT_INLINE bool agree(const nt_weld_job *job, const nt_attribute *attribute, size_t width,
-                     uint32_t a, uint32_t b)
+/* The first item in the table with the entry's key, and if `exact` with its values too. If there is
+ * none, the entry goes in. An empty slot's item is NT_NONE. */
+NT_INLINE uint32_t find_leader(const nt_weld_job *job, nt_weld_entry *table, size_t size,
+                               nt_weld_entry entry, bool exact)
 {
-    if (attribute->values == NULL)
-        return true;
-    const float *first = attribute->values + width * nt_weld_row(job, attribute, a);
-    const float *second = attribute->values + width * nt_weld_row(job, attribute, b);
-    bool equal = true;
-    for (size_t k = 0; k < width; k++) /* -0 equals +0 */
-        equal &= first[k] == second[k];
-    return equal || memcmp(first, second, width * sizeof *first) == 0;
-}
-
-static bool are_one_vertex(const nt_weld_job *job, uint32_t a, uint32_t b)
-{
-    const nt_mesh *mesh = job->mesh;
-    return agree(job, &mesh->positions, 3, a, b) && agree(job, &mesh->normals, 3, a, b) &&
-           agree(job, &mesh->uvs, 2, a, b) &&
-           (!mesh->parts || nt_weld_part(job, a) == nt_weld_part(job, b));
-}
-
-/* A slot of the table has item + 1 in the low `item_bits` and more of the hash above, or is 0. */
-NT_INLINE uint32_t find_leader(const nt_weld_job *job, uint32_t *table, size_t size,
-                               nt_weld_entry entry)
-{
-    uint32_t tag = entry.hash << job->item_bits;
-    size_t slot = (size_t)((uint64_t)(entry.hash << job->bucket_bits) * size >> 32);
-    for (; table[slot] != 0; slot = slot + 1 < size ? slot + 1 : 0) {
-        uint32_t other = (table[slot] ^ tag) - 1;
-        if (other >> job->item_bits == 0 && are_one_vertex(job, entry.item, other))
-            return other;
-    }
-    table[slot] = tag | (entry.item + 1);
+    size_t slot = (size_t)((uint64_t)(entry.key * 0x9e3779b1u) * size >> 32);
+    for (; table[slot].item != NT_NONE; slot = slot + 1 < size ? slot + 1 : 0)
+        if (table[slot].key == entry.key &&
+            (!exact || nt_are_one_vertex(job, entry.item, table[slot].item)))
+            return table[slot].item;
+    table[slot] = entry;
     return entry.item;
 }
 
-static void weld_bucket(void *context, nt_range range)
+static void match_bucket(void *context, nt_range range)
 {
-    nt_weld_job *shared = context;
-    const nt_weld_job copy = *shared, *job = &copy;
-    uint32_t *table = job->tables + range.worker * job->table_size;
-    size_t bucket = range.begin, size = job->table_size, duplicates = 0;
-    memset(table, 0, size * sizeof *table);
-    for (size_t run = 0; run < nt_weld_runs(job); run++) {
-        const uint32_t *bounds = nt_weld_bounds(job, run) + bucket;
-        if (run + 1 < nt_weld_runs(job))
-            nt_prefetch_all(job->entries + bounds[nt_weld_buckets(job) + 1],
-                            (bounds[1] - bounds[0]) * sizeof *job->entries);
-        for (size_t i = bounds[0], end = bounds[1]; i < end; i++) {
-            nt_weld_entry entry = job->entries[i];
-            uint32_t leader = find_leader(job, table, size, entry);
-            if (leader != entry.item) {
-                job->links[entry.item] = leader;
-                duplicates++;
-            }
-        }
+    const nt_weld_job job = *(nt_weld_job *)context;
+    nt_weld_entry *table = job.tables + range.worker * job.table_size;
+    memset(table, 0xff, job.table_size * sizeof *table);
+    for (size_t run = 0, runs = nt_weld_runs(&job); run < runs; run++) {
+        const uint32_t *bounds = nt_weld_bounds(&job, run) + range.begin;
+        const uint32_t *ahead = nt_weld_bounds(&job, nt_min_size(run + 2, runs - 1)) + range.begin;
+        nt_prefetch_all(job.entries + ahead[0], (ahead[1] - ahead[0]) * sizeof *job.entries);
+        for (size_t i = bounds[0], end = bounds[1]; i < end; i++)
+            job.entries[i].key = find_leader(&job, table, job.table_size, job.entries[i], false);
     }
-    nt_atomic_add(&shared->duplicates, duplicates);
 }
 
-static nt_status find_duplicates(nt_weld_job *job, nt_arena *scratch)
+static nt_status match_hashes(nt_weld_job *job, nt_arena *scratch)
 {
     size_t largest = 1;
     for (size_t bucket = 0; bucket < nt_weld_buckets(job); bucket++)
         largest = nt_max_size(largest, bucket_size(job, bucket));
     /* A sparse table rarely collides. A bucket with most of the items is full of duplicates. */
-    job->table_size = nt_min_size(8 * largest, largest + job->hashed / 2 + 1);
+    job->table_size = nt_min_size(4 * largest, largest + job->hashed / 4 + 1);
     size_t workers = nt_min_size(nt_worker_count(job->hashed, NT_WELD_RUN),
-                                 nt_max_size(1, 2 * job->hashed / job->table_size));
+                                 nt_max_size(1, job->hashed / job->table_size));
     NT_ALLOCATE(job->tables, workers * job->table_size, scratch);
-    nt_run_workers(weld_bucket, job, nt_weld_buckets(job), 1, workers);
+    nt_run_workers(match_bucket, job, nt_weld_buckets(job), 1, workers);
     nt_free(scratch, job->tables);
+    return NT_OK;
+}
+
+/* Links the run's duplicates, and leaves its strays as all there is in its first bucket. */
+static void confirm_matches(void *context, nt_range range)
+{
+    nt_weld_job *job = context;
+    uint32_t *bounds = nt_weld_bounds(job, range.begin / NT_WELD_RUN), leaders[NT_WELD_RUN];
+    nt_weld_entry *entries = job->entries + bounds[0];
+    size_t count = bounds[nt_weld_buckets(job)] - bounds[0], duplicates = 0, strays = 0;
+    uint32_t any = 0;
+    for (size_t i = 0; i < count; i++)
+        any |= entries[i].key ^ entries[i].item;
+    bounds[1] = bounds[0];
+    if (!any)
+        return;
+
+    for (size_t item = range.begin; item < range.end; item++)
+        leaders[item - range.begin] = (uint32_t)item;
+    for (size_t i = 0; i < count; i++)
+        leaders[entries[i].item - range.begin] = entries[i].key;
+    for (uint32_t item = (uint32_t)range.begin; item < range.end; item++) {
+        uint32_t leader = leaders[item - range.begin];
+        if (leader == item)
+            continue;
+        if (nt_are_one_vertex(job, item, leader))
+            job->links[item] = leader, duplicates++;
+        else
+            entries[strays++] = (nt_weld_entry){leader, item};
+    }
+    bounds[1] += (uint32_t)strays;
+    nt_atomic_add(&job->duplicates, duplicates);
+}
+
+static nt_status weld_strays(nt_weld_job *job, nt_arena *scratch)
+{
+    nt_weld_entry *table;
+    size_t size = 2 * bucket_size(job, 0);
+    NT_ALLOCATE(table, size, scratch);
+    memset(table, 0xff, size * sizeof *table);
+    for (size_t run = 0; run < nt_weld_runs(job); run++)
+        for (size_t i = nt_weld_bounds(job, run)[0]; i < nt_weld_bounds(job, run)[1]; i++) {
+            uint32_t leader = find_leader(job, table, size, job->entries[i], true);
+            if (leader != job->entries[i].item)
+                job->links[job->entries[i].item] = leader, job->duplicates++;
+        }
+    nt_free(scratch, table);
+    return NT_OK;
+}
+
+static nt_status find_duplicates(nt_weld_job *job, nt_arena *scratch)
+{
+    NT_TRY(hash_items(job, scratch));
+    NT_TRY(match_hashes(job, scratch));
+    nt_parallel_for(confirm_matches, job, job->item_count, NT_WELD_RUN);
+    NT_TRY(weld_strays(job, scratch));
     nt_free(scratch, job->bounds);
     nt_free(scratch, job->entries);
     return NT_OK;
@@ -156,13 +181,12 @@ nt_status nt_weld(const nt_mesh *mesh, nt_vertices *out, nt_arena *scratch)
     nt_weld_job job = {.mesh = mesh};
     job.by_corner = !nt_has_one_index(mesh) || mesh->positions.count > mesh->corner_count;
     job.item_count = job.by_corner ? mesh->corner_count : mesh->positions.count;
-    NT_TRY(hash_items(&job, scratch));
     NT_TRY(find_duplicates(&job, scratch));
     if (job.duplicates > 0)
         nt_parallel_for(renumber_leaders, &job, job.item_count, COPY_GRAIN);
 
     *out = (nt_vertices){mesh->positions.indices, job.hashed - job.duplicates};
-    if (job.by_corner || job.duplicates > 0) {
+    if (job.by_corner || out->count < job.item_count) {
         NT_ALLOCATE(job.of_corner, mesh->corner_count, scratch);
         nt_parallel_for(number_corners, &job, mesh->corner_count, COPY_GRAIN);
         out->of_corner = job.of_corner;

@@ -90,6 +90,28 @@ static void hash_block(uint32_t *restrict hashes, const nt_weld_job *job, const 
     stir(hashes, job, &job->mesh->positions, 3, items);
 }
 
+/* In a soup, most rows repeat one that came shortly before. Links those, keeps the others in
+ * items[] and hashes[], and returns how many they are. */
+static size_t link_recent(const nt_weld_job *shared, uint32_t *restrict items,
+                          uint32_t *restrict hashes, size_t count)
+{
+    enum { SLOTS = 1024 };
+    nt_mesh mesh = *shared->mesh;
+    const nt_weld_job job = {.mesh = &mesh, .links = shared->links};
+    uint16_t recent[SLOTS] = {0};
+    size_t kept = 1; /* the first, which every slot starts with */
+    for (size_t i = 1; i < count; i++) {
+        uint16_t *slot = &recent[hashes[i] % SLOTS];
+        if (hashes[*slot] == hashes[i] && nt_are_one_vertex(&job, items[i], items[*slot])) {
+            job.links[items[i]] = items[*slot];
+        } else {
+            items[kept] = items[i], hashes[kept] = hashes[i];
+            *slot = (uint16_t)kept++;
+        }
+    }
+    return kept;
+}
+
 /* A counting sort, into the entries from `first` on. */
 static void fill_buckets(const nt_weld_job *job, size_t run, uint32_t first, const uint32_t *items,
                          const uint32_t *hashes, size_t count)
@@ -97,8 +119,10 @@ static void fill_buckets(const nt_weld_job *job, size_t run, uint32_t first, con
     uint32_t cursors[1 << NT_MAX_BUCKET_BITS], *bounds = nt_weld_bounds(job, run);
     int shift = 32 - job->bucket_bits;
     memset(cursors, 0, nt_weld_buckets(job) * sizeof *cursors);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        NT_PREFETCH(job->entries + first + i);
         cursors[hashes[i] >> shift]++;
+    }
     bounds[0] = first;
     for (size_t bucket = 0; bucket < nt_weld_buckets(job); bucket++) {
         bounds[bucket + 1] = bounds[bucket] + cursors[bucket];
@@ -120,12 +144,13 @@ void NT_KERNEL(nt_hash_items)(void *context, nt_range range)
             items[count] = (uint32_t)(range.begin + count);
     for (size_t i = count; i % NT_BLOCK != 0; i++)
         items[i] = items[0];
-    uint32_t first = (uint32_t)nt_atomic_add(&job->hashed, count), *links = job->links;
-    for (size_t i = 0; i < count; i += NT_BLOCK) {
-        nt_prefetch_all(job->entries + first + i, NT_BLOCK * sizeof *job->entries);
+    for (size_t i = 0; i < count; i += NT_BLOCK)
         hash_block(hashes + i, job, items + i);
-    }
+    if (!job->by_corner && 2 * job->item_count > job->mesh->corner_count)
+        count = link_recent(job, items, hashes, count);
+
     /* Each is a vertex of its own until it is found to be a duplicate. */
+    uint32_t first = (uint32_t)nt_atomic_add(&job->hashed, count), *links = job->links;
     for (uint32_t i = 0; i < count; i++)
         links[items[i]] = NT_WELD_LEADER | (first + i);
     fill_buckets(job, range.begin / NT_WELD_RUN, first, items, hashes, count);

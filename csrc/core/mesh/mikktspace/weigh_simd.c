@@ -185,8 +185,7 @@ static void find_weights(float *restrict weights, triangle_block *restrict block
                                -1);
     for (size_t lane = 0; lane < NT_BLOCK; lane++) /* apart, each half of the clamp is one step */
         weights[lane] = nt_min(weights[lane], 1);
-    for (size_t lane = 0; lane < NT_BLOCK; lane++)
-        weights[lane] = nt_acos(weights[lane]);
+    nt_acos_lanes(weights);
     if (by_area)
         for (size_t lane = 0; lane < NT_BLOCK; lane++)
             weights[lane] *=
