@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -39,6 +40,16 @@ def test_many_threads_share_inputs_while_the_settings_change(threaded_call):
 
     with ThreadPoolExecutor(8) as pool:
         assert all(pool.map(lambda number: list(work(number)) == expected, range(8)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
+def test_no_thread_outlives_a_call(threaded_call):
+    before = set(os.listdir("/proc/self/task"))
+    threaded_call()
+    deadline = time.monotonic() + 10  # a thread that has been joined stays listed for a moment
+    while (added := set(os.listdir("/proc/self/task")) - before) and time.monotonic() < deadline:
+        time.sleep(0.001)
+    assert not added
 
 
 def test_many_threads_read_and_write_images(tmp_path):

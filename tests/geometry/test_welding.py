@@ -31,6 +31,16 @@ def test_each_point_names_the_first_at_its_position(soup):
     assert weld_points(points).tolist() == expected
 
 
+def test_points_whose_hashes_collide_weld_only_to_their_equals(every_runtime):
+    """Among 400,000 points, about 19 pairs share a hash of 32 bits. Each point is there twice."""
+    random = np.random.default_rng(0)
+    points = np.column_stack([np.arange(400_000), random.random((400_000, 2))])
+    chosen = random.permutation(800_000) // 2
+    expected = np.unique(chosen, return_index=True)[1][chosen]
+    for found in every_runtime(lambda: weld_points(points[chosen])):
+        np.testing.assert_array_equal(found, expected)
+
+
 def test_points_must_be_finite():
     with pytest.raises(nt.InputError, match="points"):
         weld_points([[0, np.nan, 0]])

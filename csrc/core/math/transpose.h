@@ -56,7 +56,11 @@ NT_INLINE __m128 nt_load_cell(const float *at, int count)
     if (count == 4)
         return _mm_loadu_ps(at);
     __m128 two = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(const void *)at));
-    return count == 2 ? two : _mm_insert_ps(two, _mm_load_ss(at + 2), 0x20);
+    if (count == 2)
+        return two;
+    float third;
+    memcpy(&third, at + 2, sizeof third);
+    return _mm_insert_ps(two, _mm_set_ss(third), 0x20);
 }
 #endif
 
@@ -100,7 +104,8 @@ NT_INLINE void nt_read_rows(nt_lanes *restrict block, int width, int readable, c
 #endif
 }
 
-/* Lane i of block[width] gets row rows[i * stride] of `values`. `width` is a constant, 2 to 4. */
+/* Lane i of block[width] gets row rows[i * stride] of `values`, which may also hold other words
+ * than floats. `width` is a constant, 2 to 4. */
 NT_INLINE void nt_rows_to_lanes(nt_lanes *restrict block, int width, const float *values,
                                 const uint32_t *rows, size_t stride)
 {
@@ -152,6 +157,7 @@ NT_INLINE void nt_write_rows(void *const *places, float *out, size_t stride, nt_
 #endif
 }
 
+/* Lane i of block[4] goes to the four floats of row i * stride of `out`. */
 NT_INLINE void nt_lanes_to_rows(float *restrict out, size_t stride, nt_lanes *restrict block)
 {
     nt_write_rows(NULL, out, stride, block);

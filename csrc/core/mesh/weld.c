@@ -72,10 +72,11 @@ static nt_status match_hashes(nt_weld_job *job, nt_arena *scratch)
     size_t largest = 1;
     for (size_t bucket = 0; bucket < nt_weld_buckets(job); bucket++)
         largest = nt_max_size(largest, bucket_size(job, bucket));
-    /* A sparse table rarely collides. A bucket with most of the items is full of duplicates. */
-    job->table_size = nt_min_size(4 * largest, largest + job->hashed / 4 + 1);
+    /* A sparse table rarely collides, but all together get about one slot for each triangle. */
+    size_t slots = job->mesh->corner_count / 3;
+    job->table_size = nt_min_size(4 * largest, largest + slots / 4 + 1);
     size_t workers = nt_min_size(nt_worker_count(job->hashed, NT_WELD_RUN),
-                                 nt_max_size(1, job->hashed / job->table_size));
+                                 nt_max_size(1, slots / job->table_size));
     NT_ALLOCATE(job->tables, workers * job->table_size, scratch);
     nt_run_workers(match_bucket, job, nt_weld_buckets(job), 1, workers);
     nt_free(scratch, job->tables);

@@ -1,6 +1,7 @@
 """A list of meshes gives what a loop over it gives."""
 
 import dataclasses
+import sys
 
 import numpy as np
 import pytest
@@ -31,6 +32,19 @@ def test_each_mesh_gets_its_own_tangents(method, batch_corners, monkeypatch):
     meshes = list(varied_meshes())
     for mesh, found in zip(meshes, nt.tangents(meshes, method=method), strict=True):
         assert_array_equal(found, nt.tangents(mesh, method=method))
+
+
+def test_meshes_far_larger_than_the_first_are_not_lost():
+    meshes = [shapes.wave(side, side) for side in (1, 1, 40, 2, 90, 90, 1)]
+    for mesh, found in zip(meshes, nt.tangents(tuple(meshes)), strict=True):
+        assert_array_equal(found, nt.tangents(mesh))
+
+
+def test_the_arrays_of_a_list_are_let_go():
+    meshes = [shapes.wave(2, 2) for _ in range(70)]
+    before = [sys.getrefcount(mesh.uvs) for mesh in meshes]
+    nt.tangents(meshes)
+    assert [sys.getrefcount(mesh.uvs) for mesh in meshes] == before
 
 
 def test_no_meshes_and_no_faces():

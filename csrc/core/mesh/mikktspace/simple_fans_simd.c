@@ -12,9 +12,9 @@ typedef uint32_t words[LANES];
 typedef struct vertex_block {
     words corners[MAX_VALENCE + 1], next[MAX_VALENCE], previous[MAX_VALENCE];
     void *records[MAX_VALENCE][LANES]; /* in the channel being summed */
-    words sources, normal_rows;
-    words valence;                    /* 0 for those that have too many */
-    words reached[MAX_VALENCE], goal; /* the goal is every corner, or 0, which none can meet */
+    words sources, normal_rows;        /* of any one corner */
+    words valence;                     /* 0 for those that have too many */
+    words reached[MAX_VALENCE], goal;  /* the goal is every corner, or 0, which none can meet */
     words tags, simple;
     nt_lanes sums[4];
     uint32_t depth;
@@ -106,7 +106,7 @@ static void follow_triangles(vertex_block *restrict block, const nt_mikk *mikk)
 static void follow_pieces(vertex_block *restrict block, const nt_mikk *given)
 {
     const nt_mikk mikk = *given;
-    for (uint32_t k = block->depth; k-- > 0;) {
+    for (uint32_t k = 0; k < block->depth; k++) {
         NT_ALIGNED words triangles, places;
         NT_ALIGNED nt_lanes row[2];
         split_corners(triangles, places, block->corners[k]);
@@ -155,6 +155,13 @@ static void locate_corners(vertex_block *restrict block, const nt_mikk *mikk)
     }
 }
 
+NT_INLINE void prefetch_records(void *const *records)
+{
+    for (size_t lane = 0; lane < LANES; lane += 8)
+        for (size_t i = lane; i < lane + 8; i++)
+            NT_PREFETCH(records[i]);
+}
+
 /* Sets of a vertex's corners are bit masks. Each corner gets the set across its outgoing edge, and
  * a vertex stays simple only if no edge has two partners. */
 static void find_successors(vertex_block *restrict block)
@@ -166,10 +173,7 @@ static void find_successors(vertex_block *restrict block)
 
     for (uint32_t i = 0; i < block->depth; i++) {
         words found = {0};
-        for (size_t lane = 0; lane < LANES;
-             lane += 8) /* spread out, they arrive during the proof */
-            for (size_t at = lane; at < lane + 8; at++)
-                NT_PREFETCH(block->records[i][at]);
+        prefetch_records(block->records[i]); /* spread out, they arrive during the proof */
         for (uint32_t j = 0, bit = 1; j < block->depth; j++, bit <<= 1)
             for (size_t lane = 0; lane < LANES; lane++)
                 found[lane] |= nt_bits_if(block->next[i][lane] == block->previous[j][lane], bit);
@@ -200,6 +204,7 @@ static void check_chains(vertex_block *restrict block)
             block->simple[lane] |= (block->reached[i][lane] | bit) == block->goal[lane];
 }
 
+/* Four vertices at a time, whose records fill the widest vector. */
 static void sum_terms(vertex_block *restrict block)
 {
     NT_ALIGNED float sums[LANES * 4];
@@ -212,7 +217,7 @@ static void sum_terms(vertex_block *restrict block)
         for (uint32_t k = 0; k < block->depth; k++) {
             float terms[16];
             nt_join_four_rows(terms, &block->records[k][lane]);
-#pragma GCC unroll 1
+            NT_KEEP_LOOP
             for (size_t i = 0; i < 16; i++) {
                 sum[i] += nt_pick(k < valence[i], terms[i], 0);
                 tag[i] |= nt_float_bits(terms[i]);
