@@ -19,7 +19,7 @@ from nexttan import _core
 from nexttan._base._runtime import set_simd
 
 MILLION = 1_000_000
-WIDEST = nt.info().simd
+WIDEST, SIMD_SETS = nt.info().simd, nt.info().simd_available
 Job = Callable[[], object]
 
 
@@ -50,13 +50,13 @@ def ours(mesh: nt.Mesh, threads: int, indexed: bool = True) -> Job:
     return on(threads, loose_call(mesh, indexed))
 
 
-def control(threads: int) -> Job:
-    """Two hashes that share nothing, to show what a second thread can give at this moment."""
-    halves = [bytes(16 << 20)] * 2
+def control(work: Callable[[np.ndarray], object], size: int, threads: int) -> Job:
+    """Two jobs that share nothing, to show what a second thread can give at this moment."""
+    halves = [np.ones(size, np.uint8) for _ in range(2)]
 
     def run() -> object:
         with ThreadPoolExecutor(threads) as pool:
-            return list(pool.map(hashlib.md5, halves))
+            return list(pool.map(work, halves))
 
     return run
 
@@ -72,19 +72,23 @@ def layouts(mesh: nt.Mesh, quads: nt.Mesh, meshopt: peers.Peer | None) -> None:
         "those quads, ready for a GPU": lambda: quads.with_tangents().vertex_tangents(),
         "a pose, with its normals recomputed": partial(plan.tangents, pose, return_normals=True),
     }
-    rows = []
+    controls = {"control: hashing": (hashlib.md5, 16), "control: reading memory": (np.max, 256)}
+    rivals = {"peer": meshopt(mesh, True)} if meshopt else {}
     for name, job in jobs.items():
-        rivals = {"1": on(1, job), "2": on(2, job), "c1": control(1), "c2": control(2)}
-        rivals |= {"avx2": on(1, job, "avx2")} if WIDEST == "avx512" else {}
-        rivals |= {"peer": meshopt(mesh, True)} if meshopt else {}
-        times = race(rivals, 4)
-        if WIDEST == "avx2":
-            times["avx2"] = times["1"]
-        pairs = ("peer", "1"), ("peer", "avx2"), ("1", "2"), ("c1", "c2")
+        rivals |= {name: on(1, job), f"{name}, two": on(2, job)}
+        rivals |= {f"{name}, AVX2": on(1, job, "avx2")} if "avx2" in SIMD_SETS else {}
+    for name, (work, megabytes) in controls.items():
+        rivals[name], rivals[f"{name}, two"] = (control(work, megabytes << 20, n) for n in (1, 2))
+    times = race(rivals, 120)  # long enough for each to meet a quiet moment
+
+    rows = []
+    for name in (*jobs, *controls):
+        peer = "peer" if name in jobs else ""
+        pairs = (peer, name), (peer, f"{name}, AVX2"), (name, f"{name}, two")
         ratios = [f"{times[a] / times[b]:.2f}x" if {a, b} <= set(times) else "" for a, b in pairs]
-        rows.append([name, milliseconds(times["1"]), *ratios])
+        rows.append([name, milliseconds(times[name]), *ratios])
     header = ["input", "one thread", "faster than meshoptimizer by", "with AVX2"]
-    print_table([*header, "two threads against one", "the control's two against one"], rows)
+    print_table([*header, "two threads against one"], rows)
 
 
 def headline(mesh: nt.Mesh, meshopt: peers.Peer | None, options: argparse.Namespace) -> None:

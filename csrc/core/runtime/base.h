@@ -39,14 +39,12 @@ typedef enum nt_status { NT_OK, NT_NO_MEMORY } nt_status;
 #define NT_NOWHERE SIZE_MAX
 
 /* A loop vectorises only when all that it calls is inlined, so NT_INLINE insists. One that
- * passes a variable to NT_KEEP_SCALAR does not vectorise. NT_KEEP_LOOP goes before a short one that
- * would be unrolled into scalars first. */
+ * passes a variable to NT_KEEP_SCALAR does not vectorise. */
 #if defined(_MSC_VER) && !defined(__clang__)
 #include <intrin.h>
 #define NT_INLINE static __forceinline
 #define NT_THREAD_LOCAL __declspec(thread)
 #define NT_KEEP_SCALAR(variable) ((void)0)
-#define NT_KEEP_LOOP
 #ifdef _M_X64
 #define NT_PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
 #else
@@ -56,8 +54,14 @@ typedef enum nt_status { NT_OK, NT_NO_MEMORY } nt_status;
 #define NT_INLINE static inline __attribute__((always_inline))
 #define NT_THREAD_LOCAL _Thread_local
 #define NT_KEEP_SCALAR(variable) __asm__("" : "+r"(variable))
-#define NT_KEEP_LOOP _Pragma("GCC unroll 1")
 #define NT_PREFETCH(address) __builtin_prefetch(address)
+#endif
+
+/* Goes before a short loop that gcc would unroll into scalars, and then fail to vectorise. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define NT_KEEP_LOOP _Pragma("GCC unroll 1")
+#else
+#define NT_KEEP_LOOP
 #endif
 
 #define NT_CACHE_LINE 64
