@@ -27,10 +27,12 @@ typedef struct expand_job {
     uint32_t *sources, *faces;
 } expand_job;
 
+/* The way that v runs makes no difference. */
 NT_INLINE float uv_distance(const nt_mesh *mesh, size_t a, size_t b)
 {
-    nt_uv from = nt_corner_uv(mesh, a), to = nt_corner_uv(mesh, b);
-    float du = to.u - from.u, dv = to.v - from.v;
+    const float *from = mesh->uvs.values + 2 * (size_t)mesh->uvs.indices[a];
+    const float *to = mesh->uvs.values + 2 * (size_t)mesh->uvs.indices[b];
+    float du = to[0] - from[0], dv = to[1] - from[1];
     return du * du + dv * dv;
 }
 

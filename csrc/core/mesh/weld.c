@@ -5,7 +5,7 @@
 
 #include "runtime/atomic.h"
 
-enum { COPY_GRAIN = 1 << 16, BUCKET_ITEMS = 1 << 14, MIN_BUCKET_BITS = 4 };
+enum { COPY_GRAIN = 1 << 16, BUCKET_ITEMS = 1 << 13, MIN_BUCKET_BITS = 4 };
 
 static void clear_range(void *words, nt_range range)
 {
@@ -74,7 +74,7 @@ static nt_status match_hashes(nt_weld_job *job, nt_arena *scratch)
         largest = nt_max_size(largest, bucket_size(job, bucket));
     /* A sparse table rarely collides, but all together get about one slot for each triangle. */
     size_t slots = job->mesh->corner_count / 3;
-    job->table_size = nt_min_size(4 * largest, largest + slots / 4 + 1);
+    job->table_size = nt_min_size(8 * largest, largest + slots / 4 + 1);
     size_t workers = nt_min_size(nt_worker_count(job->hashed, NT_WELD_RUN),
                                  nt_max_size(1, slots / job->table_size));
     NT_ALLOCATE(job->tables, workers * job->table_size, scratch);

@@ -17,7 +17,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(memory, bytes) ((void)0)
 #endif
 
-enum { HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20, LARGE_BLOCK = HUGE_PAGE / 2 };
 
 typedef struct nt_arena_block {
     struct nt_arena_block *next;
@@ -25,23 +25,22 @@ typedef struct nt_arena_block {
     size_t bytes;
 } block;
 
-/* Faulting in small pages costs more than the work done on them, so large blocks start on a huge
- * page and ask for them. The padding in front is never touched. */
+/* Faulting in small pages costs more than the work done on them, so a large block gets whole huge
+ * pages. The padding in front is never touched. */
 static size_t alignment_for(size_t bytes)
 {
-    return bytes >= HUGE_PAGE ? HUGE_PAGE : NT_CACHE_LINE;
+    return bytes >= LARGE_BLOCK ? HUGE_PAGE : NT_CACHE_LINE;
 }
 
-/* They end on one too. */
 static size_t padded(size_t bytes)
 {
-    return bytes >= HUGE_PAGE ? (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : bytes;
+    return bytes >= LARGE_BLOCK ? (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : bytes;
 }
 
 static void ask_for_huge_pages(void *memory, size_t bytes)
 {
 #ifdef MADV_HUGEPAGE
-    if (bytes >= HUGE_PAGE)
+    if (bytes >= LARGE_BLOCK)
         madvise(memory, padded(bytes), MADV_HUGEPAGE);
 #else
     (void)memory, (void)bytes;

@@ -67,29 +67,32 @@ static void load_triangles(triangle_block *restrict block, const nt_mesh *mesh, 
         nt_slack_rows_to_lanes(block->uvs[k], 2, mesh->uvs.values, rows + k, 3, slack);
 }
 
-/* Asks for a third of what the next block will load, so that it arrives during the arithmetic. */
-NT_INLINE void prefetch_attribute(const nt_attribute *attribute, size_t width, size_t source)
+/* Every fifth corner is at each place of a triangle or quad in turn, and in each cache line. */
+NT_INLINE void prefetch_values(const nt_attribute *attribute, size_t width, size_t begin,
+                               size_t end)
 {
-    NT_PREFETCH(attribute->indices + source + BLOCK_CORNERS);
-    for (size_t i = source; i < source + NT_BLOCK; i += 4)
-        NT_PREFETCH(attribute->values + width * attribute->indices[i]);
+    for (size_t source = begin; source < end; source += 5)
+        NT_PREFETCH(attribute->values + width * attribute->indices[source]);
 }
 
-static void prefetch_triangles(const nt_mesh *mesh, const nt_cut *cut, size_t first, int k)
+/* Asks for a third of what the next block will load, so that it arrives during the arithmetic. */
+static void prefetch_triangles(const nt_mesh *mesh, const nt_cut *cut, size_t first, size_t k)
 {
     size_t next = first + NT_BLOCK;
-    if (next >= cut->triangle_count)
+    if (next + NT_BLOCK >= cut->triangle_count)
         return;
-    size_t source = nt_source(cut, (uint32_t)(3 * next)) + (size_t)k * NT_BLOCK;
-    if (source + NT_BLOCK + BLOCK_CORNERS > mesh->corner_count)
-        return;
-    for (size_t i = 16; i < NT_BLOCK; i += 16) {
-        NT_PREFETCH(mesh->positions.indices + source + BLOCK_CORNERS + i);
-        NT_PREFETCH(mesh->normals.indices + source + BLOCK_CORNERS + i);
-    }
-    prefetch_attribute(&mesh->positions, 3, source);
-    prefetch_attribute(&mesh->normals, 3, source);
-    prefetch_attribute(&mesh->uvs, 2, source);
+    size_t begin = nt_source(cut, (uint32_t)(3 * next));
+    size_t end = nt_source(cut, (uint32_t)(3 * (next + NT_BLOCK)));
+    size_t third = end > begin ? nt_min_size(NT_BLOCK, (end - begin) / 3) : 0;
+    begin += k * third, end = begin + third;
+    if (cut->pieces)
+        nt_read_ahead(cut->pieces + first + k * NT_BLOCK / 3, NT_BLOCK / 3 * sizeof(nt_piece));
+    nt_read_ahead(mesh->positions.indices + begin, third * sizeof(uint32_t));
+    if (mesh->normals.indices != mesh->positions.indices)
+        nt_read_ahead(mesh->normals.indices + begin, third * sizeof(uint32_t));
+    prefetch_values(&mesh->positions, 3, begin, end);
+    prefetch_values(&mesh->normals, 3, begin, end);
+    prefetch_values(&mesh->uvs, 2, begin, end);
 }
 
 /* Asks for a third of where the terms of the block at `first` will go. */
