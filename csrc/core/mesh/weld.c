@@ -183,11 +183,13 @@ nt_status nt_weld(const nt_mesh *mesh, nt_vertices *out, nt_arena *scratch)
     job.by_corner = !nt_has_one_index(mesh) || mesh->positions.count > mesh->corner_count;
     job.item_count = job.by_corner ? mesh->corner_count : mesh->positions.count;
     NT_TRY(find_duplicates(&job, scratch));
-    if (job.duplicates > 0)
+    size_t distinct = job.hashed - job.duplicates;
+    *out = (nt_vertices){mesh->positions.indices, job.hashed};
+    if (job.duplicates > distinct / 8) { /* a few gaps cost less than closing them */
         nt_parallel_for(renumber_leaders, &job, job.item_count, COPY_GRAIN);
-
-    *out = (nt_vertices){mesh->positions.indices, job.hashed - job.duplicates};
-    if (job.by_corner || out->count < job.item_count) {
+        out->count = distinct;
+    }
+    if (job.by_corner || distinct < job.item_count) {
         NT_ALLOCATE(job.of_corner, mesh->corner_count, scratch);
         nt_parallel_for(number_corners, &job, mesh->corner_count, COPY_GRAIN);
         out->of_corner = job.of_corner;

@@ -4,7 +4,8 @@
 
 #include "mesh/mesh.h"
 
-/* The numbers depend on how the threads were scheduled, so no result may depend on their order. */
+/* The numbers depend on how the threads were scheduled, so no result may depend on their order.
+ * Some of those below `count` may have no corner. */
 typedef struct nt_vertices {
     const uint32_t *of_corner; /* [corner_count]: in the arena, or the mesh's own if none weld */
     size_t count;
