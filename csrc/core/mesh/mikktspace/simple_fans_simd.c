@@ -14,7 +14,8 @@ typedef struct vertex_block {
     void *records[MAX_VALENCE][LANES]; /* in the channel being summed */
     words sources, normal_rows;        /* of any one corner */
     words valence;                     /* 0 for those that have too many */
-    words reached[MAX_VALENCE], goal;  /* the goal is every corner, or 0, which none can meet */
+    words pairs[MAX_VALENCE];          /* each corner, with the one across its outgoing edge */
+    words goal;                        /* every corner, or 0, which none can meet */
     words tags, simple;
     nt_lanes sums[4];
     uint32_t depth;
@@ -180,28 +181,33 @@ static void find_successors(vertex_block *restrict block)
         for (size_t lane = 0; lane < LANES; lane++) {
             uint32_t set = nt_bits_if(i < block->valence[lane], found[lane] & all[lane]);
             clash[lane] |= (set & (set - 1)) | (set & followed[lane]);
-            followed[lane] |= block->reached[i][lane] = set;
+            followed[lane] |= set;
+            block->pairs[i][lane] = set | 1u << i;
         }
     }
     for (size_t lane = 0; lane < LANES; lane++)
         block->goal[lane] = nt_bits_if(clash[lane] == 0, all[lane]);
 }
 
-/* The fan is single if some corner reaches all the others: Warshall's transitive closure. */
+/* The fan is single if all corners are joined to the first. */
 static void check_chains(vertex_block *restrict block)
 {
-    for (uint32_t k = 0; k < block->depth; k++) {
-        words through;
-        memcpy(through, block->reached[k], sizeof through);
+    words joined;
+    for (size_t lane = 0; lane < LANES; lane++)
+        joined[lane] = 1;
+    for (uint32_t growing = 1; growing;) {
+        words before;
+        memcpy(before, joined, sizeof before);
         for (uint32_t i = 0; i < block->depth; i++)
             for (size_t lane = 0; lane < LANES; lane++)
-                block->reached[i][lane] |=
-                    through[lane] & (0u - (block->reached[i][lane] >> k & 1));
-    }
-    memset(block->simple, 0, sizeof block->simple);
-    for (uint32_t i = 0, bit = 1; i < block->depth; i++, bit <<= 1)
+                joined[lane] |=
+                    nt_bits_if(joined[lane] & block->pairs[i][lane], block->pairs[i][lane]);
+        growing = 0;
         for (size_t lane = 0; lane < LANES; lane++)
-            block->simple[lane] |= (block->reached[i][lane] | bit) == block->goal[lane];
+            growing |= nt_bits_if(joined[lane] != block->goal[lane], joined[lane] ^ before[lane]);
+    }
+    for (size_t lane = 0; lane < LANES; lane++)
+        block->simple[lane] = joined[lane] == block->goal[lane];
 }
 
 /* Four vertices at a time, whose records fill the widest vector. */
