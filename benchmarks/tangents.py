@@ -97,7 +97,7 @@ def headline(mesh: nt.Mesh, meshopt: peers.Peer | None, options: argparse.Namesp
         rivals["meshoptimizer"] = meshopt(mesh, True)
     libraries = {"nexttan's callbacks": options.library, "MikkTSpace reference": options.mikktspace}
     rivals |= {n: peers.through_callbacks(path, mesh) for n, path in libraries.items() if path}
-    times = race(rivals, 3)
+    times = race(rivals, 20)
     if blender := shutil.which("blender"):
         times["Blender"] = peers.blender_seconds(blender, mesh)
     one, two = times["nexttan, 1 thread"], times["nexttan, 2 threads"]
