@@ -112,8 +112,7 @@ NT_INLINE void nt_rows_to_lanes(nt_lanes *restrict block, int width, const float
     nt_read_rows(block, width, width, values, rows, stride);
 }
 
-/* Whether rows[count] leave out the last of `row_count`, so that four floats can be read at each.
- */
+/* Whether none of rows[count] is the last of `row_count`, so that each has four floats to read. */
 NT_INLINE bool nt_have_slack(const uint32_t *rows, size_t count, size_t row_count)
 {
     uint32_t largest = 0;

@@ -65,20 +65,20 @@ NT_INLINE void cut_quad(nt_piece *out, uint32_t first, bool from_1_to_3)
 
 static void cut_small_faces(void *context, nt_range range)
 {
-    const cut_job job = *(cut_job *)context;
-    const nt_mesh mesh = *job.mesh;
+    cut_job *job = context;
+    const nt_mesh mesh = *job->mesh;
     size_t largest = 0;
     for (size_t face = range.begin; face < range.end; face++) {
         uint32_t first = mesh.face_starts[face], size = mesh.face_starts[face + 1] - first;
-        nt_piece *out = job.pieces + (first - 2 * face);
+        nt_piece *out = job->pieces + (first - 2 * face);
         if (size == 4)
-            cut_quad(out, first, cuts_1_3(&mesh, job.rule, first));
+            cut_quad(out, first, cuts_1_3(&mesh, job->rule, first));
         else if (size == 3)
             *out = nt_piece_of(2 * first, 2 * first + 2, 2 * first + 4);
         else
             largest = nt_max_size(largest, size);
     }
-    nt_atomic_max(&((cut_job *)context)->largest_polygon, largest);
+    nt_atomic_max(&job->largest_polygon, largest);
 }
 
 static void cut_polygon(const nt_mesh *mesh, size_t face, polygon_room *room, nt_piece *out)

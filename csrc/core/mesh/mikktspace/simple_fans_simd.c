@@ -34,7 +34,24 @@ NT_INLINE bool step(uint32_t *later, const uint32_t *corners, const uint32_t *ta
     return ended != NT_NONE;
 }
 
-/* A vertex with too many corners gets a valence of 0. */
+/* A vertex with no corner borrows one from the block, whose records no other thread writes. Returns
+ * whether the block has any. */
+static bool fill_gaps(vertex_block *restrict block)
+{
+    uint32_t lent = NT_NONE;
+    for (size_t lane = 0; lane < LANES; lane++)
+        lent = block->corners[0][lane] < lent ? block->corners[0][lane] : lent;
+    for (size_t lane = 0; lane < LANES; lane++)
+        block->corners[0][lane] =
+            block->corners[0][lane] == NT_NONE ? lent : block->corners[0][lane];
+    for (uint32_t k = 1; k < block->depth; k++)
+        for (size_t lane = 0; lane < LANES; lane++) {
+            uint32_t own = block->corners[k][lane], spare = block->corners[0][lane];
+            block->corners[k][lane] = own == NT_NONE ? spare : own;
+        }
+    return lent != NT_NONE;
+}
+
 static void load_corners(vertex_block *restrict block, const nt_mikk *mikk, size_t first,
                          size_t count)
 {
@@ -52,15 +69,9 @@ static void load_corners(vertex_block *restrict block, const nt_mikk *mikk, size
             valence[lane] += block->corners[k][lane] != NT_NONE;
     for (size_t lane = 0; lane < LANES; lane++) {
         block->valence[lane] = nt_bits_if(valence[lane] <= MAX_VALENCE, valence[lane]);
-        block->corners[0][lane] = nt_bits_if(valence[lane] > 0, block->corners[0][lane]);
         depth = block->valence[lane] > depth ? block->valence[lane] : depth;
     }
     block->depth = depth;
-    for (uint32_t k = 0; k < depth; k++)
-        for (size_t lane = 0; lane < LANES; lane++) {
-            uint32_t own = block->corners[k][lane], spare = block->corners[0][lane];
-            block->corners[k][lane] = own == NT_NONE ? spare : own;
-        }
 }
 
 static void point_at(vertex_block *restrict block, record *records)
@@ -104,15 +115,15 @@ static void follow_triangles(vertex_block *restrict block, const nt_mikk *mikk)
     memcpy(block->sources, block->corners[0], sizeof(words));
 }
 
-static void follow_pieces(vertex_block *restrict block, const nt_mikk *given)
+static void follow_pieces(vertex_block *restrict block, const nt_mikk *mikk)
 {
-    const nt_mikk mikk = *given;
+    const tangent_homes homes = homes_of(mikk);
     for (uint32_t k = 0; k < block->depth; k++) {
         NT_ALIGNED words triangles, places;
         NT_ALIGNED nt_lanes row[2];
         split_corners(triangles, places, block->corners[k]);
-        nt_slack_rows_to_lanes(row, 2, (const float *)mikk.cut.pieces, triangles, 1,
-                               nt_have_slack(triangles, LANES, mikk.cut.triangle_count));
+        nt_slack_rows_to_lanes(row, 2, (const float *)mikk->cut.pieces, triangles, 1,
+                               nt_have_slack(triangles, LANES, mikk->cut.triangle_count));
         for (size_t lane = 0; lane < LANES; lane++) {
             nt_piece piece = {nt_float_bits(row[0][lane]), nt_float_bits(row[1][lane])};
             uint32_t a = nt_mark(piece, 0), b = nt_mark(piece, 1), c = nt_mark(piece, 2);
@@ -120,12 +131,12 @@ static void follow_pieces(vertex_block *restrict block, const nt_mikk *given)
             block->next[k][lane] = one_of(places[lane], b, c, a) / 2;
             block->previous[k][lane] = one_of(places[lane], c, a, b) / 2;
             block->sources[lane] = own / 2;
-            block->records[k][lane] = tangent_record(&mikk, block->corners[k][lane], own);
+            block->records[k][lane] = tangent_record(homes, block->corners[k][lane], own);
         }
     }
     for (uint32_t k = 0; k < block->depth; k++) {
-        nt_look_up(block->next[k], mikk.vertices.of_corner, block->next[k], LANES);
-        nt_look_up(block->previous[k], mikk.vertices.of_corner, block->previous[k], LANES);
+        nt_look_up(block->next[k], mikk->vertices.of_corner, block->next[k], LANES);
+        nt_look_up(block->previous[k], mikk->vertices.of_corner, block->previous[k], LANES);
     }
 }
 
@@ -295,6 +306,8 @@ void NT_KERNEL(nt_average_simple_fans)(void *context, nt_range range)
     for (size_t first = range.begin; first < range.end; first += LANES) {
         size_t count = nt_min_size(LANES, range.end - first);
         load_corners(&block, mikk, first, count);
+        if (!fill_gaps(&block))
+            continue;
         locate_corners(&block, mikk);
         find_successors(&block);
         check_chains(&block);

@@ -99,19 +99,28 @@ NT_INLINE uint32_t repeat_of(const nt_cut *cut, uint32_t corner)
     return nt_bits_if(cut->has_polygons, corner) | nt_bits_if(!cut->has_polygons, corner / 3);
 }
 
-/* In a mesh that is cut. */
-NT_INLINE record *tangent_record(const nt_mikk *mikk, uint32_t corner, uint32_t mark)
+/* Where the tangents of a cut mesh are, as a copy that a vector loop can keep in registers. */
+typedef struct tangent_homes {
+    nt_cut cut;
+    record *own, *repeats;
+} tangent_homes;
+
+NT_INLINE tangent_homes homes_of(const nt_mikk *mikk)
 {
-    record *own = mikk->records[TANGENT], *repeats = mikk->repeats;
-    uint32_t repeat = repeat_of(&mikk->cut, corner);
-    return (mark & NT_REPEAT ? repeats : own) + (mark & NT_REPEAT ? repeat : mark / 2);
+    return (tangent_homes){mikk->cut, mikk->records[TANGENT], mikk->repeats};
+}
+
+NT_INLINE record *tangent_record(tangent_homes homes, uint32_t corner, uint32_t mark)
+{
+    uint32_t repeat = repeat_of(&homes.cut, corner);
+    return (mark & NT_REPEAT ? homes.repeats : homes.own) + (mark & NT_REPEAT ? repeat : mark / 2);
 }
 
 NT_INLINE record *record_of(const nt_mikk *mikk, int channel, uint32_t corner)
 {
     if (channel != TANGENT || mikk->cut.pieces == NULL)
         return &mikk->records[channel][corner];
-    return tangent_record(mikk, corner, nt_mark_of(&mikk->cut, corner));
+    return tangent_record(homes_of(mikk), corner, nt_mark_of(&mikk->cut, corner));
 }
 
 /* By bisection, since only the general routine asks. */

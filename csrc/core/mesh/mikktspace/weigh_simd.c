@@ -259,13 +259,13 @@ static void transpose_terms(record *restrict terms, corner_block *restrict corne
 }
 
 /* Of corner k of each triangle. */
-static void store_terms(const nt_mikk *given, int channel, corner_block *restrict corners,
+static void store_terms(const nt_mikk *mikk, int channel, corner_block *restrict corners,
                         const triangle_block *block, size_t first, size_t count, uint32_t k)
 {
-    const nt_mikk mikk = *given;
-    bool is_cut = channel == TANGENT && mikk.cut.pieces;
+    const tangent_homes homes = homes_of(mikk);
+    bool is_cut = channel == TANGENT && mikk->cut.pieces;
     if (!is_cut && count == NT_BLOCK) {
-        nt_lanes_to_rows((float *)(given->records[channel] + 3 * first + k), 3, corners->terms);
+        nt_lanes_to_rows((float *)(mikk->records[channel] + 3 * first + k), 3, corners->terms);
         return;
     }
     void *places[NT_BLOCK];
@@ -273,10 +273,10 @@ static void store_terms(const nt_mikk *given, int channel, corner_block *restric
     uint32_t corner = 3 * (uint32_t)first + k;
     if (is_cut)
         for (uint32_t lane = 0; lane < (uint32_t)count; lane++)
-            places[lane] = tangent_record(&mikk, corner + 3 * lane, block->marks[k][lane]);
+            places[lane] = tangent_record(homes, corner + 3 * lane, block->marks[k][lane]);
     else
         for (size_t lane = 0; lane < count; lane++)
-            places[lane] = given->records[channel] + corner + 3 * lane;
+            places[lane] = mikk->records[channel] + corner + 3 * lane;
     for (size_t lane = count; lane < NT_BLOCK; lane++)
         places[lane] = &unused;
     nt_write_rows(places, NULL, 0, corners->terms);
