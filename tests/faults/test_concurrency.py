@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -44,10 +45,11 @@ def test_many_threads_share_inputs_while_the_settings_change(threaded_call):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
 def test_no_thread_outlives_a_call(threaded_call):
-    before = set(os.listdir("/proc/self/task"))
+    threads = Path("/proc/self/task")
+    before = set(threads.iterdir())
     threaded_call()
     deadline = time.monotonic() + 10  # a thread that has been joined stays listed for a moment
-    while (added := set(os.listdir("/proc/self/task")) - before) and time.monotonic() < deadline:
+    while (added := set(threads.iterdir()) - before) and time.monotonic() < deadline:
         time.sleep(0.001)
     assert not added
 
