@@ -72,7 +72,7 @@ static nt_status compute_frames(exchange *self, float split_degrees, nt_arena *s
         NT_ALLOCATE(self->frames.magnitudes, 2 * count, scratch);
     }
     nt_work work;
-    nt_begin_work(&work);
+    nt_begin_call(&work);
     nt_mikk_options options = {(float)cos(split_degrees * (float)NT_PI / 180), false, false};
     nt_status status = nt_mikktspace(&self->mesh, options, &self->frames, scratch);
     nt_end_work(&work);

@@ -4,22 +4,14 @@
 #include "runtime/atomic.h"
 #include "runtime/scan.h"
 
-void nt_begin_work(nt_work *work)
+void nt_begin_call(nt_work *work)
 {
     static size_t isa_is_chosen;
     if (!NT_ATOMIC_LOAD(size_t, &isa_is_chosen)) { /* threads that race here choose alike */
         nt_set_isa(nt_widest_isa());
         nt_atomic_store(&isa_is_chosen, true);
     }
-    fegetenv(&work->host_environment);
-    fesetenv(FE_DFL_ENV);
-    nt_open_crew(&work->crew);
-}
-
-void nt_end_work(nt_work *work)
-{
-    nt_close_crew(&work->crew);
-    fesetenv(&work->host_environment);
+    nt_begin_work(work);
 }
 
 const uint32_t *nt_count_up(size_t count, nt_arena *scratch)

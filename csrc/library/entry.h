@@ -2,10 +2,9 @@
 #ifndef NT_ENTRY_H
 #define NT_ENTRY_H
 
-#include <fenv.h>
-
 #include "mesh/mikktspace/mikktspace.h"
 #include "nexttan.h"
+#include "runtime/work.h"
 
 #define NT_MAX_CORNERS ((size_t)INT32_MAX)
 
@@ -21,15 +20,8 @@ NT_INLINE nexttan_status nt_public_status(nt_status status)
     return status == NT_OK ? NEXTTAN_OK : NEXTTAN_NO_MEMORY;
 }
 
-typedef struct nt_work {
-    fenv_t host_environment;
-    nt_crew crew;
-} nt_work;
-
-/* Between these two, floating point rounds to nearest and keeps subnormals, whatever the host has
- * set. Engines often flush them. */
-void nt_begin_work(nt_work *work);
-void nt_end_work(nt_work *work);
+/* nt_begin_work, after the first call has chosen the instruction set. */
+void nt_begin_call(nt_work *work);
 
 /* 0, 1, 2 and so on, in the arena; or NULL. */
 const uint32_t *nt_count_up(size_t count, nt_arena *scratch);

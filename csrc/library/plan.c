@@ -112,7 +112,7 @@ nexttan_status nexttan_plan_create(const nexttan_mesh *mesh, const nexttan_optio
         return NEXTTAN_NO_MEMORY;
     nt_arena scratch = {0};
     nt_work work;
-    nt_begin_work(&work);
+    nt_begin_call(&work);
     nexttan_status status = make(*plan, mesh, options, &scratch);
     nt_end_work(&work);
     nt_release(&scratch);
@@ -154,7 +154,7 @@ nexttan_status nexttan_plan_tangents(const nexttan_plan *plan, const float *posi
 {
     nt_arena scratch = {0};
     nt_work work;
-    nt_begin_work(&work);
+    nt_begin_call(&work);
     nexttan_status status =
         follow(plan, (nt_pose){positions, normals, vertex_tangents, vertex_normals}, &scratch);
     nt_end_work(&work);

@@ -45,7 +45,7 @@ nexttan_status nexttan_tangents(const nexttan_mesh *mesh, const nexttan_options 
 {
     nt_arena scratch = {0};
     nt_work work;
-    nt_begin_work(&work);
+    nt_begin_call(&work);
     nexttan_status status = compute(mesh, options, tangents, &scratch);
     nt_end_work(&work);
     nt_release(&scratch);

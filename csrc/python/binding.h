@@ -6,9 +6,8 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include <fenv.h>
-
 #include "mesh/mesh.h"
+#include "runtime/work.h"
 
 /* Unpacks a tuple into the places that follow `format`, which has one word for each:
  *
@@ -32,14 +31,12 @@ nt_bytes nt_bytes_of(PyObject *value);
 
 typedef struct nt_call {
     nt_arena scratch;
-    nt_crew crew;
     PyThreadState *thread;
-    fenv_t host_environment;
+    nt_work work;
 } nt_call;
 
-/* Between these two the GIL is off, and floating point rounds to nearest and keeps subnormals,
- * whatever the host has set. nt_leave ends the helper threads, frees the scratch and gives None,
- * or raises. */
+/* Between these two the GIL is off, and nt_begin_work holds. nt_leave frees the scratch and gives
+ * None, or raises. */
 void nt_enter(nt_call *call);
 PyObject *nt_leave(nt_call *call, nt_status status);
 

@@ -11,16 +11,13 @@ void nt_enter(nt_call *call)
 {
     call->scratch = (nt_arena){.failing_allocation = failing_allocation};
     call->thread = PyEval_SaveThread();
-    fegetenv(&call->host_environment);
-    fesetenv(FE_DFL_ENV);
-    nt_open_crew(&call->crew);
+    nt_begin_work(&call->work);
 }
 
 PyObject *nt_leave_with(nt_call *call, nt_status status, size_t value)
 {
-    nt_close_crew(&call->crew);
+    nt_end_work(&call->work);
     nt_release(&call->scratch);
-    fesetenv(&call->host_environment);
     PyEval_RestoreThread(call->thread);
     failing_allocation -= nt_min_size(failing_allocation, call->scratch.allocations);
     peak_scratch_bytes = nt_max_size(peak_scratch_bytes, call->scratch.peak_bytes);
