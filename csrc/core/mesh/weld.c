@@ -75,6 +75,7 @@ static nt_status match_hashes(nt_weld_job *job, nt_arena *scratch)
     /* A sparse table rarely collides, but all together get about one slot for each triangle. */
     size_t slots = job->mesh->corner_count / 3;
     job->table_size = nt_min_size(8 * largest, largest + slots / 4 + 1);
+    NT_ASSERT(job->table_size > largest); /* so that every probe ends */
     size_t workers = nt_min_size(nt_worker_count(job->hashed, NT_WELD_RUN),
                                  nt_max_size(1, slots / job->table_size));
     NT_ALLOCATE(job->tables, workers * job->table_size, scratch);

@@ -20,6 +20,14 @@ NT_INLINE void chain(const nt_mikk *mikk, const nt_piece *pieces, const uint8_t 
     }
 }
 
+static bool is_own_and_rising(const nt_mikk *mikk, size_t vertex)
+{
+    for (uint32_t c = mikk->first_corners[vertex]; c != NT_NONE; c = mikk->later_corners[c])
+        if (vertex_of(mikk, c) != vertex || mikk->later_corners[c] <= c)
+            return false;
+    return true;
+}
+
 void nt_chain_corners(const nt_mikk *mikk, bool skip_collapsed)
 {
     memset(mikk->first_corners, 0xff, mikk->vertices.count * sizeof *mikk->first_corners);
@@ -29,4 +37,5 @@ void nt_chain_corners(const nt_mikk *mikk, bool skip_collapsed)
         chain(mikk, mikk->cut.pieces, NULL);
     else
         chain(mikk, NULL, NULL);
+    NT_ASSERT_EACH(vertex, mikk->vertices.count, is_own_and_rising(mikk, vertex));
 }
