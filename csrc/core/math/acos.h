@@ -29,11 +29,10 @@ NT_INLINE nt_reduced_cosine nt_reduce_cosine(float cosine)
 {
     double x = cosine, half_gap = 0.5 - 0.5 * fabs(x);
     bool central = half_gap >= 0.25;
-    return (nt_reduced_cosine){central ? NT_PI / 2
-                               : x < 0 ? NT_PI
-                                       : 0,
-                               central ? x : copysign(2 * sqrt(half_gap), -x),
-                               central ? x * x : half_gap};
+    double z = central ? x * x : half_gap;
+    double s = central ? x : copysign(2 * sqrt(half_gap), -x);
+    double start = central ? NT_PI / 2 : x < 0 ? NT_PI : 0;
+    return (nt_reduced_cosine){start, s, z};
 }
 
 NT_INLINE float nt_angle_of(nt_reduced_cosine at)

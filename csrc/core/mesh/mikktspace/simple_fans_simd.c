@@ -81,13 +81,18 @@ static void point_at(vertex_block *restrict block, record *records)
             block->records[k][lane] = records + block->corners[k][lane];
 }
 
-NT_INLINE void split_corners(uint32_t *restrict triangles, uint32_t *restrict places,
-                             const uint32_t *corners)
+/* For each corner, its triangle's row of `width` words in `table`, and its place in the triangle.
+ */
+NT_INLINE void load_triangle_rows(nt_lanes *restrict row, uint32_t *restrict places, int width,
+                                  const void *table, size_t triangle_count, const uint32_t *corners)
 {
+    NT_ALIGNED words triangles;
     for (size_t lane = 0; lane < LANES; lane++) {
         triangles[lane] = corners[lane] / 3;
         places[lane] = corners[lane] - 3 * triangles[lane];
     }
+    nt_slack_rows_to_lanes(row, width, table, triangles, 1,
+                           nt_have_slack(triangles, LANES, triangle_count));
 }
 
 NT_INLINE uint32_t one_of(uint32_t place, uint32_t a, uint32_t b, uint32_t c)
@@ -100,11 +105,10 @@ static void follow_triangles(vertex_block *restrict block, const nt_mikk *mikk)
 {
     point_at(block, mikk->records[TANGENT]);
     for (uint32_t k = 0; k < block->depth; k++) {
-        NT_ALIGNED words triangles, places;
+        NT_ALIGNED words places;
         NT_ALIGNED nt_lanes row[3];
-        split_corners(triangles, places, block->corners[k]);
-        nt_slack_rows_to_lanes(row, 3, (const float *)mikk->vertices.of_corner, triangles, 1,
-                               nt_have_slack(triangles, LANES, mikk->cut.triangle_count));
+        load_triangle_rows(row, places, 3, mikk->vertices.of_corner, mikk->cut.triangle_count,
+                           block->corners[k]);
         for (size_t lane = 0; lane < LANES; lane++) {
             uint32_t a = nt_float_bits(row[0][lane]), b = nt_float_bits(row[1][lane]),
                      c = nt_float_bits(row[2][lane]);
@@ -119,11 +123,10 @@ static void follow_pieces(vertex_block *restrict block, const nt_mikk *mikk)
 {
     const tangent_homes homes = homes_of(mikk);
     for (uint32_t k = 0; k < block->depth; k++) {
-        NT_ALIGNED words triangles, places;
+        NT_ALIGNED words places;
         NT_ALIGNED nt_lanes row[2];
-        split_corners(triangles, places, block->corners[k]);
-        nt_slack_rows_to_lanes(row, 2, (const float *)mikk->cut.pieces, triangles, 1,
-                               nt_have_slack(triangles, LANES, mikk->cut.triangle_count));
+        load_triangle_rows(row, places, 2, mikk->cut.pieces, mikk->cut.triangle_count,
+                           block->corners[k]);
         for (size_t lane = 0; lane < LANES; lane++) {
             nt_piece piece = {nt_float_bits(row[0][lane]), nt_float_bits(row[1][lane])};
             uint32_t a = nt_mark(piece, 0), b = nt_mark(piece, 1), c = nt_mark(piece, 2);

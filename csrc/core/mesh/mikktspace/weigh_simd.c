@@ -104,8 +104,7 @@ static void prefetch_records(const nt_mikk *mikk, size_t first, int k)
     const record *row = mikk->records[TANGENT] + source_of(mikk, corner) + (size_t)k * NT_BLOCK;
     if (mikk->cut.pieces && k == 2)
         row = mikk->repeats + repeat_of(&mikk->cut, corner);
-    for (size_t i = 0; i < NT_BLOCK; i += NT_CACHE_LINE / sizeof *row)
-        NT_PREFETCH(row + i);
+    nt_prefetch_all(row, NT_BLOCK * sizeof *row);
 }
 
 NT_INLINE nt_uv uv_of(nt_lanes *uvs, size_t lane, float v_sign)
