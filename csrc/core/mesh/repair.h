@@ -12,12 +12,17 @@ typedef struct nt_frames {
     bool *repaired;    /* [corner_count], false on entry */
 } nt_frames;
 
-/* Unit length to 1e-5, and within 0.01 of perpendicular to a normal of about unit length. */
+/* Unit length to 1e-5. */
+NT_INLINE bool nt_is_unit_tangent(nt_vec3 tangent)
+{
+    return fabsf(nt_dot(tangent, tangent) - 1) <= 2e-5f;
+}
+
+/* Of unit length, and within 0.01 of perpendicular to a normal of about unit length. */
 NT_INLINE bool nt_is_usable(nt_vec3 tangent, nt_vec3 normal)
 {
     float lean = nt_dot(tangent, normal);
-    return (int)(fabsf(nt_dot(tangent, tangent) - 1) <= 2e-5f) &
-           (lean * lean <= 1e-4f * nt_dot(normal, normal));
+    return (int)nt_is_unit_tangent(tangent) & (lean * lean <= 1e-4f * nt_dot(normal, normal));
 }
 
 NT_INLINE bool nt_is_nearly_unit(nt_vec3 normal)

@@ -56,13 +56,6 @@ NT_INLINE bool cuts_1_3(const nt_mesh *mesh, nt_quad_rule rule, size_t first)
     return space_distance(mesh, first + 1, first + 3) < space_distance(mesh, first, first + 2);
 }
 
-NT_INLINE void cut_quad(nt_piece *out, uint32_t first, bool from_1_to_3)
-{
-    uint32_t mark = 2 * first, turn = 2 * from_1_to_3;
-    out[0] = nt_piece_of(mark, mark + 2, mark + 4 + turn + NT_REPEAT);
-    out[1] = nt_piece_of(mark + turn + NT_REPEAT, mark + 4, mark + 6);
-}
-
 static void cut_small_faces(void *context, nt_range range)
 {
     cut_job *job = context;
@@ -72,7 +65,7 @@ static void cut_small_faces(void *context, nt_range range)
         uint32_t first = mesh.face_starts[face], size = mesh.face_starts[face + 1] - first;
         nt_piece *out = job->pieces + (first - 2 * face);
         if (size == 4)
-            cut_quad(out, first, cuts_1_3(&mesh, job->rule, first));
+            nt_cut_quad(out, first, cuts_1_3(&mesh, job->rule, first));
         else if (size == 3)
             *out = nt_piece_of(2 * first, 2 * first + 2, 2 * first + 4);
         else

@@ -28,6 +28,15 @@ NT_INLINE nt_piece nt_piece_of(uint32_t a, uint32_t b, uint32_t c)
     return (nt_piece){a, (b - a + NT_STEP_BIAS) | (c - a + NT_STEP_BIAS) << 16};
 }
 
+/* Whichever the diagonal, the first half starts with the quad's first two corners, the second ends
+ * with its last two, and each repeats one of the other's. */
+NT_INLINE void nt_cut_quad(nt_piece *halves, uint32_t first, bool from_1_to_3)
+{
+    uint32_t mark = 2 * first, turn = 2 * from_1_to_3;
+    halves[0] = nt_piece_of(mark, mark + 2, mark + 4 + turn + NT_REPEAT);
+    halves[1] = nt_piece_of(mark + turn + NT_REPEAT, mark + 4, mark + 6);
+}
+
 /* Of corner k, which is 0, 1 or 2. */
 NT_INLINE uint32_t nt_mark(nt_piece piece, uint32_t k)
 {

@@ -60,7 +60,7 @@ static void match_bucket(void *context, nt_range range)
     memset(table, 0xff, job.table_size * sizeof *table);
     for (size_t run = 0, runs = nt_weld_runs(&job); run < runs; run++) {
         const uint32_t *bounds = nt_weld_bounds(&job, run) + range.begin;
-        const uint32_t *ahead = nt_weld_bounds(&job, nt_min_size(run + 2, runs - 1)) + range.begin;
+        const uint32_t *ahead = nt_weld_bounds(&job, nt_min_size(run + 6, runs - 1)) + range.begin;
         nt_prefetch_all(job.entries + ahead[0], (ahead[1] - ahead[0]) * sizeof *job.entries);
         for (size_t i = bounds[0], end = bounds[1]; i < end; i++)
             job.entries[i].key = find_leader(&job, table, job.table_size, job.entries[i], false);

@@ -55,3 +55,22 @@ def tangle(seed, sizes, faces=None, vertices=None):
         normals=normals if seed % 5 else np.tile([0, 0, 1], (count, 1)),
         face_sizes=sizes,
     )
+
+
+def rough_sheet(seed, breaks):
+    """21 x 21 quads that are cut either way, some folded in UV. `breaks` gives faces other sizes."""
+    random = np.random.default_rng(seed)
+    y, x = np.divmod(np.arange(22 * 22), 22)
+    values = np.c_[x, y, 0 * x, x, y, 0 * x, 0 * x, 0 * x + 4] + random.normal(0, 0.3, (len(x), 8))
+    faces = np.flatnonzero((x < 21) & (y < 21))[:, None] + [0, 1, 23, 22, 21]
+    sizes = np.array([breaks.get(face, 4) for face in range(len(faces))])
+    indices = faces[np.arange(5) < sizes[:, None]]
+    normals = values[:, 5:] / np.linalg.norm(values[:, 5:], axis=1, keepdims=True)
+    return nt.Mesh(
+        values[:, :3],
+        indices,
+        uvs=values[indices, 3:5],
+        uv_indices="corner",
+        normals=normals,
+        face_sizes=sizes,
+    )

@@ -6,7 +6,7 @@ from numpy.testing import assert_array_equal
 
 import nexttan as nt
 from tests.geometry.tangents import model
-from tests.geometry.tangents.reference import CASES, assert_same_frames, each, tangle
+from tests.geometry.tangents.reference import CASES, assert_same_frames, each, rough_sheet, tangle
 
 
 def copies(mesh, count):
@@ -73,6 +73,22 @@ def test_threads_share_a_large_tangle_without_changing_it(seed, sizes, every_run
     many = copies(mesh, count)
     for found in every_runtime(lambda: nt.tangents(many, repair=False)):
         assert np.array_equal(found, expected, equal_nan=True)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_runs_of_quads_equal_the_model(seed, every_runtime):
+    """64 quads in a row have a path of their own, whether they start at an odd triangle or not."""
+    mesh = rough_sheet(seed, breaks={0: 3, 140: 3, 141: 3, 290: 3})
+    expected = model.mikktspace(mesh)
+    for found in every_runtime(lambda: nt.tangent_frames(mesh, repair=False)):
+        assert_same_frames(found, expected)
+    assert_array_equal(nt.tangents(mesh, repair=False), expected[0])
+
+
+def test_a_polygon_elsewhere_does_not_change_a_run_of_quads():
+    mesh, plain = rough_sheet(4, breaks={440: 5}), rough_sheet(4, breaks={})
+    far = slice(4 * 400)  # no face before this touches the last
+    assert_array_equal(nt.tangents(mesh, repair=False)[far], model.mikktspace(plain)[0][far])
 
 
 @each(CASES)

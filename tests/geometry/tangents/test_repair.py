@@ -69,6 +69,20 @@ def test_normals_within_a_percent_are_used_as_they_are():
     assert_array_equal(nt.tangents(mesh), nt.tangents(mesh, repair=False))
 
 
+@pytest.mark.parametrize("excess", [0, 1e-5, 1e-4, 1e-3, 9e-3, -9e-3])
+def test_tangents_that_lean_toward_a_nearly_unit_normal_are_replaced(excess):
+    """The nearer the normal lies to dP/du, the more a wrong length tilts what is left of it."""
+    replaced = 0
+    for angle in np.geomspace(1e-4, 1.5, 60):
+        normals = np.tile(np.float32([np.cos(angle), 0, np.sin(angle)]) * (1 + excess), (3, 1))
+        exact = nt.tangents(TRIANGLE, CORNER_UVS, normals=normals, repair=False)
+        found, kept = nt.tangents(TRIANGLE, CORNER_UVS, normals=normals), usable(exact, normals)
+        assert usable(found, normals).all(), angle
+        assert_array_equal(found[kept], exact[kept])
+        replaced += not kept.all()
+    assert replaced or not excess
+
+
 def test_a_zero_normal_counts_as_its_face():
     found = nt.tangents([[0, 0, 0], [0, 0, 1], [0, 1, 0]], CORNER_UVS, normals=np.zeros((3, 3)))
     assert_array_equal(found, [[0, 0, 1, 1]] * 3)

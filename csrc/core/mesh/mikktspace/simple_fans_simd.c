@@ -12,7 +12,6 @@ typedef uint32_t words[LANES];
 typedef struct vertex_block {
     words corners[MAX_VALENCE + 1], next[MAX_VALENCE], previous[MAX_VALENCE];
     void *records[MAX_VALENCE][LANES]; /* in the channel being summed */
-    words sources, normal_rows;        /* of any one corner */
     words valence;                     /* 0 for those that have too many */
     words pairs[MAX_VALENCE];          /* each corner, with the one across its outgoing edge */
     words goal;                        /* every corner, or 0, which none can meet */
@@ -116,7 +115,6 @@ static void follow_triangles(vertex_block *restrict block, const nt_mikk *mikk)
             block->previous[k][lane] = one_of(places[lane], c, a, b);
         }
     }
-    memcpy(block->sources, block->corners[0], sizeof(words));
 }
 
 static void follow_pieces(vertex_block *restrict block, const nt_mikk *mikk)
@@ -133,7 +131,6 @@ static void follow_pieces(vertex_block *restrict block, const nt_mikk *mikk)
             uint32_t own = one_of(places[lane], a, b, c);
             block->next[k][lane] = one_of(places[lane], b, c, a) / 2;
             block->previous[k][lane] = one_of(places[lane], c, a, b) / 2;
-            block->sources[lane] = own / 2;
             block->records[k][lane] = tangent_record(homes, block->corners[k][lane], own);
         }
     }
@@ -163,11 +160,6 @@ static void locate_corners(vertex_block *restrict block, const nt_mikk *mikk)
     else
         follow_triangles(block, mikk);
     read_corners_ahead(block, mikk);
-    const nt_attribute normals = mikk->mesh->normals;
-    for (size_t lane = 0; lane < LANES; lane++) {
-        block->normal_rows[lane] = normals.indices[block->sources[lane]];
-        NT_PREFETCH(normals.values + 3 * (size_t)block->normal_rows[lane]);
-    }
 }
 
 NT_INLINE void prefetch_records(void *const *records)
@@ -259,19 +251,21 @@ NT_INLINE void finish_sums(vertex_block *restrict block, int channel)
     }
 }
 
-/* The general routine also notes what needs repair, so an unusable tangent is left to it. */
-static void check_tangents(vertex_block *restrict block, const nt_mikk *mikk)
+/* The general routine also notes what needs repair, so a tangent of another length is left to it.
+ * The tags tell whether one may lean, which spares reading the normals. */
+static void check_tangents(vertex_block *restrict block, nt_mikk *mikk)
 {
-    NT_ALIGNED nt_lanes normals[3];
-    nt_rows_to_lanes(normals, 3, mikk->mesh->normals.values, block->normal_rows, 1);
     bool only_opposites_part = mikk->options.split_cosine == -1;
+    uint32_t seen = 0;
     for (size_t lane = 0; lane < LANES; lane++) {
         uint32_t tags = block->tags[lane];
         bool one_sign = (tags & (TAG_POSITIVE | TAG_NEGATIVE)) != (TAG_POSITIVE | TAG_NEGATIVE);
-        block->simple[lane] &=
-            (int)only_opposites_part & one_sign & !may_part(tags) & !(tags & TAG_LOOSE) &
-            nt_is_usable(nt_get_lane(block->sums, lane), nt_get_lane(normals, lane));
+        block->simple[lane] &= (int)only_opposites_part & one_sign & !may_part(tags) &
+                               !(tags & TAG_LOOSE) &
+                               nt_is_unit_tangent(nt_get_lane(block->sums, lane));
+        seen |= nt_bits_if(block->simple[lane], tags);
     }
+    nt_atomic_max(&mikk->found.unusable, (seen & TAG_LEANING) != 0);
 }
 
 static void store_frames(vertex_block *restrict block)

@@ -1,15 +1,8 @@
 /* Rules 2 and 5, as far as one triangle can take them alone: each corner's terms of its sums. The
  * loops are short so that the processor overlaps their square roots and divisions. */
-#include "math/transpose.h"
 #include "mesh/mikktspace/plan.h"
 #include "mesh/mikktspace/state.h"
-
-typedef struct triangle_block {
-    nt_lanes positions[3][3], normals[3][3], uvs[3][2]; /* by corner, then by axis */
-    nt_lanes s[3], t[3], s_magnitude, t_magnitude;
-    uint32_t kinds[NT_BLOCK], tags[NT_BLOCK];
-    uint32_t marks[3][NT_BLOCK], sources[3 * NT_BLOCK]; /* if the mesh is cut */
-} triangle_block;
+#include "mesh/mikktspace/triangle_block.h"
 
 /* One corner of each triangle. */
 typedef struct corner_block {
@@ -17,83 +10,6 @@ typedef struct corner_block {
     nt_lanes weight;
     nt_lanes terms[4];
 } corner_block;
-
-enum { BLOCK_CORNERS = 3 * NT_BLOCK };
-
-static void load_marks(triangle_block *restrict block, const nt_piece *pieces, size_t count)
-{
-    if (count < NT_BLOCK)
-        memset(block->marks, 0, sizeof block->marks);
-    for (size_t lane = 0; lane < count; lane++)
-        for (uint32_t k = 0; k < 3; k++)
-            block->marks[k][lane] = nt_mark(pieces[lane], k);
-    for (size_t lane = 0; lane < NT_BLOCK; lane++)
-        for (size_t k = 0; k < 3; k++)
-            block->sources[3 * lane + k] = block->marks[k][lane] / 2;
-}
-
-/* The attribute's row for each corner of a block. Lanes past the last triangle get any row. */
-static const uint32_t *rows_of(const nt_attribute *attribute, const triangle_block *block,
-                               bool is_cut, size_t first, size_t count, uint32_t *restrict room)
-{
-    if (is_cut) {
-        nt_look_up(room, attribute->indices, block->sources, BLOCK_CORNERS);
-        return room;
-    }
-    return nt_padded(attribute->indices + 3 * first, 3 * count, room, BLOCK_CORNERS);
-}
-
-static void load_triangles(triangle_block *restrict block, const nt_mesh *mesh, const nt_cut *cut,
-                           size_t first, size_t count)
-{
-    NT_ALIGNED uint32_t room[BLOCK_CORNERS];
-    if (cut->pieces)
-        load_marks(block, cut->pieces + first, count);
-    const uint32_t *rows = rows_of(&mesh->positions, block, cut->pieces, first, count, room);
-    bool slack = nt_have_slack(rows, BLOCK_CORNERS, mesh->positions.count);
-    for (size_t k = 0; k < 3; k++)
-        nt_slack_rows_to_lanes(block->positions[k], 3, mesh->positions.values, rows + k, 3, slack);
-    if (!nt_is_indexed_like(&mesh->normals, &mesh->positions)) {
-        rows = rows_of(&mesh->normals, block, cut->pieces, first, count, room);
-        slack = nt_have_slack(rows, BLOCK_CORNERS, mesh->normals.count);
-    }
-    for (size_t k = 0; k < 3; k++)
-        nt_slack_rows_to_lanes(block->normals[k], 3, mesh->normals.values, rows + k, 3, slack);
-    if (!nt_is_indexed_like(&mesh->uvs, &mesh->normals)) {
-        rows = rows_of(&mesh->uvs, block, cut->pieces, first, count, room);
-        slack = nt_have_slack(rows, BLOCK_CORNERS, mesh->uvs.count);
-    }
-    for (size_t k = 0; k < 3; k++)
-        nt_slack_rows_to_lanes(block->uvs[k], 2, mesh->uvs.values, rows + k, 3, slack);
-}
-
-/* Every fifth corner is at each place of a triangle or quad in turn, and in each cache line. */
-NT_INLINE void prefetch_values(const nt_attribute *attribute, size_t width, size_t begin,
-                               size_t end)
-{
-    for (size_t source = begin; source < end; source += 5)
-        NT_PREFETCH(attribute->values + width * attribute->indices[source]);
-}
-
-/* Asks for a third of what the next block will load, so that it arrives during the arithmetic. */
-static void prefetch_triangles(const nt_mesh *mesh, const nt_cut *cut, size_t first, size_t k)
-{
-    size_t next = first + NT_BLOCK;
-    if (next + NT_BLOCK >= cut->triangle_count)
-        return;
-    size_t begin = nt_source(cut, (uint32_t)(3 * next));
-    size_t end = nt_source(cut, (uint32_t)(3 * (next + NT_BLOCK)));
-    size_t third = end > begin ? nt_min_size(NT_BLOCK, (end - begin) / 3) : 0;
-    begin += k * third, end = begin + third;
-    if (cut->pieces)
-        nt_read_ahead(cut->pieces + first + k * NT_BLOCK / 3, NT_BLOCK / 3 * sizeof(nt_piece));
-    nt_read_ahead(mesh->positions.indices + begin, third * sizeof(uint32_t));
-    if (mesh->normals.indices != mesh->positions.indices)
-        nt_read_ahead(mesh->normals.indices + begin, third * sizeof(uint32_t));
-    prefetch_values(&mesh->positions, 3, begin, end);
-    prefetch_values(&mesh->normals, 3, begin, end);
-    prefetch_values(&mesh->uvs, 2, begin, end);
-}
 
 /* Asks for a third of where the terms of the block at `first` will go. */
 static void prefetch_records(const nt_mikk *mikk, size_t first, int k)
@@ -234,7 +150,8 @@ static void tag_terms(corner_block *restrict corners, triangle_block *restrict b
         uint32_t ways = ways_of(s, TAG_FIRST_WAY) | ways_of(t, TAG_FIRST_WAY << 6);
         corners->terms[3][lane] =
             nt_bits_float(block->tags[lane] | (ways ^ (TAG_S_WAYS | TAG_T_WAYS)) |
-                          nt_bits_if(nt_dot(normal, normal) > 2, TAG_WILD));
+                          nt_bits_if(nt_dot(normal, normal) > 2, TAG_WILD) |
+                          nt_bits_if(fabsf(nt_dot(s, normal)) > SMALL_LEAN, TAG_LEANING));
     }
 }
 
@@ -252,24 +169,26 @@ static void weigh_magnitudes(corner_block *restrict corners, triangle_block *res
                  (nt_vec3){block->s_magnitude[lane], block->t_magnitude[lane], 1});
 }
 
-static void transpose_terms(record *restrict terms, corner_block *restrict corners, int k)
-{
-    nt_lanes_to_rows((float *)(terms + k), 3, corners->terms);
-}
-
 /* Of corner k of each triangle. */
 static void store_terms(const nt_mikk *mikk, int channel, corner_block *restrict corners,
-                        const triangle_block *block, size_t first, size_t count, uint32_t k)
+                        const triangle_block *block, uint32_t k)
 {
     const tangent_homes homes = homes_of(mikk);
     bool is_cut = channel == TANGENT && mikk->cut.pieces;
+    size_t count = block->count;
+    uint32_t corner = 3 * (uint32_t)block->first + k;
+    if (block->step == 2) { /* the records of a run of quads lie evenly */
+        record *start = record_of(mikk, channel, corner);
+        nt_lanes_to_rows((float *)start, (size_t)(record_of(mikk, channel, corner + 6) - start),
+                         corners->terms);
+        return;
+    }
     if (!is_cut && count == NT_BLOCK) {
-        nt_lanes_to_rows((float *)(mikk->records[channel] + 3 * first + k), 3, corners->terms);
+        nt_lanes_to_rows((float *)(mikk->records[channel] + corner), 3, corners->terms);
         return;
     }
     void *places[NT_BLOCK];
     record unused;
-    uint32_t corner = 3 * (uint32_t)first + k;
     if (is_cut)
         for (uint32_t lane = 0; lane < (uint32_t)count; lane++)
             places[lane] = tangent_record(homes, corner + 3 * lane, block->marks[k][lane]);
@@ -281,44 +200,49 @@ static void store_terms(const nt_mikk *mikk, int channel, corner_block *restrict
     nt_write_rows(places, NULL, 0, corners->terms);
 }
 
-static uint32_t store_kinds(uint8_t *restrict kinds, const triangle_block *block, size_t count)
+NT_INLINE uint32_t store_kinds(uint8_t *restrict kinds, const triangle_block *block, size_t step)
 {
     uint32_t seen = 0;
-    for (size_t lane = 0; lane < count; lane++) {
-        kinds[lane] = (uint8_t)block->kinds[lane];
+    for (size_t lane = 0, count = block->count; lane < count; lane++) {
+        kinds[lane * step] = (uint8_t)block->kinds[lane];
         seen |= block->kinds[lane];
     }
     return seen;
 }
 
+/* Meanwhile it asks for the block that starts at triangle `next`. */
+static void weigh_block(nt_mikk *mikk, triangle_block *restrict block, size_t next)
+{
+    NT_ALIGNED corner_block corners;
+    classify_triangles(block, mikk->mesh->v_down);
+    for (int k = 0; k < 3; k++) {
+        prefetch_records(mikk, next, k);
+        weigh_tangents(&corners, block, k, mikk->options.by_area);
+        prefetch_triangles(mikk->mesh, &mikk->cut, next, k);
+        tag_terms(&corners, block, k);
+        store_terms(mikk, TANGENT, &corners, block, k);
+        if (mikk->channels == 1)
+            continue;
+        weigh_bitangents(&corners, block, k);
+        store_terms(mikk, BITANGENT, &corners, block, k);
+        weigh_magnitudes(&corners, block);
+        store_terms(mikk, MAGNITUDES, &corners, block, k);
+    }
+    uint8_t *kinds = mikk->kinds + block->first;
+    uint32_t seen = block->step == 1 ? store_kinds(kinds, block, 1) : store_kinds(kinds, block, 2);
+    if (seen & KIND_COLLAPSED)
+        nt_atomic_max(&mikk->found.collapsed, true);
+}
+
 void NT_KERNEL(nt_weigh_corners)(void *context, nt_range range)
 {
     nt_mikk *mikk = context;
-    NT_ALIGNED triangle_block block;
-    NT_ALIGNED corner_block corners;
-    uint32_t seen = 0;
-
-    for (size_t first = range.begin; first < range.end; first += NT_BLOCK) {
-        size_t count = nt_min_size(NT_BLOCK, range.end - first);
-        load_triangles(&block, mikk->mesh, &mikk->cut, first, count);
-        classify_triangles(&block, mikk->mesh->v_down);
-        for (int k = 0; k < 3; k++) {
-            prefetch_records(mikk, first + NT_BLOCK, k);
-            weigh_tangents(&corners, &block, k, mikk->options.by_area);
-            prefetch_triangles(mikk->mesh, &mikk->cut, first, k);
-            tag_terms(&corners, &block, k);
-            store_terms(mikk, TANGENT, &corners, &block, first, count, k);
-            if (mikk->channels == 1)
-                continue;
-            weigh_bitangents(&corners, &block, k);
-            store_terms(mikk, BITANGENT, &corners, &block, first, count, k);
-            weigh_magnitudes(&corners, &block);
-            store_terms(mikk, MAGNITUDES, &corners, &block, first, count, k);
-        }
-        seen |= store_kinds(mikk->kinds + first, &block, count);
+    triangle_block blocks[2];
+    for (size_t first = range.begin, count; first < range.end; first += count) {
+        count = load_blocks(blocks, mikk->mesh, &mikk->cut, first, range.end);
+        for (size_t i = 0; i * NT_BLOCK < count; i++)
+            weigh_block(mikk, &blocks[i], first + count + i * NT_BLOCK);
     }
-    if (seen & KIND_COLLAPSED)
-        nt_atomic_store(&mikk->found.collapsed, true);
 }
 
 static void add_terms(record *restrict sums, const uint32_t *slots, const record *restrict terms,
@@ -334,24 +258,29 @@ static void add_terms(record *restrict sums, const uint32_t *slots, const record
     }
 }
 
+/* Corner k of lane i goes to terms[3 * i * block->step + k]. */
+static void weigh_posed_block(record *restrict terms, const nt_pose_job *job,
+                              triangle_block *restrict block, size_t next)
+{
+    NT_ALIGNED corner_block corners;
+    memset(corners.terms[3], 0, sizeof corners.terms[3]); /* the fans are known, so no tags */
+    classify_triangles(block, job->mesh.v_down);
+    for (int k = 0; k < 3; k++) {
+        prefetch_triangles(&job->mesh, &job->plan->cut, next, k);
+        weigh_tangents(&corners, block, k, job->plan->options.by_area);
+        nt_lanes_to_rows((float *)(terms + k), 3 * block->step, corners.terms);
+    }
+}
+
 void NT_KERNEL(nt_sum_corners)(void *context, nt_range range)
 {
     const nt_pose_job *job = context;
-    const nt_plan *plan = job->plan;
-    NT_ALIGNED triangle_block block;
-    NT_ALIGNED corner_block corners;
-    NT_ALIGNED record terms[3 * NT_BLOCK];
-    memset(corners.terms[3], 0, sizeof corners.terms[3]); /* the fans are known, so no tags */
-
-    for (size_t first = range.begin; first < range.end; first += NT_BLOCK) {
-        size_t count = nt_min_size(NT_BLOCK, range.end - first);
-        load_triangles(&block, &job->mesh, &plan->cut, first, count);
-        classify_triangles(&block, job->mesh.v_down);
-        for (int k = 0; k < 3; k++) {
-            prefetch_triangles(&job->mesh, &plan->cut, first, k);
-            weigh_tangents(&corners, &block, k, plan->options.by_area);
-            transpose_terms(terms, &corners, k);
-        }
-        add_terms(job->sums, plan->slots + 3 * first, terms, 3 * count);
+    triangle_block blocks[2];
+    NT_ALIGNED record terms[2 * BLOCK_CORNERS];
+    for (size_t first = range.begin, count; first < range.end; first += count) {
+        count = load_blocks(blocks, &job->mesh, &job->plan->cut, first, range.end);
+        for (size_t i = 0; i * NT_BLOCK < count; i++)
+            weigh_posed_block(terms + 3 * i, job, &blocks[i], first + count + i * NT_BLOCK);
+        add_terms(job->sums, job->plan->slots + 3 * first, terms, 3 * count);
     }
 }
