@@ -47,10 +47,12 @@ static nt_status split_mesh(gpu_mesh *gpu, nt_mesh mesh, nt_mikk_options options
     if (!normal_rows || !uv_rows || !split->indices)
         return NT_NO_MEMORY;
 
-    split->keys[0] = (nt_key){(const char *)frames.tangents, gpu->sources, 4 * sizeof(float), true};
+    split->keys[0] =
+        (nt_key){(const char *)frames.tangents, gpu->sources, 4 * sizeof(float), true, NULL};
     split->keys[1] =
-        (nt_key){(const char *)mesh.normals.values, normal_rows, 3 * sizeof(float), true};
-    split->keys[2] = (nt_key){(const char *)mesh.uvs.values, uv_rows, 2 * sizeof(float), true};
+        (nt_key){(const char *)mesh.normals.values, normal_rows, 3 * sizeof(float), true, NULL};
+    split->keys[2] =
+        (nt_key){(const char *)mesh.uvs.values, uv_rows, 2 * sizeof(float), true, NULL};
     split->key_count = 3;
     NT_ALLOCATE(split->new_indices, split->corner_count, scratch);
     NT_ALLOCATE(split->holders, split->vertex_count + split->corner_count, scratch);

@@ -149,8 +149,9 @@ static bool unpack_keys(PyObject *tuple, nt_split *split)
     for (size_t k = 0; k < split->key_count; k++) {
         nt_key *key = &split->keys[k];
         PyObject *given = PyTuple_GetItem(tuple, (Py_ssize_t)k);
-        if (given == NULL || !nt_unpack(given, "any u32? size bool", &key->rows, &key->indices,
-                                        &key->row_size, &key->is_float32))
+        if (given == NULL ||
+            !nt_unpack(given, "any u32? size bool >any?", &key->rows, &key->indices, &key->row_size,
+                       &key->is_float32, &key->held))
             return false;
     }
     return true;

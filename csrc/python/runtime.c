@@ -32,6 +32,21 @@ PyObject *nt_leave(nt_call *call, nt_status status)
     return nt_leave_with(call, status, NT_NOWHERE);
 }
 
+NT_FUNCTION(open_crew)
+{
+    (void)arguments;
+    nt_open_crew();
+    return Py_BuildValue("");
+}
+
+/* It keeps the GIL, since idle helpers leave at once. */
+NT_FUNCTION(close_crew)
+{
+    (void)arguments;
+    nt_close_crew();
+    return Py_BuildValue("");
+}
+
 NT_FUNCTION(settings)
 {
     if (!nt_unpack(arguments, ""))
@@ -97,5 +112,6 @@ NT_FUNCTION(find_at_least)
 PyMethodDef nt_runtime_methods[] = {
     NT_METHOD(settings),          NT_METHOD(set_threads),    NT_METHOD(set_isa),
     NT_METHOD(fail_allocation),   NT_METHOD(find_nonfinite), NT_METHOD(find_at_least),
-    NT_METHOD(take_peak_scratch), {NULL, NULL, 0, NULL},
+    NT_METHOD(take_peak_scratch), NT_METHOD(open_crew),      NT_METHOD(close_crew),
+    {NULL, NULL, 0, NULL},
 };

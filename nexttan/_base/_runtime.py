@@ -66,6 +66,16 @@ def set_threads(count: int | None) -> None:
     _core.set_threads(min(count, MAX_THREADS))
 
 
+class SharedThreads:
+    """Within ``with SharedThreads():``, calls into the core start their threads only once."""
+
+    def __enter__(self) -> None:
+        _core.open_crew()
+
+    def __exit__(self, *_: object) -> None:
+        _core.close_crew()
+
+
 def set_simd(name: str) -> None:
     """Use the named instruction set, or the widest below it that the processor has."""
     _core.set_isa(choice("NEXTTAN_SIMD", name, INSTRUCTION_SETS))

@@ -6,6 +6,7 @@ import numpy as np
 
 from nexttan._base._checks import Floats, Indices, choice
 from nexttan._base._errors import InputError
+from nexttan._base._runtime import SharedThreads
 from nexttan._geometry._mesh_arrays import (
     CORNER_FIELDS,
     AnyMesh,
@@ -18,7 +19,7 @@ from nexttan._geometry._mesh_arrays import (
 from nexttan._geometry._mesh_checks import indices_into
 from nexttan._geometry._normals import with_mended_normals
 from nexttan._geometry._split import (
-    NO_CORNER,
+    Key,
     Split,
     apply_split,
     find_split,
@@ -28,8 +29,6 @@ from nexttan._geometry._split import (
 )
 from nexttan._geometry._tangents import complete_mesh, mesh_tangents
 from nexttan._geometry._triangulate import triangle_corners
-
-_UP = np.array([0, 0, 1], np.float32)
 
 
 class Provenance(NamedTuple):
@@ -59,16 +58,19 @@ def with_tangents(
     """See `Mesh.with_tangents`."""
     choice("method", method, get_args(TangentMethod))
     choice("quads", quads, get_args(QuadRule))
-    mesh = complete_mesh(as_mesh(mesh))
-    mesh = with_fields(with_mended_normals(mesh), tangents=mesh_tangents(mesh, method))
-    corners = None if mesh.face_sizes is None else triangle_corners(mesh, quads)
-    if corners is not None:
-        mesh = _on_corners(mesh, corners)
-    split = mesh_split(mesh)
-    mesh = apply_split(mesh, split)
-    if (unused := split.holders == NO_CORNER).any():  # their tangents will be along x
+    with SharedThreads():
+        mesh = complete_mesh(as_mesh(mesh))
+        mesh = with_fields(with_mended_normals(mesh), tangents=mesh_tangents(mesh, method))
+        corners = None if mesh.face_sizes is None else triangle_corners(mesh, quads)
+        if corners is not None:
+            mesh = _on_corners(mesh, corners)
+        split = mesh_split(mesh)
+        mesh = apply_split(mesh, split)
+    if len(unused := split.unused()):  # their tangents will be along x
         assert mesh.normals is not None
-        mesh = with_fields(mesh, normals=np.where(unused[:, None], _UP, mesh.normals))
+        normals = mesh.normals.copy()
+        normals[unused] = 0, 0, 1
+        mesh = with_fields(mesh, normals=normals)
     return mesh, Provenance(corners, split)
 
 
@@ -76,15 +78,16 @@ def vertex_tangents(mesh: MeshArrays) -> Floats:
     """See `Mesh.vertex_tangents`."""
     if mesh.tangents is None:
         raise InputError("the mesh has no tangents; mesh.with_tangents() gives one that has")
-    indices = indices_into("indices", mesh.indices, "positions", mesh.vertex_count)
-    split = find_split(indices, mesh.vertex_count, [(mesh.tangents, None)])
+    tangents = np.empty((mesh.vertex_count, 4), np.float32)
+    with SharedThreads():
+        indices = indices_into("indices", mesh.indices, "positions", mesh.vertex_count)
+        split = find_split(indices, mesh.vertex_count, [Key(mesh.tangents, held=tangents)])
     if len(split.added):
         raise InputError(
             f"the corners of vertex {split.added[0]} have different tangents; "
             "split it with nt.split_vertices, or use mesh.with_tangents()"
         )
-    tangents: Floats = take_rows(mesh.tangents, split.holders)
-    tangents[np.flatnonzero(split.holders == NO_CORNER)] = (1, 0, 0, 1)
+    tangents[split.unused()] = (1, 0, 0, 1)
     return tangents
 
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from nexttan import _core
 from nexttan._base._checks import Floats, Indices, choice
 from nexttan._base._errors import InputError
+from nexttan._base._runtime import SharedThreads
 from nexttan._geometry import _mesh_checks
 
 UVOrigin = Literal["bottom-left", "top-left"]
@@ -60,14 +61,15 @@ class MeshArrays:
         color_indices: AttributeIndices = None,
     ) -> None:
         choice("uv_origin", uv_origin, get_args(UVOrigin))
-        positions = _mesh_checks.attribute_values("positions", positions, 3)
-        indices, face_sizes = _mesh_checks.faces(indices, face_sizes, len(positions))
-        counts = _mesh_checks.MeshCounts(len(positions), len(indices))
-        uvs, uv_indices = _mesh_checks.attribute("uv", uvs, 2, uv_indices, counts)
-        normals, normal_indices = _mesh_checks.attribute(
-            "normal", normals, 3, normal_indices, counts
-        )
-        colors, color_indices = _mesh_checks.colors(colors, color_indices, counts)
+        with SharedThreads():
+            positions = _mesh_checks.attribute_values("positions", positions, 3)
+            indices, face_sizes = _mesh_checks.faces(indices, face_sizes, len(positions))
+            counts = _mesh_checks.MeshCounts(len(positions), len(indices))
+            uvs, uv_indices = _mesh_checks.attribute("uv", uvs, 2, uv_indices, counts)
+            normals, normal_indices = _mesh_checks.attribute(
+                "normal", normals, 3, normal_indices, counts
+            )
+            colors, color_indices = _mesh_checks.colors(colors, color_indices, counts)
         vars(self).update(
             positions=positions,
             indices=indices,

@@ -192,7 +192,8 @@ def _face_sizes(value: ArrayLike | None, source: str, corner_count: int) -> Indi
     if smallest < 3 or largest > MAX_POLYGON_CORNERS:
         first = int(np.argmax((sizes < 3) | (sizes > np.int64(MAX_POLYGON_CORNERS))))
         raise InputError(f"face_sizes[{first}] is {sizes[first]}, but {_FACE_RULE}")
-    if (total := int(sizes.sum(dtype=np.int64))) != corner_count:
+    total = largest * len(sizes) if smallest == largest else int(sizes.sum(dtype=np.int64))
+    if total != corner_count:
         raise InputError(
             f"face_sizes adds up to {total}, but {source} gives {corner_count} corners"
         )

@@ -14,6 +14,7 @@ from nexttan._base._checks import Floats, Indices, choice, finite, packed, vecto
 from nexttan._base._errors import InputError
 from nexttan._base._publishing import top_level
 from nexttan._base._rows import output
+from nexttan._base._runtime import SharedThreads
 from nexttan._geometry._gpu_mesh import with_tangents
 from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._geometry._mesh_arrays import QuadRule, core_mesh, with_fields
@@ -75,7 +76,7 @@ class TangentPlan:
         holders = split.holders
         if corners is not None:
             holders = take_rows(corners, holders)
-            holders[split.holders == NO_CORNER] = NO_CORNER
+            holders[split.unused()] = NO_CORNER
         self._vertex_count = len(holders)
         self._plan = _core.make_plan(core_mesh(self._rest), method == "area", holders, len(holders))
 
@@ -142,22 +143,25 @@ class TangentPlan:
             If an array has another number of rows than the source's, or is not finite.
         """
         rest = self._rest
-        positions = _poses("positions", positions, rest.vertex_count)
-        stack = positions.shape[:-2]
-        if normals is not None:
-            rows = rest.positions if rest.normals is None else rest.normals
-            normals = _poses("normals", normals, len(rows))
-            if normals.shape[:-2] != stack:
-                raise InputError(
-                    f"normals has shape {normals.shape}, but positions has {positions.shape}; "
-                    "each pose needs its own normals"
-                )
-        shape = (*stack, self._vertex_count)
-        used = np.empty((*shape, 3), np.float32) if return_normals else None
-        with output(out, (*shape, 4), np.float32, (positions, normals)) as result:
-            for pose in np.ndindex(stack):
-                arrays = positions, normals, result, used
-                _core.pose_tangents(self._plan, *(None if a is None else a[pose] for a in arrays))
+        with SharedThreads():
+            positions = _poses("positions", positions, rest.vertex_count)
+            stack = positions.shape[:-2]
+            if normals is not None:
+                rows = rest.positions if rest.normals is None else rest.normals
+                normals = _poses("normals", normals, len(rows))
+                if normals.shape[:-2] != stack:
+                    raise InputError(
+                        f"normals has shape {normals.shape}, but positions has {positions.shape}; "
+                        "each pose needs its own normals"
+                    )
+            shape = (*stack, self._vertex_count)
+            used = np.empty((*shape, 3), np.float32) if return_normals else None
+            with output(out, (*shape, 4), np.float32, (positions, normals)) as result:
+                for pose in np.ndindex(stack):
+                    arrays = positions, normals, result, used
+                    _core.pose_tangents(
+                        self._plan, *(None if a is None else a[pose] for a in arrays)
+                    )
         tangents = result if out is None else out
         return tangents if used is None else (tangents, used)
 

@@ -20,8 +20,20 @@ from nexttan._geometry._mesh_checks import indices_into, integers
 
 NO_CORNER = 2**32 - 1
 
-#: Packed rows, and each corner's row unless that is its own number.
-Key = tuple[NDArray[Any], Indices | None]
+
+class Key(NamedTuple):
+    """Something that the corners of a vertex must agree in."""
+
+    rows: NDArray[Any]
+    """Packed."""
+    indices: Indices | None = None
+    """Each corner's row, unless that is its own number."""
+    held: NDArray[Any] | None = None
+    """Gets the row of each old vertex's first corner, which then need not be read again."""
+
+    def for_core(self) -> tuple[object, ...]:
+        rows, held = self.rows, None if self.held is None else _bytes(self.held)
+        return _bytes(rows), self.indices, _row_size(rows), rows.dtype == np.float32, held
 
 
 class Split(NamedTuple):
@@ -33,6 +45,11 @@ class Split(NamedTuple):
     """The first corner of each vertex, or `NO_CORNER`."""
     added: Indices
     """The old vertex that each added one copies."""
+
+    def unused(self) -> NDArray[np.intp]:
+        """The vertices that have no corner."""
+        has_any = self.holders.max(initial=0) == NO_CORNER  # far quicker than the search
+        return np.flatnonzero(self.holders == NO_CORNER) if has_any else np.empty(0, np.intp)
 
     def source(self) -> Indices:
         kept = np.arange(len(self.holders) - len(self.added), dtype=np.uint32)
@@ -100,16 +117,14 @@ def split_vertices(
     if rows.dtype.kind == "f" and rows.dtype != np.float32:
         with np.errstate(invalid="ignore"):
             keys = rows + rows.dtype.type(0)  # -0 is 0, which the core knows only of float32
-    split = find_split(old, vertex_count, [(keys, None)])
+    split = find_split(old, vertex_count, [Key(keys)])
     new = split.indices.copy() if split.indices is old else split.indices
     return SplitVertices(new.reshape(given.shape), take_rows(rows, split.holders), split.source())
 
 
 def find_split(indices: Indices, vertex_count: int, keys: Sequence[Key]) -> Split:
     """The split by up to four keys. All indices must have been checked."""
-    described = tuple(
-        (_bytes(rows), own, _row_size(rows), rows.dtype == np.float32) for rows, own in keys
-    )
+    described = tuple(key.for_core() for key in keys)
     new, holders = np.empty_like(indices), np.empty(vertex_count + len(indices), np.uint32)
     count = _core.split_vertices(indices, len(indices), vertex_count, described, new, holders)
     added = indices[holders[vertex_count:count]]
@@ -131,10 +146,10 @@ def split_attributes(mesh: AnyMesh) -> AnyMesh:
 
 def mesh_split(mesh: Mesh) -> Split:
     """The split that a freshly checked mesh needs for one index array."""
-    keys: list[Key] = [] if mesh.tangents is None else [(mesh.tangents, None)]
+    keys = [] if mesh.tangents is None else [Key(mesh.tangents)]
     for name, own in OWN_INDICES.items():
         if (indices := getattr(mesh, own)) is not None:
-            keys.append((getattr(mesh, name), indices))
+            keys.append(Key(getattr(mesh, name), indices))
     return find_split(mesh.indices, mesh.vertex_count, keys)
 
 
@@ -147,14 +162,14 @@ def apply_split(mesh: AnyMesh, split: Split) -> AnyMesh:
         if own is None:
             return np.concatenate([values, values[split.added]])
         rows = take_rows(own, split.holders)
-        rows[split.holders == NO_CORNER] = NO_CORNER
+        rows[split.unused()] = NO_CORNER
         return take_rows(values, rows)
 
     changes: dict[str, Any] = {"positions": per_vertex(mesh.positions, None)}
     for name, own in OWN_INDICES.items():
         changes |= {name: per_vertex(getattr(mesh, name), getattr(mesh, own)), own: None}
     if mesh.normal_indices is not None:
-        changes["normals"][split.holders == NO_CORNER, 2] = 1
+        changes["normals"][split.unused(), 2] = 1
     return with_fields(mesh, indices=split.indices, **changes)
 
 

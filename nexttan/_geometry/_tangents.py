@@ -14,6 +14,7 @@ from nexttan._base._checks import Floats, Indices, Mask, choice, number
 from nexttan._base._errors import InputError
 from nexttan._base._publishing import top_level
 from nexttan._base._rows import output
+from nexttan._base._runtime import SharedThreads
 from nexttan._geometry._batches import batches, is_mesh_list
 from nexttan._geometry._mesh_arrays import (
     AnyMesh,
@@ -157,11 +158,12 @@ def tangents(
                 raise InputError(f"{name} cannot be given with a list of meshes")
         return _many_tangents(positions, method, repair)
 
-    mesh = as_mesh(cast("ArrayLike | Mesh", positions), **loose, uv_origin=uv_origin)
-    arrays = [value for value in vars(mesh).values() if isinstance(value, np.ndarray)]
-    mesh = complete_mesh(mesh)
-    with output(out, (mesh.corner_count, 4), np.float32, arrays) as result:
-        mesh_tangents(mesh, method, repair=repair, out=result)
+    with SharedThreads():
+        mesh = as_mesh(cast("ArrayLike | Mesh", positions), **loose, uv_origin=uv_origin)
+        arrays = [value for value in vars(mesh).values() if isinstance(value, np.ndarray)]
+        mesh = complete_mesh(mesh)
+        with output(out, (mesh.corner_count, 4), np.float32, arrays) as result:
+            mesh_tangents(mesh, method, repair=repair, out=result)
     return result if out is None else out
 
 

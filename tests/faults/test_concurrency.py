@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import nexttan as nt
@@ -98,6 +99,33 @@ def assert_same_in_forked_children(function, busy_with):
 
 def test_the_core_works_after_a_fork(threaded_call):
     assert_same_in_forked_children(threaded_call, busy_with=threaded_call)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.skipif(
+    "libasan" in os.environ.get("LD_PRELOAD", ""), reason="ASan's locks may be held"
+)
+def test_an_argument_may_fork_while_the_call_has_threads(threaded_call):
+    """As a Dask array does, with its multiprocessing scheduler."""
+    expected, codes = fingerprint(threaded_call()), []
+
+    def check():
+        assert fingerprint(threaded_call()) == expected
+
+    class Lazy:
+        def __array__(self, dtype=None, copy=None):
+            threaded_call()
+            time.sleep(0.01 * (len(codes) % 2))  # helpers that have left, and ones that still wait
+            child = multiprocessing.get_context("fork").Process(target=check)
+            child.start()
+            child.join(60)
+            child.kill()
+            codes.append(child.exitcode)
+            return np.eye(3)
+
+    for _ in range(4):
+        nt.tangents(Lazy(), np.eye(3, 2))
+    assert set(codes) == {0}
 
 
 @pytest.mark.parametrize("suffix", [".png", ".exr", ".tif"])

@@ -65,6 +65,7 @@ NT_INLINE uint64_t mark_by_size(const nt_split *split, nt_key key, size_t row_si
                                 size_t count)
 {
     uint64_t marks = 0;
+    size_t holding[WORD_BITS], count_held = 0;
     key.row_size = row_size;
     nt_read_ahead(split->indices + first, count * sizeof *split->indices);
     nt_read_ahead(row_of(&key, first), count * row_size);
@@ -72,7 +73,12 @@ NT_INLINE uint64_t mark_by_size(const nt_split *split, nt_key key, size_t row_si
         size_t holder = split->holders[split->indices[corner]];
         if (memcmp(row_of(&key, corner), row_of(&key, holder), row_size) != 0)
             marks |= (uint64_t)1 << (corner - first);
+        holding[count_held] = corner;
+        count_held += key.held && holder == corner;
     }
+    for (size_t i = 0; i < count_held; i++)
+        memcpy(key.held + split->indices[holding[i]] * row_size, row_of(&key, holding[i]),
+               row_size);
     return marks;
 }
 

@@ -12,6 +12,7 @@ typedef struct nt_key {
     const uint32_t *indices; /* [corner_count]: each corner's row; NULL for its own number */
     size_t row_size;         /* in bytes */
     bool is_float32;         /* rows are compared as bytes, except that then -0 is +0 */
+    char *held; /* NULL, or out: [vertex_count] rows, of each vertex's first corner if it has one */
 } nt_key;
 
 typedef struct nt_split {

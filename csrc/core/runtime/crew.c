@@ -1,12 +1,18 @@
 #include "runtime/crew.h"
 
+#include <stdlib.h>
+
 #include "runtime/atomic.h"
 
 #ifdef _WIN32
 #include <process.h>
 #include <windows.h>
+typedef HANDLE thread_handle;
 #else
+#include <pthread.h>
 #include <sched.h>
+#include <unistd.h>
+typedef pthread_t thread_handle;
 #endif
 
 /* Only the owner makes an offer, and only the helper takes or finishes one. Either may end an idle
@@ -17,7 +23,23 @@ enum { GONE, IDLE, OFFERED, WORKING };
  * slept would take as long as starting another. */
 enum { PATIENCE = 2000 };
 
-static NT_THREAD_LOCAL nt_crew *current_crew;
+typedef struct nt_helper {
+    uint32_t state;
+    bool has_thread;
+    thread_handle thread;
+    nt_duty *duty;
+    void *job;
+    size_t worker;
+} nt_helper;
+
+typedef struct nt_crew {
+    nt_helper *helpers; /* NULL until a loop needs one, and then [NT_MAX_THREADS - 1] */
+    size_t count, times_open;
+    long process; /* that started their threads */
+    bool is_busy;
+} nt_crew;
+
+static NT_THREAD_LOCAL nt_crew own_crew;
 
 static void serve(nt_helper *self);
 
@@ -35,7 +57,7 @@ static bool start(nt_helper *helper)
     return helper->thread != NULL;
 }
 
-static void join(nt_thread thread)
+static void join(thread_handle thread)
 {
     WaitForSingleObject(thread, INFINITE);
     CloseHandle(thread);
@@ -44,6 +66,11 @@ static void join(nt_thread thread)
 static void yield(void)
 {
     SwitchToThread();
+}
+
+static long this_process(void)
+{
+    return _getpid();
 }
 
 #else
@@ -59,7 +86,7 @@ static bool start(nt_helper *helper)
     return pthread_create(&helper->thread, NULL, thread_main, helper) == 0;
 }
 
-static void join(nt_thread thread)
+static void join(thread_handle thread)
 {
     pthread_join(thread, NULL);
 }
@@ -67,6 +94,11 @@ static void join(nt_thread thread)
 static void yield(void)
 {
     sched_yield();
+}
+
+static long this_process(void)
+{
+    return getpid();
 }
 
 #endif
@@ -109,45 +141,66 @@ static void settle(nt_helper *helper)
         yield();
 }
 
-void nt_open_crew(nt_crew *crew)
+/* Python code runs while a crew is open, and may fork. The child has none of the threads. */
+static void forget_if_forked(nt_crew *crew)
 {
-    crew->outer = current_crew;
-    crew->count = 0;
-    current_crew = crew;
+    long process = this_process();
+    if (crew->process != process)
+        crew->count = 0;
+    crew->process = process;
 }
 
-void nt_close_crew(nt_crew *crew)
+static bool enlist(nt_crew *crew, size_t count)
 {
+    if (crew->helpers == NULL)
+        crew->helpers = malloc((NT_MAX_THREADS - 1) * sizeof *crew->helpers);
+    if (crew->helpers == NULL)
+        return false;
+    forget_if_forked(crew);
+    for (; crew->count < count; crew->count++)
+        crew->helpers[crew->count] = (nt_helper){.state = GONE, .worker = crew->count + 1};
+    return true;
+}
+
+static void dismiss(nt_crew *crew)
+{
+    forget_if_forked(crew);
     for (size_t i = 0; i < crew->count; i++)
         nt_atomic_hand_over(&crew->helpers[i].state, IDLE, GONE);
     for (size_t i = 0; i < crew->count; i++)
         if (crew->helpers[i].has_thread)
             join(crew->helpers[i].thread);
-    current_crew = crew->outer;
+    free(crew->helpers);
+    *crew = (nt_crew){0};
 }
 
-static void share_with(nt_crew *crew, nt_duty *duty, void *job, size_t helpers)
+void nt_open_crew(void)
 {
-    for (; crew->count < helpers; crew->count++)
-        crew->helpers[crew->count] = (nt_helper){.state = GONE, .worker = crew->count + 1};
-    for (size_t i = 0; i < helpers; i++)
-        offer(&crew->helpers[i], duty, job);
-    current_crew = NULL; /* it is taken, should the duty have loops of its own */
-    duty(job, 0);
-    current_crew = crew;
-    for (size_t i = 0; i < helpers; i++)
-        settle(&crew->helpers[i]);
+    own_crew.times_open++;
+}
+
+void nt_close_crew(void)
+{
+    NT_ASSERT(own_crew.times_open > 0);
+    if (--own_crew.times_open == 0 && own_crew.helpers)
+        dismiss(&own_crew);
 }
 
 void nt_share_duty(nt_duty *duty, void *job, size_t workers)
 {
     NT_ASSERT(workers >= 1 && workers <= NT_MAX_THREADS);
-    if (current_crew) {
-        share_with(current_crew, duty, job, workers - 1);
+    nt_crew *crew = &own_crew;
+    if (workers == 1 || crew->is_busy || !enlist(crew, workers - 1)) {
+        duty(job, 0);
         return;
     }
-    nt_crew crew;
-    nt_open_crew(&crew);
-    share_with(&crew, duty, job, workers - 1);
-    nt_close_crew(&crew);
+    nt_open_crew();
+    crew->is_busy = true; /* should the duty have loops of its own */
+    for (size_t i = 0; i < workers - 1; i++)
+        offer(&crew->helpers[i], duty, job);
+    duty(job, 0);
+    for (size_t i = 0; i < workers - 1; i++)
+        settle(&crew->helpers[i]);
+    crew->is_busy = false;
+    nt_close_crew();
 }

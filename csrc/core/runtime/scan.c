@@ -1,6 +1,6 @@
 #include "runtime/scan.h"
 
-enum { GRAIN = 1 << 19 };
+enum { GRAIN = 1 << 17 };
 
 static size_t find(const void *words, size_t count, uint32_t mask, uint32_t limit)
 {

@@ -8,7 +8,6 @@
 
 typedef struct nt_work {
     fenv_t host_environment;
-    nt_crew crew;
 } nt_work;
 
 /* Between these two, loops share their threads, and floating point rounds to nearest and keeps
@@ -17,12 +16,12 @@ static inline void nt_begin_work(nt_work *work)
 {
     fegetenv(&work->host_environment);
     fesetenv(FE_DFL_ENV);
-    nt_open_crew(&work->crew);
+    nt_open_crew();
 }
 
 static inline void nt_end_work(nt_work *work)
 {
-    nt_close_crew(&work->crew);
+    nt_close_crew();
     fesetenv(&work->host_environment);
 }
 

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import nexttan as nt
 from nexttan.testing import assert_valid_frames
 from tests import shapes
-from tests.geometry.tangents.reference import CASES, each, tangle
+from tests.geometry.tangents.reference import CASES, each, rough_sheet, tangle
 
 
 def twisted(vectors, angles):
@@ -67,6 +67,13 @@ def test_a_twisted_pose(method, quads, has_normals):
     plan = nt.TangentPlan(rest, method=method)
     assert plan.mesh.vertex_count > rest.vertex_count
     assert_follows(plan, rest, posed(rest), method=method)
+
+
+def test_runs_of_quads():
+    rest = rough_sheet(1, breaks={0: 3, 140: 3, 290: 5})
+    assert_follows(
+        nt.TangentPlan(rest), rest, dataclasses.replace(rest, positions=2 * rest.positions)
+    )
 
 
 def test_fans_that_several_workers_share(every_runtime):

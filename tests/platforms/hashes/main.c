@@ -108,10 +108,9 @@ static void print_hashes(const subject *tested)
             nt_set_isa((nt_isa)set);
             nt_set_thread_count((size_t)threads);
             hash = random_state = 1;
-            nt_crew crew;
-            nt_open_crew(&crew);
+            nt_open_crew();
             tested->run();
-            nt_close_crew(&crew);
+            nt_close_crew();
             nt_release(&arena);
             nt_release(&scratch);
             printf("%s %s %d %08x%08x\n", tested->name, sets[set], threads, (unsigned)(hash >> 32),
