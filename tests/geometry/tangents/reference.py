@@ -58,7 +58,7 @@ def tangle(seed, sizes, faces=None, vertices=None):
 
 
 def rough_sheet(seed, breaks):
-    """21 x 21 quads that are cut either way, some folded in UV. `breaks` gives faces other sizes."""
+    """21 x 21 quads that are cut either way, some folded in UV. `breaks` resizes faces."""
     random = np.random.default_rng(seed)
     y, x = np.divmod(np.arange(22 * 22), 22)
     values = np.c_[x, y, 0 * x, x, y, 0 * x, 0 * x, 0 * x + 4] + random.normal(0, 0.3, (len(x), 8))
