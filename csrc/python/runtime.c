@@ -32,6 +32,7 @@ PyObject *nt_leave(nt_call *call, nt_status status)
     return nt_leave_with(call, status, NT_NOWHERE);
 }
 
+/* These two are a context manager's methods, so they take any arguments. */
 NT_FUNCTION(open_crew)
 {
     (void)arguments;
@@ -39,11 +40,13 @@ NT_FUNCTION(open_crew)
     return Py_BuildValue("");
 }
 
-/* It keeps the GIL, since idle helpers leave at once. */
 NT_FUNCTION(close_crew)
 {
     (void)arguments;
+    PyThreadState *thread = nt_crew_has_helpers() ? PyEval_SaveThread() : NULL; /* it may wait */
     nt_close_crew();
+    if (thread)
+        PyEval_RestoreThread(thread);
     return Py_BuildValue("");
 }
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import warnings
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from nexttan import _core
 from nexttan._base._checks import choice, whole_number
@@ -69,11 +70,9 @@ def set_threads(count: int | None) -> None:
 class SharedThreads:
     """Within ``with SharedThreads():``, calls into the core start their threads only once."""
 
-    def __enter__(self) -> None:
-        _core.open_crew()
-
-    def __exit__(self, *_: object) -> None:
-        _core.close_crew()
+    # Python methods would let Ctrl-C in between the `with` and the core, and leave the crew open.
+    __enter__ = staticmethod(_core.open_crew)
+    __exit__ = staticmethod(cast("Callable[..., None]", _core.close_crew))
 
 
 def set_simd(name: str) -> None:

@@ -16,7 +16,7 @@ from nexttan._geometry._mesh_arrays import (
     as_mesh,
     with_fields,
 )
-from nexttan._geometry._mesh_checks import indices_into
+from nexttan._geometry._mesh_checks import corner_tangents, indices_into
 from nexttan._geometry._normals import with_mended_normals
 from nexttan._geometry._split import (
     Key,
@@ -81,7 +81,8 @@ def vertex_tangents(mesh: MeshArrays) -> Floats:
     tangents = np.empty((mesh.vertex_count, 4), np.float32)
     with SharedThreads():
         indices = indices_into("indices", mesh.indices, "positions", mesh.vertex_count)
-        split = find_split(indices, mesh.vertex_count, [Key(mesh.tangents, held=tangents)])
+        rows = corner_tangents(mesh.tangents, indices, mesh.vertex_count)
+        split = find_split(indices, mesh.vertex_count, [Key(rows, held=tangents)])
     if len(split.added):
         raise InputError(
             f"the corners of vertex {split.added[0]} have different tangents; "

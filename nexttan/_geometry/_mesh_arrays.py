@@ -70,12 +70,14 @@ class MeshArrays:
                 "normal", normals, 3, normal_indices, counts
             )
             colors, color_indices = _mesh_checks.colors(colors, color_indices, counts)
+        if tangents is not None:
+            tangents = _mesh_checks.corner_tangents(tangents, indices, len(positions))
         vars(self).update(
             positions=positions,
             indices=indices,
             uvs=uvs,
             normals=normals,
-            tangents=_mesh_checks.corner_tangents(tangents, indices, len(positions)),
+            tangents=tangents,
             face_sizes=face_sizes,
             uv_indices=uv_indices,
             normal_indices=normal_indices,

@@ -86,10 +86,8 @@ def _own_indices(
     return indices_into(index_name, own, name, len(values))
 
 
-def corner_tangents(value: ArrayLike | None, indices: Indices, vertex_count: int) -> Floats | None:
+def corner_tangents(value: ArrayLike, indices: Indices, vertex_count: int) -> Floats:
     """Stored tangents, which may be anything but the wrong shape, with one row a corner."""
-    if value is None:
-        return None
     tangents = _table("tangents", value, 4)
     if len(tangents) == len(indices):
         return tangents

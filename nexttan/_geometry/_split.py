@@ -29,7 +29,7 @@ class Key(NamedTuple):
     indices: Indices | None = None
     """Each corner's row, unless that is its own number."""
     held: NDArray[Any] | None = None
-    """Gets the row of each old vertex's first corner, which then need not be read again."""
+    """Packed rows of the same kind, which get that of each old vertex's first corner."""
 
     def for_core(self) -> tuple[object, ...]:
         rows, held = self.rows, None if self.held is None else _bytes(self.held)
@@ -48,8 +48,8 @@ class Split(NamedTuple):
 
     def unused(self) -> NDArray[np.intp]:
         """The vertices that have no corner."""
-        has_any = self.holders.max(initial=0) == NO_CORNER  # far quicker than the search
-        return np.flatnonzero(self.holders == NO_CORNER) if has_any else np.empty(0, np.intp)
+        any_unused = self.holders.max(initial=0) == NO_CORNER  # far quicker than the search
+        return np.flatnonzero(self.holders == NO_CORNER) if any_unused else np.empty(0, np.intp)
 
     def source(self) -> Indices:
         kept = np.arange(len(self.holders) - len(self.added), dtype=np.uint32)

@@ -164,3 +164,11 @@ def test_a_gpu_mesh_is_valid_at_unused_vertices_and_zero_normals():
 def test_vertex_tangents_need_corners_that_agree(tangents, message):
     with pytest.raises(nt.InputError, match=message):
         nt.Mesh(SQUARE, HALVES, tangents=tangents).vertex_tangents()
+
+
+@pytest.mark.parametrize("shape", [(2, 3, 4), (24,)], ids=str)
+def test_vertex_tangents_refuse_an_array_that_was_reshaped_since(shape):
+    mesh = nt.Mesh(SQUARE, HALVES, tangents=np.ones((6, 4), np.float32))
+    mesh.tangents.resize(shape)
+    with pytest.raises(nt.InputError, match="tangents has shape"):
+        mesh.vertex_tangents()

@@ -60,7 +60,8 @@ NT_INLINE const char *row_of(const nt_key *key, size_t corner)
     return key->rows + (key->indices ? key->indices[corner] : corner) * key->row_size;
 }
 
-/* With a constant `row_size`, the comparison is a few instructions. */
+/* Marks the corners that differ from their holders, and copies the holders' rows to `key.held`
+ * while they are in the cache. With a constant `row_size`, each is a few instructions. */
 NT_INLINE uint64_t mark_by_size(const nt_split *split, nt_key key, size_t row_size, size_t first,
                                 size_t count)
 {
@@ -73,7 +74,7 @@ NT_INLINE uint64_t mark_by_size(const nt_split *split, nt_key key, size_t row_si
         size_t holder = split->holders[split->indices[corner]];
         if (memcmp(row_of(&key, corner), row_of(&key, holder), row_size) != 0)
             marks |= (uint64_t)1 << (corner - first);
-        holding[count_held] = corner;
+        holding[count_held] = corner; /* a list without a branch: only a holder is kept */
         count_held += key.held && holder == corner;
     }
     for (size_t i = 0; i < count_held; i++)

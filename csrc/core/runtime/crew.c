@@ -19,8 +19,8 @@ typedef pthread_t thread_handle;
  * helper's thread. */
 enum { GONE, IDLE, OFFERED, WORKING };
 
-/* An idle helper yields this often, which is about a millisecond, before it leaves. Waking one that
- * slept would take as long as starting another. */
+/* An idle helper yields this often, which is about a millisecond on a free core, before it leaves.
+ * Waking one that slept would take as long as starting another. */
 enum { PATIENCE = 2000 };
 
 typedef struct nt_helper {
@@ -36,7 +36,7 @@ typedef struct nt_crew {
     nt_helper *helpers; /* NULL until a loop needs one, and then [NT_MAX_THREADS - 1] */
     size_t count, times_open;
     long process; /* that started their threads */
-    bool is_busy;
+    bool is_busy; /* with a duty, whose own loops then get no helpers */
 } nt_crew;
 
 static NT_THREAD_LOCAL nt_crew own_crew;
@@ -103,8 +103,10 @@ static long this_process(void)
 
 #endif
 
+/* It keeps the floating-point environment that it began with, which is that of nt_begin_work. */
 static void serve(nt_helper *self)
 {
+    own_crew.is_busy = true;
     for (size_t waited = 0;; waited++) {
         uint32_t state = nt_atomic_hand_over(&self->state, OFFERED, WORKING);
         if (state == OFFERED) {
@@ -186,6 +188,11 @@ void nt_close_crew(void)
         dismiss(&own_crew);
 }
 
+bool nt_crew_has_helpers(void)
+{
+    return own_crew.helpers != NULL;
+}
+
 void nt_share_duty(nt_duty *duty, void *job, size_t workers)
 {
     NT_ASSERT(workers >= 1 && workers <= NT_MAX_THREADS);
@@ -195,7 +202,7 @@ void nt_share_duty(nt_duty *duty, void *job, size_t workers)
         return;
     }
     nt_open_crew();
-    crew->is_busy = true; /* should the duty have loops of its own */
+    crew->is_busy = true;
     for (size_t i = 0; i < workers - 1; i++)
         offer(&crew->helpers[i], duty, job);
     duty(job, 0);

@@ -28,9 +28,9 @@ enum {
     TAG_S_WAYS = 0x3f * TAG_FIRST_WAY,
     TAG_T_WAYS = TAG_S_WAYS << 6,
     TAG_LOOSE = 1 << 14,
-    TAG_WILD = 1 << 15, /* a magnitude overflowed or the normal is long, so nothing is proved */
-    TAG_LEANING = 1 << 16,
-    TAG_FLOAT = 1 << 30 /* keeps the tag from being a slow subnormal when it is added along */
+    TAG_WILD = 1 << 15,    /* a magnitude overflowed or the normal is long, so nothing is proved */
+    TAG_LEANING = 1 << 16, /* see SMALL_LEAN */
+    TAG_FLOAT = 1 << 30    /* keeps the tag from being a slow subnormal when it is added along */
 };
 
 /* Of a projected direction, which is at most 2 long. Two unit vectors whose dot product rounds to
@@ -38,8 +38,9 @@ enum {
 #define CLEAR_COMPONENT 0.03125f
 
 /* A projected direction leans if its dot product with the normal is larger, as it can be when the
- * normal is not quite of unit length. If none of a fan's leans, and all share a clear component,
- * their normalised sum leans by at most SMALL_LEAN / CLEAR_COMPONENT, which nt_is_usable allows. */
+ * normal is not quite of unit length. A fan has one normal and no negative weight. So if none of
+ * its directions leans and all share a clear component, their normalised sum leans by at most
+ * SMALL_LEAN / CLEAR_COMPONENT, which nt_is_usable allows. */
 #define SMALL_LEAN 0.00025f
 
 NT_INLINE bool may_part(uint32_t tags)

@@ -14,6 +14,11 @@ typedef struct triangle_block {
     size_t first, step, count; /* lane i < count holds triangle first + i * step */
 } triangle_block;
 
+NT_INLINE bool is_of_quads(const triangle_block *block)
+{
+    return block->step == 2;
+}
+
 enum { BLOCK_CORNERS = 3 * NT_BLOCK };
 
 static void load_marks(triangle_block *restrict block, const nt_piece *pieces, size_t count)
@@ -82,14 +87,15 @@ static bool find_quads(uint32_t *restrict turned, const nt_piece *pieces)
 }
 
 NT_INLINE void pick_lanes(nt_lanes *restrict out, int width, const uint32_t *turned,
-                          nt_lanes *restrict odd, nt_lanes *restrict even)
+                          nt_lanes *restrict if_turned, nt_lanes *restrict otherwise)
 {
     for (int axis = 0; axis < width; axis++)
         for (size_t lane = 0; lane < NT_BLOCK; lane++)
-            out[axis][lane] = nt_pick(turned[lane], odd[axis][lane], even[axis][lane]);
+            out[axis][lane] = nt_pick(turned[lane], if_turned[axis][lane], otherwise[axis][lane]);
 }
 
-/* one[3] and other[3] point at the lanes of each half's corners. */
+/* one[3] and other[3] point at the lanes of each half's corners. The quad's four are loaded into
+ * the places that nt_cut_quad always gives them, and the two repeats are picked from those. */
 NT_INLINE void load_halves(nt_lanes *const *one, nt_lanes *const *other, int width,
                            const nt_attribute *attribute, size_t source, const uint32_t *turned)
 {
@@ -128,7 +134,8 @@ static size_t load_blocks(triangle_block *restrict blocks, const nt_mesh *mesh, 
             load_quads(blocks, blocks + 1, mesh, first, cut->pieces[first].mark / 2, turned);
             return 2 * NT_BLOCK;
         }
-        count -= cut->pieces[first + count].mark & NT_REPEAT; /* no run starts with a second half */
+        if (cut->pieces[first + count].mark & NT_REPEAT)
+            count--; /* so that the next block does not start in the middle of a quad */
     }
     load_triangles(blocks, mesh, cut, first, count);
     return count;

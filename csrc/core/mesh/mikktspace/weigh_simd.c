@@ -177,7 +177,7 @@ static void store_terms(const nt_mikk *mikk, int channel, corner_block *restrict
     bool is_cut = channel == TANGENT && mikk->cut.pieces;
     size_t count = block->count;
     uint32_t corner = 3 * (uint32_t)block->first + k;
-    if (block->step == 2) { /* the records of a run of quads lie evenly */
+    if (is_of_quads(block)) { /* the records of a run of quads lie evenly */
         record *start = record_of(mikk, channel, corner);
         nt_lanes_to_rows((float *)start, (size_t)(record_of(mikk, channel, corner + 6) - start),
                          corners->terms);
@@ -229,7 +229,8 @@ static void weigh_block(nt_mikk *mikk, triangle_block *restrict block, size_t ne
         store_terms(mikk, MAGNITUDES, &corners, block, k);
     }
     uint8_t *kinds = mikk->kinds + block->first;
-    uint32_t seen = block->step == 1 ? store_kinds(kinds, block, 1) : store_kinds(kinds, block, 2);
+    uint32_t seen =
+        is_of_quads(block) ? store_kinds(kinds, block, 2) : store_kinds(kinds, block, 1);
     if (seen & KIND_COLLAPSED)
         nt_atomic_max(&mikk->found.collapsed, true);
 }
