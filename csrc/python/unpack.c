@@ -1,4 +1,4 @@
-/* Arrays in: the only file that touches NumPy's C API. */
+/* Arrays in. Only this file and pages.c touch NumPy's C API. */
 #include "binding.h"
 
 #define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION

@@ -1,5 +1,6 @@
 """Runs the core's element-wise kernels with NumPy's broadcasting and ``out=``."""
 
+import contextvars
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -8,10 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from nexttan import _core
 from nexttan._base._checks import packed
 from nexttan._base._errors import InputError
 
 Array = NDArray[Any]
+
+#: From this size on, rounding an array up to whole huge pages adds at most a quarter.
+_LARGE_BYTES = 8 << 20
 
 
 def map_rows(
@@ -63,6 +68,15 @@ def _as_rows(array: Array, shape: tuple[int, ...]) -> Array:
     return array.reshape(math.prod(shape), width)
 
 
+def new_output(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """`np.empty`, for an array that is about to be filled."""
+    if math.prod(shape) * np.dtype(dtype).itemsize < _LARGE_BYTES:
+        return np.empty(shape, dtype)
+    context = contextvars.Context()  # NumPy keeps its allocator there, so the host's is untouched
+    context.run(_core.use_huge_pages)
+    return context.run(np.empty, shape, dtype)
+
+
 @contextmanager
 def output(
     out: Array | None,
@@ -78,7 +92,7 @@ def output(
     that read a row before they write it, `out` may also be exactly one of the inputs.
     """
     if out is None:
-        yield np.empty(shape, dtype)
+        yield new_output(shape, dtype)
         return
     if not isinstance(out, np.ndarray) or out.shape != shape or out.dtype != dtype:
         found = f"{out.dtype} {out.shape}" if isinstance(out, np.ndarray) else type(out).__name__

@@ -13,7 +13,7 @@ from nexttan import _core
 from nexttan._base._checks import Floats, Indices, Mask, choice, number
 from nexttan._base._errors import InputError
 from nexttan._base._publishing import top_level
-from nexttan._base._rows import output
+from nexttan._base._rows import new_output, output
 from nexttan._base._runtime import SharedThreads
 from nexttan._geometry._batches import batches, is_mesh_list
 from nexttan._geometry._mesh_arrays import (
@@ -258,7 +258,7 @@ def mesh_tangents(
     repaired: Mask | None = None,
 ) -> Floats:
     """`tangents` of a mesh that is freshly checked and complete. `Batch` explains `parts`."""
-    out = np.empty((mesh.corner_count, 4), np.float32) if out is None else out
+    out = new_output((mesh.corner_count, 4), np.float32) if out is None else out
     if method == "average":
         bare = with_fields(mesh, tangents=None, colors=None, color_indices=None)
         _core.average_tangents(core_mesh(split_attributes(bare)), out)
