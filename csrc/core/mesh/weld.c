@@ -177,7 +177,8 @@ static void number_corners(void *context, nt_range range)
     }
 }
 
-nt_status nt_weld(const nt_mesh *mesh, nt_vertices *out, nt_arena *scratch)
+nt_status nt_weld_and_check(const nt_mesh *mesh, nt_vertices *out, bool *needs_mending,
+                            nt_arena *scratch)
 {
     nt_assert_indices(mesh);
     nt_weld_job job = {.mesh = mesh};
@@ -186,6 +187,7 @@ nt_status nt_weld(const nt_mesh *mesh, nt_vertices *out, nt_arena *scratch)
     NT_TRY(find_duplicates(&job, scratch));
     size_t distinct = job.hashed - job.duplicates;
     *out = (nt_vertices){mesh->positions.indices, job.hashed};
+    *needs_mending = job.needs_mending;
     if (job.duplicates > distinct / 8) { /* a few gaps cost less than closing them */
         nt_parallel_for(renumber_leaders, &job, job.item_count, COPY_GRAIN);
         out->count = distinct;
@@ -198,4 +200,9 @@ nt_status nt_weld(const nt_mesh *mesh, nt_vertices *out, nt_arena *scratch)
     nt_free(scratch, job.links);
     NT_ASSERT_EACH(corner, mesh->corner_count, out->of_corner[corner] < out->count);
     return NT_OK;
+}
+
+nt_status nt_weld(const nt_mesh *mesh, nt_vertices *out, nt_arena *scratch)
+{
+    return nt_weld_and_check(mesh, out, &(bool){false}, scratch);
 }

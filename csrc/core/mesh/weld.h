@@ -13,6 +13,10 @@ typedef struct nt_vertices {
 
 nt_status nt_weld(const nt_mesh *mesh, nt_vertices *out, nt_arena *scratch);
 
+/* The same, and whether a normal that it read is one that nt_mend_normals would change. */
+nt_status nt_weld_and_check(const nt_mesh *mesh, nt_vertices *out, bool *needs_mending,
+                            nt_arena *scratch);
+
 /* Items are hashed a run at a time, and each run is sorted into buckets by the top of the hash. */
 enum { NT_WELD_RUN = 4096, NT_MAX_BUCKET_BITS = 8 };
 #define NT_WELD_LEADER 0x80000000u
@@ -37,6 +41,7 @@ typedef struct nt_weld_job {
     size_t table_size;
     uint32_t *of_corner;                   /* [corner_count] */
     size_t hashed, duplicates, renumbered; /* added to atomically */
+    size_t needs_mending;                  /* stored atomically */
 } nt_weld_job;
 
 NT_INLINE size_t nt_weld_runs(const nt_weld_job *job)

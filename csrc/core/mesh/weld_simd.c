@@ -1,5 +1,6 @@
 /* The first half of a weld: hashes the items, and sorts each run of them into buckets. */
 #include "math/transpose.h"
+#include "mesh/repair.h"
 #include "mesh/weld.h"
 #include "runtime/atomic.h"
 
@@ -9,12 +10,12 @@ NT_INLINE uint32_t mix(uint32_t hash, uint32_t word)
     return mixed ^ mixed >> 15;
 }
 
-NT_INLINE void stir(uint32_t *restrict hashes, const nt_weld_job *job,
+/* It leaves the items' values in block[width]. */
+NT_INLINE void stir(uint32_t *restrict hashes, nt_lanes *restrict block, const nt_weld_job *job,
                     const nt_attribute *attribute, int width, const uint32_t *items)
 {
     if (attribute->values == NULL)
         return;
-    NT_ALIGNED nt_lanes block[3];
     uint32_t rows[NT_BLOCK];
     for (size_t lane = 0; lane < NT_BLOCK; lane++)
         rows[lane] = nt_weld_row(job, attribute, items[lane]);
@@ -80,14 +81,24 @@ static size_t link_repeats(uint32_t *restrict items, const nt_weld_job *job, nt_
     return link_by(items, job, range, normals, (nt_attribute){uvs.values, normals.indices, 0});
 }
 
-static void hash_block(uint32_t *restrict hashes, const nt_weld_job *job, const uint32_t *items)
+static bool are_nearly_unit(nt_lanes *normals)
 {
+    uint32_t off = 0;
+    for (size_t lane = 0; lane < NT_BLOCK; lane++)
+        off |= !nt_is_nearly_unit(nt_get_lane(normals, lane));
+    return !off;
+}
+
+static void hash_block(uint32_t *restrict hashes, nt_weld_job *job, const uint32_t *items)
+{
+    NT_ALIGNED nt_lanes block[3];
     memset(hashes, 0, NT_BLOCK * sizeof *hashes);
     for (size_t lane = 0; job->mesh->parts && lane < NT_BLOCK; lane++)
         hashes[lane] = mix(0, nt_weld_part(job, items[lane]));
-    stir(hashes, job, &job->mesh->uvs, 2, items);
-    stir(hashes, job, &job->mesh->normals, 3, items);
-    stir(hashes, job, &job->mesh->positions, 3, items);
+    stir(hashes, block, job, &job->mesh->uvs, 2, items);
+    stir(hashes, block, job, &job->mesh->normals, 3, items);
+    nt_atomic_max(&job->needs_mending, job->mesh->normals.values && !are_nearly_unit(block));
+    stir(hashes, block, job, &job->mesh->positions, 3, items);
 }
 
 /* In a soup, most rows repeat one that came shortly before. Links those, keeps the others in

@@ -46,7 +46,6 @@ static nt_status average_frames(nt_mikk *mikk, int channels, nt_arena *scratch)
 nt_status nt_run_phases(nt_mikk *mikk, const nt_frames *out, nt_arena *scratch)
 {
     const nt_mesh *mesh = mikk->mesh;
-    NT_TRY(nt_weld(mesh, &mikk->vertices, scratch));
     NT_TRY(nt_cut_faces(mesh, NT_QUADS_MIKKTSPACE, &mikk->cut, scratch));
     size_t triangles = mikk->cut.triangle_count;
     mikk->records[TANGENT] = (record *)out->tangents;
@@ -82,7 +81,13 @@ nt_status nt_mikktspace(const nt_mesh *given, nt_mikk_options options, const nt_
     nt_mesh mesh = *given;
     if (mesh.face_count == 0)
         return NT_OK;
-    if (options.repair)
+    nt_mikk mikk = {.mesh = &mesh, .options = options};
+    bool needs_mending;
+    NT_TRY(nt_weld_and_check(&mesh, &mikk.vertices, &needs_mending, scratch));
+    if (options.repair && needs_mending) { /* mended normals may weld in another way */
+        nt_free(scratch, mikk.vertices.of_corner);
         NT_TRY(nt_mend_normals(&mesh, scratch));
-    return nt_run_phases(&(nt_mikk){.mesh = &mesh, .options = options}, out, scratch);
+        NT_TRY(nt_weld(&mesh, &mikk.vertices, scratch));
+    }
+    return nt_run_phases(&mikk, out, scratch);
 }

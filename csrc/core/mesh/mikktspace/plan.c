@@ -74,6 +74,7 @@ static nt_status find_fans(planner *self, const nt_mesh *rest)
     NT_ALLOCATE(mikk->fans, corners, self->scratch);
     for (size_t corner = 0; corner < corners; corner++)
         mikk->fans[corner] = SIMPLE_FAN;
+    NT_TRY(nt_weld(rest, &mikk->vertices, self->scratch));
     NT_TRY(nt_run_phases(mikk, &frames, self->scratch));
 
     for (uint32_t corner = 0; corner < corners; corner++)

@@ -33,7 +33,9 @@ static nt_status write_irregular_vertices(const nt_pose_job *job, nt_arena *scra
 
     nt_frames frames = {0};
     NT_ALLOCATE(frames.tangents, 4 * faces.corner_count, scratch);
-    NT_TRY(nt_run_phases(&(nt_mikk){.mesh = &faces, .options = plan->options}, &frames, scratch));
+    nt_mikk mikk = {.mesh = &faces, .options = plan->options};
+    NT_TRY(nt_weld(&faces, &mikk.vertices, scratch));
+    NT_TRY(nt_run_phases(&mikk, &frames, scratch));
     for (size_t i = 0; i < plan->irregular.count; i++)
         memcpy(job->pose->vertex_tangents + 4 * (size_t)plan->irregular.vertices[i],
                frames.tangents + 4 * (size_t)plan->irregular.corners[i], sizeof(record));

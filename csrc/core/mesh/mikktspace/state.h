@@ -179,8 +179,8 @@ NT_INLINE void set_default_frame(const nt_mikk *mikk, uint32_t corner)
         *record_of(mikk, channel, corner) = defaults[channel];
 }
 
-/* All of nt_mikktspace, on a mesh that is mended if need be. The caller sets `mesh`, `options` and
- * perhaps `fans`, and may read the rest afterwards. */
+/* The rest of nt_mikktspace, on a mesh that is welded, and mended if need be. The caller sets
+ * `mesh`, `options`, `vertices` and perhaps `fans`, and may read the rest afterwards. */
 nt_status nt_run_phases(nt_mikk *mikk, const nt_frames *out, nt_arena *scratch);
 
 /* The phases, in order. */
