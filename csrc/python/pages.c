@@ -1,7 +1,5 @@
 /* NumPy arrays that lie on whole huge pages, as scratch does. An ordinary large array has up to 4
- * MB of small pages at its ends, and faulting those in takes as long as ten times as much of the
- * rest.
- */
+ * MB of small pages at its ends, which are twenty times as slow to fault in. */
 #include "binding.h"
 
 #define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION

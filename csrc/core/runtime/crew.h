@@ -17,9 +17,8 @@ void nt_close_crew(void);
 bool nt_crew_has_helpers(void);
 
 /* Runs `duty` here as worker 0, and offers it to workers 1 to `workers - 1`. One that has not begun
- * by the time that worker 0 is done is left out, so any number of them must be able to do it all. A
- * loop within a duty is serial.
- */
+ * by the time that worker 0 is done is left out, so any number of them must be able to do it all.
+ * A loop within a duty is serial. */
 void nt_share_duty(nt_duty *duty, void *job, size_t workers);
 
 #endif
