@@ -10,10 +10,13 @@ import pytest
 
 import nexttan as nt
 from nexttan import _core
+from nexttan._base._rows import new_output
+from nexttan._base._runtime import SharedThreads
 from tests.faults.calls import array_calls, fingerprint, tangled_mesh
 
 SETTINGS = {"settings", "set_threads", "set_isa", "fail_allocation", "take_peak_scratch"}
-CORE_FUNCTIONS = {name for name in dir(_core) if not name.startswith("_")} - SETTINGS
+SCOPES = {"open_crew", "close_crew", "use_huge_pages"}  # none may be called by itself
+CORE_FUNCTIONS = {name for name in dir(_core) if not name.startswith("_")} - SETTINGS - SCOPES
 
 
 class _MallocInfo(ctypes.Structure):
@@ -124,6 +127,18 @@ def assert_flat(function, arguments, count):
 def test_each_function_of_the_extension_stays_flat(core_calls, count):
     for function, arguments in core_calls.values():
         assert_flat(function, arguments, count)
+
+
+def test_shared_threads_and_large_outputs_stay_flat(every_runtime):
+    zeros = np.zeros(1 << 20, np.float32)
+
+    def call():
+        with SharedThreads():
+            _core.find_nonfinite(zeros, zeros.size)
+            new_output((3 << 20,), np.float32)
+
+    nt.set_threads(2)
+    assert_flat(call, (), 500)
 
 
 @pytest.mark.heavy

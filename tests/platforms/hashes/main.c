@@ -111,6 +111,8 @@ static void print_hashes(const subject *tested)
             nt_open_crew();
             tested->run();
             nt_close_crew();
+            if (nt_crew_has_helpers())
+                abort();
             nt_release(&arena);
             nt_release(&scratch);
             printf("%s %s %d %08x%08x\n", tested->name, sets[set], threads, (unsigned)(hash >> 32),
