@@ -30,13 +30,17 @@ build() {
         build --build-base "$scratch/build-$1" --build-lib "$scratch/$1"
 }
 
-# Runs pytest under ASan and UBSan, with the core's asserts.
-sanitized_pytest() (
+build_sanitized() {
     build sanitized gcc -g1 -DNT_ASSERTS \
         -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-    cp -r conftest.py mkdocs* pyproject.toml LICENSE README.md benchmarks docs examples notebooks tests \
-        "$scratch/sanitized"
+    cp -r conftest.py mkdocs* pyproject.toml setup.py LICENSE README.md \
+        benchmarks csrc docs examples notebooks tests "$scratch/sanitized"
     ln -s "$PWD/../shared" "$scratch/shared"
+}
+
+# Runs pytest under ASan and UBSan, with the core's asserts.
+sanitized_pytest() (
+    [ -d "$scratch/sanitized" ] || build_sanitized
     cd "$scratch/sanitized"
     # Python is not instrumented, so ASan must load first, and before it the C++ runtime that it hooks.
     LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so.6)" \

@@ -15,6 +15,7 @@ CORE = sorted(ROOT.glob("csrc/core/**/*.c"))
 # These come after setup.py's flags, so -O1 wins: it compiles several times faster than -O3.
 SANITIZED = ("-O1", "-g1", "-DNT_ASSERTS", "-fno-sanitize-recover=all")
 ADDRESS_AND_UNDEFINED = (*SANITIZED, "-fsanitize=address,undefined,float-cast-overflow")
+UNDER_ASAN = "libasan" in os.environ.get("LD_PRELOAD", "")
 
 
 def missing(what):

@@ -21,7 +21,7 @@ from tests.platforms.c_library import (
     describe,
     through_callbacks,
 )
-from tests.toolchain import ROOT, program, run
+from tests.toolchain import ADDRESS_AND_UNDEFINED, ROOT, UNDER_ASAN, program, run
 
 pytestmark = pytest.mark.heavy
 
@@ -39,7 +39,8 @@ def cmake(source, folder, *options):
 def installed(tmp_path_factory):
     """A shared library, built with a flag that engines use and that must change nothing."""
     folder = tmp_path_factory.mktemp("library")
-    flags = f"-DCMAKE_C_FLAGS={WARNINGS} -ffp-contract=fast"
+    sanitizers = " ".join(ADDRESS_AND_UNDEFINED) if UNDER_ASAN else ""
+    flags = f"-DCMAKE_C_FLAGS={WARNINGS} -ffp-contract=fast {sanitizers}"
     cmake(ROOT / "csrc", folder / "build", "-DBUILD_SHARED_LIBS=ON", flags)
     run("cmake", "--install", folder / "build", "--prefix", folder / "prefix")
     return folder / "prefix"
@@ -166,6 +167,17 @@ def test_an_interleaved_soup_on_threads(library):
         attribute.values, attribute.count = address(vertices[:, column:]), len(vertices)
         attribute.indices, attribute.stride = None, vertices.strides[0]
     library.nexttan_set_threads(c.c_size_t(3))
+    assert_array_equal(tangents(library, layout)[1], nt.tangents(mesh))
+
+
+@pytest.mark.parametrize("length", [0, 2])
+def test_a_faceted_soup_whose_normals_need_mending(library, length):
+    """No two corners weld, so the vertices are the indices that the library made for itself."""
+    rng = np.random.default_rng(0)
+    positions, uvs, normals = (rng.random((30_000, n), np.float32) for n in (3, 2, 3))
+    mesh = nt.Mesh(positions, uvs=uvs, normals=length * normals)
+    layout = describe(mesh)
+    layout.positions.indices = layout.uvs.indices = layout.normals.indices = None
     assert_array_equal(tangents(library, layout)[1], nt.tangents(mesh))
 
 

@@ -85,7 +85,6 @@ nt_status nt_mikktspace(const nt_mesh *given, nt_mikk_options options, const nt_
     bool needs_mending;
     NT_TRY(nt_weld_and_check(&mesh, &mikk.vertices, &needs_mending, scratch));
     if (options.repair && needs_mending) { /* mended normals may weld in another way */
-        nt_free(scratch, mikk.vertices.of_corner);
         NT_TRY(nt_mend_normals(&mesh, scratch));
         NT_TRY(nt_weld(&mesh, &mikk.vertices, scratch));
     }
