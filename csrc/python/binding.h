@@ -4,6 +4,8 @@
 #define NT_BINDING_H
 
 #define PY_SSIZE_T_CLEAN
+#define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION
+#define NPY_TARGET_VERSION NPY_1_23_API_VERSION
 #include <Python.h>
 
 #include "mesh/mesh.h"

@@ -1,9 +1,7 @@
-/* NumPy arrays that lie on whole huge pages, as scratch does. An ordinary large array has up to 4
- * MB of small pages at its ends, which are twenty times as slow to fault in. */
+/* NumPy arrays that lie on whole huge pages, as scratch does. An ordinary large array has small
+ * pages at its ends, up to 4 MB of them, which are twenty times as slow to fault in. */
 #include "binding.h"
 
-#define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION
-#define NPY_TARGET_VERSION NPY_1_23_API_VERSION
 #include <numpy/arrayobject.h>
 
 /* Each array has an arena of its own, which is kept in front of it. */

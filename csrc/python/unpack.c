@@ -1,8 +1,6 @@
 /* Arrays in. Only this file and pages.c touch NumPy's C API. */
 #include "binding.h"
 
-#define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION
-#define NPY_TARGET_VERSION NPY_1_23_API_VERSION
 #include <numpy/arrayobject.h>
 
 #include <stdarg.h>

@@ -6,6 +6,7 @@ import numpy as np
 
 from nexttan._base._checks import Floats, Indices, choice
 from nexttan._base._errors import InputError
+from nexttan._base._rows import new_output
 from nexttan._base._runtime import SharedThreads
 from nexttan._geometry._mesh_arrays import (
     CORNER_FIELDS,
@@ -78,7 +79,7 @@ def vertex_tangents(mesh: MeshArrays) -> Floats:
     """See `Mesh.vertex_tangents`."""
     if mesh.tangents is None:
         raise InputError("the mesh has no tangents; mesh.with_tangents() gives one that has")
-    tangents = np.empty((mesh.vertex_count, 4), np.float32)
+    tangents = new_output((mesh.vertex_count, 4), np.float32)
     with SharedThreads():
         indices = indices_into("indices", mesh.indices, "positions", mesh.vertex_count)
         rows = corner_tangents(mesh.tangents, indices, mesh.vertex_count)

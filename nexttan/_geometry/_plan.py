@@ -13,7 +13,7 @@ from nexttan import _core
 from nexttan._base._checks import Floats, Indices, choice, finite, packed, vectors
 from nexttan._base._errors import InputError
 from nexttan._base._publishing import top_level
-from nexttan._base._rows import output
+from nexttan._base._rows import new_output, output
 from nexttan._base._runtime import SharedThreads
 from nexttan._geometry._gpu_mesh import with_tangents
 from nexttan._geometry._mesh import Mesh, checked_mesh
@@ -142,28 +142,35 @@ class TangentPlan:
         InputError
             If an array has another number of rows than the source's, or is not finite.
         """
-        rest = self._rest
         with SharedThreads():
-            positions = _poses("positions", positions, rest.vertex_count)
+            positions, normals = self._checked_poses(positions, normals)
             stack = positions.shape[:-2]
-            if normals is not None:
-                rows = rest.positions if rest.normals is None else rest.normals
-                normals = _poses("normals", normals, len(rows))
-                if normals.shape[:-2] != stack:
-                    raise InputError(
-                        f"normals has shape {normals.shape}, but positions has {positions.shape}; "
-                        "each pose needs its own normals"
-                    )
             shape = (*stack, self._vertex_count)
-            used = np.empty((*shape, 3), np.float32) if return_normals else None
+            used = new_output((*shape, 3), np.float32) if return_normals else None
             with output(out, (*shape, 4), np.float32, (positions, normals)) as result:
-                for pose in np.ndindex(stack):
-                    arrays = positions, normals, result, used
-                    _core.pose_tangents(
-                        self._plan, *(None if a is None else a[pose] for a in arrays)
-                    )
+                self._follow(stack, positions, normals, result, used)
         tangents = result if out is None else out
         return tangents if used is None else (tangents, used)
+
+    def _checked_poses(
+        self, positions: ArrayLike, normals: ArrayLike | None
+    ) -> tuple[Floats, Floats | None]:
+        rest = self._rest
+        positions = _poses("positions", positions, rest.vertex_count)
+        if normals is None:
+            return positions, None
+        rows = rest.positions if rest.normals is None else rest.normals
+        normals = _poses("normals", normals, len(rows))
+        if normals.shape[:-2] != positions.shape[:-2]:
+            raise InputError(
+                f"normals has shape {normals.shape}, but positions has {positions.shape}; "
+                "each pose needs its own normals"
+            )
+        return positions, normals
+
+    def _follow(self, stack: tuple[int, ...], *arrays: Floats | None) -> None:
+        for pose in np.ndindex(stack):
+            _core.pose_tangents(self._plan, *(None if a is None else a[pose] for a in arrays))
 
 
 def _poses(name: str, value: ArrayLike, rows: int) -> Floats:

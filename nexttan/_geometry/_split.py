@@ -14,6 +14,7 @@ from nexttan._base._checks import Indices, packed, real_array, whole_number
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_CORNERS
 from nexttan._base._publishing import top_level
+from nexttan._base._rows import new_output
 from nexttan._geometry._mesh_arrays import OWN_INDICES, AnyMesh, as_mesh, with_fields
 from nexttan._geometry._mesh_arrays import MeshArrays as Mesh
 from nexttan._geometry._mesh_checks import indices_into, integers
@@ -133,7 +134,7 @@ def find_split(indices: Indices, vertex_count: int, keys: Sequence[Key]) -> Spli
 
 def take_rows(rows: NDArray[Any], indices: Indices) -> NDArray[Any]:
     """``rows[indices]`` on all threads, for packed rows and checked indices. `NO_CORNER` is 0."""
-    taken = np.empty((len(indices), *rows.shape[1:]), rows.dtype)
+    taken = new_output((len(indices), *rows.shape[1:]), rows.dtype)
     _core.take_rows(_bytes(rows), _row_size(rows), indices, len(indices), _bytes(taken))
     return taken
 
@@ -155,6 +156,7 @@ def mesh_split(mesh: Mesh) -> Split:
 
 def apply_split(mesh: AnyMesh, split: Split) -> AnyMesh:
     """The mesh on the split's vertices. Arrays that need no change are shared."""
+    unused = split.unused()
 
     def per_vertex(values: NDArray[Any] | None, own: Indices | None) -> NDArray[Any] | None:
         if values is None or (own is None and not len(split.added)):
@@ -162,14 +164,14 @@ def apply_split(mesh: AnyMesh, split: Split) -> AnyMesh:
         if own is None:
             return np.concatenate([values, values[split.added]])
         rows = take_rows(own, split.holders)
-        rows[split.unused()] = NO_CORNER
+        rows[unused] = NO_CORNER
         return take_rows(values, rows)
 
     changes: dict[str, Any] = {"positions": per_vertex(mesh.positions, None)}
     for name, own in OWN_INDICES.items():
         changes |= {name: per_vertex(getattr(mesh, name), getattr(mesh, own)), own: None}
     if mesh.normal_indices is not None:
-        changes["normals"][split.unused(), 2] = 1
+        changes["normals"][unused, 2] = 1
     return with_fields(mesh, indices=split.indices, **changes)
 
 

@@ -1,7 +1,6 @@
 """Calls from many Python threads, and from the child of a fork."""
 
 import multiprocessing
-import os
 import sys
 import threading
 import time
@@ -16,6 +15,7 @@ from nexttan._base import _runtime
 from nexttan.io.images import oiio
 from tests import shapes
 from tests.faults.calls import array_calls, fingerprint, tangled_mesh
+from tests.toolchain import UNDER_ASAN
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork:DeprecationWarning")
 
@@ -68,30 +68,35 @@ def test_many_threads_read_and_write_images(tmp_path):
         assert list(pool.map(round_trip, range(24))) == 8 * expected
 
 
-def assert_same_in_forked_children(function, busy_with):
-    """Fork while another thread is inside `busy_with`, which is when a lock would be held."""
+def assert_same_in_a_child(function, expected):
     if "fork" not in multiprocessing.get_all_start_methods():
         pytest.skip("needs fork")
-    if "libasan" in os.environ.get("LD_PRELOAD", ""):
+    if UNDER_ASAN:
         pytest.skip("the child would inherit the locks of ASan's own allocator, held")
+
+    def check():
+        assert fingerprint(function()) == expected
+
+    child = multiprocessing.get_context("fork").Process(target=check)
+    child.start()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
+
+
+def assert_same_in_forked_children(function, busy_with):
+    """Fork while another thread is inside `busy_with`, which is when a lock would be held."""
     expected, done = fingerprint(function()), threading.Event()
 
     def keep_busy():
         while not done.is_set():
             busy_with()
 
-    def check():
-        assert fingerprint(function()) == expected
-
     with ThreadPoolExecutor(1) as pool:
         busy = pool.submit(keep_busy)
         try:
             for _ in range(10):
-                child = multiprocessing.get_context("fork").Process(target=check)
-                child.start()
-                child.join(60)
-                child.kill()
-                assert child.exitcode == 0
+                assert_same_in_a_child(function, expected)
         finally:
             done.set()
         busy.result()
@@ -101,31 +106,18 @@ def test_the_core_works_after_a_fork(threaded_call):
     assert_same_in_forked_children(threaded_call, busy_with=threaded_call)
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-@pytest.mark.skipif(
-    "libasan" in os.environ.get("LD_PRELOAD", ""), reason="ASan's locks may be held"
-)
-def test_an_argument_may_fork_while_the_call_has_threads(threaded_call):
+@pytest.mark.parametrize("pause", [0, 0.01], ids=["helpers wait", "helpers have left"])
+def test_an_argument_may_fork_while_the_call_has_threads(threaded_call, pause):
     """As a Dask array does, with its multiprocessing scheduler."""
-    expected, codes = fingerprint(threaded_call()), []
-
-    def check():
-        assert fingerprint(threaded_call()) == expected
 
     class Lazy:
         def __array__(self, dtype=None, copy=None):
-            threaded_call()
-            time.sleep(0.01 * (len(codes) % 2))  # helpers that have left, and ones that still wait
-            child = multiprocessing.get_context("fork").Process(target=check)
-            child.start()
-            child.join(60)
-            child.kill()
-            codes.append(child.exitcode)
+            expected = fingerprint(threaded_call())
+            time.sleep(pause)
+            assert_same_in_a_child(threaded_call, expected)
             return np.eye(3)
 
-    for _ in range(4):
-        nt.tangents(Lazy(), np.eye(3, 2))
-    assert set(codes) == {0}
+    assert nt.tangents(Lazy(), np.eye(3, 2)).shape == (3, 4)
 
 
 @pytest.mark.parametrize("suffix", [".png", ".exr", ".tif"])
