@@ -2,7 +2,6 @@
 
 import argparse
 import dataclasses
-import hashlib
 import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -50,15 +49,15 @@ def ours(mesh: nt.Mesh, threads: int, indexed: bool = True) -> Job:
     return on(threads, loose_call(mesh, indexed))
 
 
-def control(work: Callable[[np.ndarray], object], size: int, threads: int) -> Job:
-    """Two jobs that share nothing, to show what a second thread can give at this moment."""
-    halves = [np.ones(size, np.uint8) for _ in range(2)]
+def twice_at_once(job: Job) -> Job:
+    """The control for two threads: nothing waits, so it shows what the second core has to give."""
 
     def run() -> object:
-        with ThreadPoolExecutor(threads) as pool:
-            return list(pool.map(work, halves))
+        with ThreadPoolExecutor(1) as pool:
+            other = pool.submit(job)
+            return job(), other.result()
 
-    return run
+    return on(1, run)
 
 
 def layouts(mesh: nt.Mesh, quads: nt.Mesh, meshopt: peers.Peer | None) -> None:
@@ -72,23 +71,23 @@ def layouts(mesh: nt.Mesh, quads: nt.Mesh, meshopt: peers.Peer | None) -> None:
         "those quads, ready for a GPU": lambda: quads.with_tangents().vertex_tangents(),
         "a pose, with its normals recomputed": partial(plan.tangents, pose, return_normals=True),
     }
-    controls = {"control: hashing": (hashlib.md5, 16), "control: reading memory": (np.max, 256)}
     rivals = {"peer": meshopt(mesh, True)} if meshopt else {}
     for name, job in jobs.items():
         rivals |= {name: on(1, job), f"{name}, two": on(2, job)}
+        rivals |= {f"{name}, twice": twice_at_once(job)}
         rivals |= {f"{name}, AVX2": on(1, job, "avx2")} if "avx2" in SIMD_SETS else {}
-    for name, (work, megabytes) in controls.items():
-        rivals[name], rivals[f"{name}, two"] = (control(work, megabytes << 20, n) for n in (1, 2))
     times = race(rivals, 120)  # long enough for each to meet a quiet moment
 
+    def ratio(slow: str, fast: str, calls: int = 1) -> str:
+        return f"{calls * times[slow] / times[fast]:.2f}x" if {slow, fast} <= set(times) else ""
+
     rows = []
-    for name in (*jobs, *controls):
-        peer = "peer" if name in jobs else ""
-        pairs = (peer, name), (peer, f"{name}, AVX2"), (name, f"{name}, two")
-        ratios = [f"{times[a] / times[b]:.2f}x" if {a, b} <= set(times) else "" for a, b in pairs]
-        rows.append([name, milliseconds(times[name]), *ratios])
+    for name in jobs:
+        alone = ratio("peer", name), ratio("peer", f"{name}, AVX2")
+        together = ratio(name, f"{name}, two"), ratio(name, f"{name}, twice", calls=2)
+        rows.append([name, milliseconds(times[name]), *alone, *together])
     header = ["input", "one thread", "faster than meshoptimizer by", "with AVX2"]
-    print_table([*header, "two threads against one"], rows)
+    print_table([*header, "two threads against one", "control: two calls at once"], rows)
 
 
 def headline(mesh: nt.Mesh, meshopt: peers.Peer | None, options: argparse.Namespace) -> None:
