@@ -99,7 +99,7 @@ NEXTTAN_API nexttan_buffers nexttan_plan_buffers(const nexttan_plan *plan);
  * `positions` and `normals` have the counts and strides of the rest pose. If that had no normals,
  * they are packed, one for each position. If `normals` is NULL they are recomputed, and edges that
  * were hard stay hard. The tangents have the bits of nexttan_tangents as long as the pose would
- * have the same triangles, fans and split. */
+ * have the same triangles, fans and split, and folds no fan flat onto itself. */
 NEXTTAN_API nexttan_status nexttan_plan_tangents(const nexttan_plan *plan, const float *positions,
                                                  const float *normals, float *vertex_tangents,
                                                  float *vertex_normals);

@@ -90,6 +90,10 @@ def _checked_batch(
     for own, name in ("indices", "positions"), ("uv_indices", "uvs"), ("normal_indices", "normals"):
         if fields[own] is not None:
             _renumber(fields[own], lengths["indices"], lengths[name])
+    if fields["face_sizes"] is not None:
+        ends = np.cumsum(np.append(0, fields["face_sizes"]))[np.cumsum(lengths["face_sizes"])]
+        if (ends != np.cumsum(lengths["indices"])).any():
+            raise InputError("face_sizes does not add up to the corners")
     parts = np.repeat(np.arange(len(members), dtype=np.uint32), lengths["positions"])
     return Batch(MeshArrays(**fields), members, np.cumsum(lengths["indices"]).tolist(), parts)
 

@@ -65,3 +65,10 @@ def test_the_faulty_mesh_is_named():
             nt.tangents(meshes)
     with pytest.raises(nt.InputError, match="uvs cannot be given with a list"):
         nt.tangents([good], good.uvs)
+
+
+def test_faces_cannot_reach_into_the_next_mesh():
+    pair = [nt.Mesh(np.eye(7, 3), uvs=np.eye(7, 2), face_sizes=[3, 4]) for _ in range(2)]
+    pair[0].face_sizes[0], pair[1].face_sizes[1] = 4, 3
+    with pytest.raises(nt.InputError, match=r"meshes\[0\]: face_sizes"):
+        nt.tangents(pair)

@@ -167,3 +167,10 @@ def test_a_plan_outlives_changes_to_any_mesh_and_a_pickle():
 def test_a_bad_pose_is_named(arguments, message):
     with pytest.raises(nt.InputError, match=message):
         nt.TangentPlan(shapes.wave(1, 1)).tangents(*arguments)
+
+
+def test_the_hard_edges_that_zero_normals_make_stay_hard():
+    roof = np.float32([[0, 0, 0], [0, 1, 0], [-1, 0, -1], [1, 0, -1]])
+    plan = nt.TangentPlan(nt.Mesh(roof, [0, 1, 2, 1, 0, 3], uvs=roof[:, :2], normals=0 * roof))
+    normals = plan.tangents(roof, return_normals=True)[1][plan.mesh.indices]
+    assert_allclose(normals * 2**0.5, [[-1, 0, 1]] * 3 + [[1, 0, 1]] * 3, atol=1e-6)

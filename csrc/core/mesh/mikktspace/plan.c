@@ -233,10 +233,11 @@ nt_status nt_make_plan(const nt_mesh *given, bool by_area, const uint32_t *corne
     nt_mesh rest = *given;
     NT_TRY(keep_mesh(given, &plan->mesh, home));
     NT_TRY(nt_cut_faces(given, NT_QUADS_MIKKTSPACE, &plan->cut, home));
-    NT_TRY(group_normals(&self, given));
-    if (rest.normals.values == NULL)
+    if (given->normals.values) /* first, since a zero normal makes hard edges */
+        NT_TRY(nt_mend_normals(&rest, scratch));
+    NT_TRY(group_normals(&self, &rest));
+    if (given->normals.values == NULL)
         NT_TRY(nt_smooth_normals(&rest, &plan->smooth, scratch));
-    NT_TRY(nt_mend_normals(&rest, scratch));
 
     NT_TRY(find_fans(&self, &rest));
     NT_TRY(find_irregular_vertices(&self));
