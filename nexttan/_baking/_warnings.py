@@ -140,9 +140,9 @@ def about_texels(result: Bake) -> Iterator[Note]:
         yield Note(
             "rays-missed",
             f"rays missed the high mesh on {missed:,} of {covered:,} texels, which keep the low "
-            "mesh's normal; check that the meshes lie in one place and face outward, or pass "
-            "--two-sided if the high one's winding is arbitrary; then raise back and front, or "
-            "widen the cage",
+            "mesh's normal; check that the meshes lie in one place, with one up axis, and face "
+            "outward, or pass --two-sided if the high one's winding is arbitrary; then raise back "
+            "and front, or widen the cage",
         )
     if result.space == "tangent":
         reversed_ = int(np.count_nonzero((result.normals[..., 2] < 0) & result.covered))

@@ -41,14 +41,14 @@ def matrices_into(
 ) -> tuple[Doubles, list[Note]]:
     """The matrix that takes the other file's world into the first's, which shows the same model.
 
-    What one leaves unstated is tried as the other has it, and as metres with Y up.
+    What one leaves unstated is tried as the other has it, in metres, and with Y or Z up.
     """
     guesses = list(
         dict.fromkeys(
             (Space(units[0], ups[0]), Space(units[1], ups[1]))
             for units, ups in itertools.product(
                 _guesses(space.metres, other_space.metres, 1.0),
-                _guesses(space.up, other_space.up, "y"),
+                _guesses(space.up, other_space.up, "y", "z"),
             )
         )
     )
@@ -59,6 +59,8 @@ def matrices_into(
     gaps = [np.abs(_bounds(points @ m[:3, :3].T) - target).sum() for m in matrices]
     size = np.ptp(target, axis=0).sum()
     best = next(k for k, gap in enumerate(gaps) if _CLEARLY * gap <= min(gaps) + 0.01 * size)
+    if not best and all(s.metres in (1, None) and s.up in ("y", None) for s in guesses[0]):
+        return matrices[0], []  # the usual case needs no word
     verdict = "fit" if gaps[best] <= _FITS * size else "come closest, but the models do not line up"
     notes = [
         Note(
@@ -71,10 +73,10 @@ def matrices_into(
     return matrices[best], notes
 
 
-def _guesses(ours: T | None, theirs: T | None, usual: T) -> list[tuple[T | None, T | None]]:
+def _guesses(ours: T | None, theirs: T | None, *usual: T) -> list[tuple[T | None, T | None]]:
     if (ours is None) == (theirs is None):
         return [(ours, theirs)]
-    return [(ours or guess, theirs or guess) for guess in (ours or theirs, usual)]
+    return [(ours or guess, theirs or guess) for guess in (ours or theirs, *usual)]
 
 
 def _unstated(space: Space) -> str:

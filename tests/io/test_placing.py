@@ -61,3 +61,14 @@ def test_only_a_distant_model_gets_an_origin_of_its_own():
     np.testing.assert_allclose(
         local_origin(uses(POST, (5e5, 0, 0))), (5e5 + 0.1, 1, 0.05), atol=0.02
     )
+
+
+def test_a_scan_with_z_up_lands_on_a_file_with_y_up():
+    matrix, (note,) = matrices_into(Space(0.01, "y"), uses(100 * POST), Space(), uses(LYING / 100))
+    np.testing.assert_allclose(LYING / 100 @ matrix[:3, :3].T, 100 * POST, atol=1e-9)
+    assert note.text.endswith("metres and Z up fit")
+
+
+def test_metres_with_y_up_need_no_note():
+    matrix, notes = matrices_into(GLTF, uses(POST), Space(), uses(POST))
+    assert (matrix.tolist(), notes) == (np.eye(4).tolist(), [])
