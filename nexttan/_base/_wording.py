@@ -25,7 +25,7 @@ def batch_summary(
     """The counts outside the brackets add up to the total. Those inside are among the done."""
     among = {"mended": mended, "with problems": flawed}
     inside = ", ".join(f"{count:,} {name}" for name, count in among.items() if count)
-    beside = {"read through their assets": used, "passed over": passed_over}
+    beside = {"covered by an asset": used, "passed over": passed_over}
     parts = [f"{done:,} done ({inside})" if inside else f"{done:,} done"]
     parts += [f"{count:,} {name}" for name, count in beside.items() if count]
     if failed or not flawed:  # beside problems, "0 failed" would read as a pass

@@ -83,7 +83,7 @@ def test_names_from_files_stay_text(run):
 def test_an_image_is_judged_once_through_its_asset(run):
     Path("up.png").unlink(), Path("down.png").unlink()
     asset()
-    assert "2 files: 1 done, 1 read through their assets" in run("check . --target unreal", 0)
+    assert "2 files: 1 done, 1 covered by an asset" in run("check . --target unreal", 0)
     assert "no findings" in run("fix . --in-place --target unreal", 0)
     run("check map.png --target unreal", 1)
 

@@ -214,7 +214,10 @@ def _explained(
             cause = (
                 f"; the map was made for {frame}" if frame else f"; see {causes[0].finding.code}"
             )
-            yield fault._replace(text=fault.text + cause, remedies=causes[-1].remedies)
+            advice = f"mend {causes[0].finding.code} first, and check again"
+            yield fault._replace(
+                text=fault.text + cause, advice=advice, remedies=causes[-1].remedies
+            )
         else:
             yield fault
 

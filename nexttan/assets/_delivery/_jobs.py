@@ -18,6 +18,7 @@ from nexttan.assets._fix._report import FixReport
 from nexttan.assets._fix._saving import make_room
 from nexttan.assets._fix._workflow import Mending, fix_group
 from nexttan.assets._report import Listing
+from nexttan.assets._report._findings import as_saved
 from nexttan.io._files import PathLike, read_bytes, write_bytes
 from nexttan.io._scene import image_paths, normal_slots
 
@@ -88,7 +89,10 @@ def fix_files(
         entries.append(mended_entry(mending) if draws else None)
 
     reports = fix_group(requests, only, dry_run, look, progress)
-    return list(map(Done, reports, entries))
+    return [
+        Done(report, entry and as_saved(entry, report.findings, report.notes))
+        for report, entry in zip(reports, entries, strict=True)
+    ]
 
 
 def unreadable(path: Path) -> CheckReport:

@@ -54,6 +54,17 @@ def findings_entry(
         return Listing(name, tuple(words[finding] for finding in ordered), notes=notes)
 
 
+def as_saved(entry: Listing, left: Sequence[Finding], notes: Sequence[str]) -> Listing:
+    """The entry of a mended file with the findings of what was written, whose commands name it."""
+    drawn = [exhibit for exhibit in entry.exhibits if exhibit.status != "fixed"]
+    exhibits = []
+    for words in sorted(map(_words, left), key=lambda words: STATUSES.index(words.status)):
+        twins = [place for place, exhibit in enumerate(drawn) if exhibit.title == words.title]
+        exhibits.append(replace(words, pictures=drawn.pop(twins[0]).pictures) if twins else words)
+    exhibits += [exhibit for exhibit in entry.exhibits if exhibit.status == "fixed"]
+    return replace(entry, exhibits=tuple(exhibits), notes=(*dict.fromkeys((*notes, *entry.notes)),))
+
+
 def _thumbnail(studio: Studio) -> Picture | None:
     with suppress(InputError):  # the findings say why nothing can be drawn
         return studio.thumbnail()

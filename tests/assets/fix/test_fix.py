@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from tests.assets.check.planting import (
     corners,
     map_error,
     mend,
+    obj,
     only,
     stored,
     to_srgb,
@@ -351,6 +353,16 @@ def test_many_parts_under_one_map():
 def test_a_page_shows_before_and_after():
     fix_asset(asset(normals=DOWN), "a.gltf", report="page.html")
     assert "green-inverted" in Path("page.html").read_text()
+
+
+def test_the_commands_on_a_page_name_the_copy_and_not_the_input():
+    source = obj(SHEET, BUMPS, green="down")
+    Path("out").mkdir()
+    report = fix_asset(source, "out/a.obj", report="page.html")
+    (left,), page = report.findings, re.sub("<.*?>", "", Path("page.html").read_text("utf-8"))
+    assert (mended(report), left.code) == (["green-inverted"], "tangents-missing")
+    assert str(Path("out/a.obj")) in left.fix and left.fix in page
+    assert "nexttan tangents a.obj" not in page
 
 
 def test_a_baseline_excuses_only_what_it_has():
