@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from nexttan._base._checks import (
     Doubles,
     Floats,
-    Mask,
     element,
     finite,
     number,
@@ -22,9 +21,9 @@ from nexttan._frames._engines import TargetName
 from nexttan._frames._seams import measure_seams
 from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._geometry._normals import with_unit_normals
-from nexttan._geometry._tangents import tangents_and_repairs
 from nexttan._geometry._winding import face_ranges
 from nexttan._maps._texels import directions
+from nexttan.testing._causes import against_mikktspace, likely_cause
 from nexttan.testing._messages import angles, count_of, row_of
 
 _SLIPS = {
@@ -180,7 +179,7 @@ def assert_mikktspace(
     degrees = number("degrees", degrees, minimum=0)
     mesh = checked_mesh(mesh)
     found = _tangents_of(mesh, tangents)
-    wanted, errors, signs = _against_mikktspace(mesh, found)
+    wanted, errors, signs = against_mikktspace(mesh, found)
     if (bad := signs | (errors > degrees)).any():
         worst = int(np.argmax(errors + 180 * signs))
         face = np.searchsorted(face_ranges(mesh)[0], worst, side="right") - 1
@@ -190,7 +189,8 @@ def assert_mikktspace(
             + (f" (up to {errors.max():.3g})" if degrees < errors.max() < np.inf else "")
             + f". The worst is corner {worst}, in face {face} at "
             f"{row_of(mesh.per_corner('positions'), worst)}: it has {row_of(found, worst)}, "
-            f"and should have {row_of(wanted, worst)}.{_likely_cause(mesh, found, signs, degrees)}"
+            f"and should have {row_of(wanted, worst)}."
+            + likely_cause(mesh, found, signs, bad, degrees)
         )
     assert_valid_frames(with_unit_normals(mesh), found, tolerance=0.02 + np.radians(degrees))
 
@@ -244,40 +244,6 @@ def assert_no_seams(
             f"{seams.faces[worst, 1]} at {row_of(seams.midpoints, worst)}. Was the map baked for "
             "another target, other tangents or the other green direction?"
         )
-
-
-def _against_mikktspace(mesh: Mesh, found: Floats) -> tuple[Floats, Floats, Mask]:
-    """MikkTSpace's tangents, the degrees from them, and which signs differ."""
-    wanted, repaired = tangents_and_repairs(mesh)
-    errors = np.where(repaired, 0, angles(found[:, :3], wanted[:, :3]))
-    return wanted, errors, (found[:, 3] != wanted[:, 3]) & ~repaired
-
-
-def _likely_cause(mesh: Mesh, found: Floats, wrong_signs: Mask, degrees: float) -> str:
-    other = "top-left" if mesh.uv_origin == "bottom-left" else "bottom-left"
-    _, errors, signs = _against_mikktspace(dataclasses.replace(mesh, uv_origin=other), found)  # type: ignore[arg-type]
-    if not signs.any() and (errors <= degrees).all():
-        return f" These are the tangents for uv_origin={other!r}: is v flipped on one side only?"
-    if signs.sum() < wrong_signs.sum() / 2:
-        return " Most signs suit the other uv_origin: is v flipped on one side only?"
-    if wrong_signs.any():
-        is_constant = np.ptp(found[:, 3]) == 0
-        return " All have one sign: are mirrored UVs heeded?" if is_constant else ""
-    averaged = tangents_and_repairs(mesh, "average")[0]
-    if (angles(found[:, :3], averaged[:, :3]) <= degrees).all():
-        return " These are plain averages at each vertex, which is not what bakers use."
-    if _is_cut_from_quads(mesh):
-        return " Were quads cut along another diagonal after their tangents were found?"
-    return ""
-
-
-def _is_cut_from_quads(mesh: Mesh) -> bool:
-    """Whether the triangles come in pairs that share an edge."""
-    if mesh.face_sizes is not None or mesh.face_count % 2:
-        return False
-    first, second = mesh.per_corner("positions").reshape(-1, 2, 3, 3).swapaxes(0, 1)
-    shared = (first[:, :, None] == second[:, None]).all(axis=3).any(axis=2).sum(axis=1)
-    return bool((shared >= 2).all())
 
 
 def _tangents_of(mesh: Mesh, given: ArrayLike | None) -> Floats:

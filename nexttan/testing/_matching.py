@@ -1,7 +1,8 @@
 """Finds the triangles of one mesh among the faces of another, in any order and numbering.
 
 However a polygon is cut, the area vectors of its triangles add up to its own. So each triangle pays
-its area off a face that has its three points, and a face with a balance left is not covered.
+its area off a face that has its three points, and a face with a balance left is not covered. The
+areas' moments add up in the same way, which shows an overlap that is as large as a hole.
 """
 
 import itertools
@@ -32,11 +33,12 @@ class Matching(NamedTuple):
 
 
 class _Cut(NamedTuple):
-    """Triangles: their corners, faces and area vectors, and how much of an area is rounding."""
+    """Triangles: their corners, faces, area vectors and centres, and the rounding of an area."""
 
     corners: Numbers
     faces: Numbers
     areas: Doubles
+    centres: Doubles
     slacks: Doubles
 
 
@@ -48,13 +50,10 @@ def match_faces(
     coarse_labels, fine_labels = np.split(_clusters(points, gap), [coarse.corner_count])
     whole, cut = _cut(coarse, points[coarse_labels], gap), _cut(fine, points[fine_labels], gap)
     accounts = _accounts(whole, coarse_labels, coarse.face_count)
-    owed, slacks = np.zeros((coarse.face_count, 3)), np.zeros(coarse.face_count)
-    np.add.at(owed, accounts[whole.faces], whole.areas)
-    np.add.at(slacks, accounts[whole.faces], 2 * whole.slacks)
     corners_at = _corners_by_point(whole, coarse_labels)
 
-    left, strays, pairs = owed.copy(), np.zeros(fine.face_count, bool), []
-    for corners, own_face, area, slack in zip(*cut, strict=True):
+    paid_to, strays, pairs = np.full(len(cut.faces), -1), np.zeros(fine.face_count, bool), []
+    for number, (corners, own_face, area, _, slack) in enumerate(zip(*cut, strict=True)):
         at = [corners_at[label] for label in fine_labels[corners]]
         options = [
             (
@@ -69,16 +68,37 @@ def match_faces(
         has_area = np.linalg.norm(area) > slack
         if options:
             *_, face, twins = min(options)
-            left[accounts[face]] -= area
+            paid_to[number] = accounts[face]
             pairs += list(zip(corners, twins, strict=True)) * bool(has_area)
         else:
             strays[own_face] |= has_area
-    uncovered = np.linalg.norm(left, axis=1) > slacks
-    is_reversed = uncovered & (np.linalg.norm(left - 2 * owed, axis=1) <= slacks)
+    uncovered, is_reversed = _balance(coarse, whole, accounts[whole.faces], cut, paid_to)
     fine_corners, coarse_corners = np.array(pairs, np.intp).reshape(-1, 2).T
     return Matching(
         fine_corners, coarse_corners, strays, uncovered[accounts], is_reversed[accounts]
     )
+
+
+def _balance(
+    coarse: Mesh, whole: _Cut, owed_to: Numbers, cut: _Cut, paid_to: Numbers
+) -> tuple[Mask, Mask]:
+    """Which accounts are not settled, and which would be if the triangles were turned over."""
+    corners = coarse.per_corner("positions")[whole.corners].astype(float)
+    pivots, reaches = np.zeros((coarse.face_count, 3)), np.zeros(coarse.face_count)
+    pivots[owed_to] = whole.centres
+    np.maximum.at(reaches, owed_to, np.abs(corners - pivots[owed_to, None]).max(axis=(1, 2)))
+
+    def totals(triangles: _Cut, accounts: Numbers) -> Doubles:
+        own, sums = accounts[accounts >= 0], np.zeros((coarse.face_count, 6))
+        areas, centres = triangles.areas[accounts >= 0], triangles.centres[accounts >= 0]
+        arms = (centres - pivots[own]) / np.maximum(reaches[own, None], np.finfo(np.float32).tiny)
+        np.add.at(sums, own, np.hstack([areas, np.cross(arms, areas) / 2]))
+        return sums
+
+    owed, paid = totals(whole, owed_to), totals(cut, paid_to)
+    slacks = np.bincount(owed_to, 2 * whole.slacks, coarse.face_count)
+    unsettled = np.linalg.norm(owed - paid, axis=1) > slacks
+    return unsettled, unsettled & (np.linalg.norm(owed + paid, axis=1) <= slacks)
 
 
 def _runs_backward(a: int, b: int, c: int) -> bool:
@@ -91,7 +111,8 @@ def _cut(mesh: Mesh, points: Doubles, gap: float) -> _Cut:
     sides = points[corners[:, 1:]] - points[corners[:, :1]]
     slacks = gap * np.linalg.norm(sides, axis=2).sum(axis=1)
     areas = np.cross(sides[:, 0], sides[:, 1])
-    return _Cut(corners.astype(np.intp), faces.astype(np.intp), areas, slacks)
+    centres = points[corners].mean(axis=1)
+    return _Cut(corners.astype(np.intp), faces.astype(np.intp), areas, centres, slacks)
 
 
 def _accounts(cut: _Cut, labels: Numbers, face_count: int) -> Numbers:

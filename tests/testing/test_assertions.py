@@ -101,3 +101,22 @@ def test_a_map_has_seams_in_another_engine_until_it_is_rebased():
 def test_a_map_that_cannot_be_measured_does_not_pass():
     with pytest.raises(nt.InputError, match="must be finite"):
         assert_no_seams(shapes.sphere(), np.full((4, 4, 3), np.nan))
+
+
+def test_a_hint_must_explain_the_fault():
+    quads = shapes.shell(8, 6, quads=True)
+    recut = quads.with_tangents(quads="fixed")
+    one_sign_lost = recut.tangents.copy()
+    one_sign_lost[0, 3] *= -1
+    with pytest.raises(AssertionError, match="another diagonal"):
+        assert_mikktspace(recut, one_sign_lost)
+    with pytest.raises(AssertionError, match="weighted by area"):
+        assert_mikktspace(quads, nt.tangents(quads, method="area"))
+    with pytest.raises(AssertionError, match=r"should have \([^)]*\)\.$"):
+        assert_mikktspace(recut, nt.tangents(recut) + np.float32([0.1, 0, 0, 0]))
+
+
+def test_the_diagonal_is_blamed_among_lone_triangles_too(shared):
+    monkey = nt.read_mesh(shared / "assets/obj/BlenderSuzanne/blender_282_suzanne.obj")
+    with pytest.raises(AssertionError, match="another diagonal"):
+        assert_mikktspace(monkey.with_tangents(quads="fixed"))

@@ -100,3 +100,10 @@ def test_per_vertex_tangents_are_taken_and_hints_fit_the_mesh():
             lone, np.roll(nt.tangents(lone), 1, 1) * (1, 1, 1, 0) + nt.tangents(lone) * (0, 0, 0, 1)
         )
     assert "quads" not in str(failure.value)
+
+
+@pytest.mark.parametrize("triangles", [[0, 1, 2, 1, 2, 3], [0, 1, 2, 0, 1, 2]])
+def test_an_overlap_does_not_make_up_for_a_hole(triangles):
+    square = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
+    with pytest.raises(AssertionError, match="not covered exactly once"):
+        assert_same_surface(nt.Mesh(square, triangles), nt.Mesh(square, [[0, 1, 2, 3]]))
