@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +55,17 @@ def test_a_mesh_gives_heights_in_its_own_unit(capsys):
     assert "depth" in json.dumps(json.loads(capsys.readouterr().out))
     report = nt.assets.map_to_height("n.png", "h.png", mesh="sheet.obj")
     assert report.depth == pytest.approx(np.ptp(heights), rel=0.05)
+
+
+def test_other_tangents_than_those_of_the_mesh():
+    sheet = shapes.plane().with_tangents()
+    nt.write_mesh("sheet.glb", replace(sheet, tangents=sheet.tangents[:, [1, 0, 2, 3]]))
+    heights = hills(96, 96) / 100
+    nt.write_normal_map("n.png", nt.from_height(heights, extent=1), bits=16)
+    run("to-height n.png --mesh sheet.glb --tangents area -o area.png")
+    run("to-height n.png --mesh sheet.glb -o shipped.png")
+    area, shipped = (grey(name) * np.ptp(heights) for name in ("area.png", "shipped.png"))
+    assert worst_share(area, heights) < 0.05 < worst_share(shipped, heights)
 
 
 def test_what_cannot_hold_heights_is_refused_and_nothing_is_written(capsys):

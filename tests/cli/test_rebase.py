@@ -135,6 +135,17 @@ def test_shipped_tangents_become_mikktspace_in_place(run):
     assert np.percentile(angular_error(shading("a.glb", "blender"), before), 95) < 0.1
 
 
+@pytest.mark.parametrize("method", ["area", "average"])
+def test_an_asset_takes_other_tangents_with_the_map_that_suits_them(run, method):
+    mesh = shapes.shell(7, 5).with_tangents()
+    write_parts("a.glb", [part(mesh)])
+    assert f"--method {method}" in run(f"a.glb --tangents {method} -o out.png")
+    run(f"a.glb --tangents {method} -o b.glb")
+    assert_within_angle(nt.read_mesh("b.glb").tangents, nt.tangents(mesh, method=method), 0.01)
+    errors = angular_error(shading("b.glb", "blender"), shading("a.glb", "blender"))
+    assert np.percentile(errors, 95) < 0.1
+
+
 def test_an_obj_becomes_glb_and_its_groups_share_their_tangents(run):
     mesh = shapes.shell(7, 5, quads=True)
     nt.write_mesh("a.obj", mesh)

@@ -7,6 +7,7 @@ import pytest
 
 import nexttan as nt
 from nexttan.cli import main
+from tests import shapes
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nf 1/1 2/2 3/3\n"
 
@@ -36,6 +37,16 @@ def test_one_file(run):
         "",
     )
     assert nt.read_mesh("a.glb").tangents.tolist() == [[1, 0, 0, 1]] * 3
+
+
+@pytest.mark.parametrize("method", ["area", "average"])
+def test_another_method(run, method):
+    mesh = shapes.shell(7, 5)
+    nt.write_mesh("a.obj", mesh)
+    assert run(f"a.obj --method {method} -o a.glb")[0] == 0
+    found = nt.read_mesh("a.glb").tangents
+    nt.testing.assert_within_angle(found, nt.tangents(mesh, method=method), 0.01)
+    assert nt.analysis.angular_error(found, nt.tangents(mesh)).max() > 1
 
 
 @pytest.mark.parametrize(

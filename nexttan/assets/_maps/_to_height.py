@@ -12,6 +12,7 @@ from nexttan._base._limits import MAX_BYTES
 from nexttan._base._progress import Progress
 from nexttan._frames._engines import TargetName
 from nexttan._frames._heights import to_height
+from nexttan._frames._surface import TangentSource
 from nexttan._maps._bump import Edge
 from nexttan._maps._conventions import Green
 from nexttan._maps._texels import Channels
@@ -61,6 +62,7 @@ def map_to_height(
     *,
     mesh: PathLike | None = None,
     target: TargetName = "mikktspace",
+    tangents: TangentSource = "shipped",
     extent: float | tuple[float, float] | None = None,
     wrap: Edge = "repeat",
     green: Green = "up",
@@ -83,6 +85,8 @@ def map_to_height(
         A file with the mesh that the map was baked for. Heights are then in its unit.
     target : str
         With a mesh, the shading basis or the engine that the map is for.
+    tangents : {"shipped", "mikktspace", "average", "area"}
+        With a mesh, the tangents that the map was baked with.
     extent : float or (width, height), optional
         Without a mesh, the size of the surface that the image covers. By default it is in texels.
     wrap : {"repeat", "edge"}
@@ -126,7 +130,9 @@ def map_to_height(
     report_step(progress, 1)
     with blaming(source):
         normals = _levelled(stored, green)
-        heights = to_height(normals, surface, extent=extent, wrap=wrap, target=target)
+        heights = to_height(
+            normals, surface, extent=extent, wrap=wrap, target=target, tangents=tangents
+        )
     report_step(progress, 2)
     lowest, depth = float(heights.min()), float(np.ptp(heights))
     texels = rescaled((heights - lowest) / np.float32(depth or 1), type_name)

@@ -177,7 +177,6 @@ def rebase_asset(
         states_green = SCENE_FORMATS[suffix_of(destination)].states_green
         unfit |= {"green down": green == "down" and states_green}
         unfit |= {"object space": space == "object"}
-        unfit |= {"averaged tangents": tangents in ("average", "area")}
         _refuse_unfit(
             destination, unfit | {f"the {after.basis} basis": not after.engine.reads_tangents}
         )

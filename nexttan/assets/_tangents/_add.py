@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from typing import get_args
+
+from nexttan._base._checks import choice
 from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_BYTES
 from nexttan._base._notes import Note, texts
 from nexttan._base._progress import Progress
+from nexttan._geometry._mesh_arrays import TangentMethod
 from nexttan._geometry._objects import TangentRule
 from nexttan.assets._tangents._report import PrimitiveReport, TangentReport
 from nexttan.io._files import PathLike
@@ -23,6 +27,7 @@ def add_tangents(
     source: PathLike,
     destination: PathLike,
     *,
+    method: TangentMethod = "mikktspace",
     overwrite: bool = False,
     normal_mapped_only: bool = False,
     tangent_primvar: str | None = None,
@@ -37,6 +42,8 @@ def add_tangents(
     ----------
     source, destination : path
         They may be one file. If anything fails, `destination` is left as it was.
+    method : {"mikktspace", "average", "area"}
+        How they are computed, as in `nt.tangents`. A normal map needs those it was baked with.
     overwrite : bool
         Redo the tangents of primitives that already have them.
     normal_mapped_only : bool
@@ -60,6 +67,8 @@ def add_tangents(
 
     Raises
     ------
+    InputError
+        If `method` is unknown.
     FileError
         If `source` is damaged or past a limit, or `destination` cannot hold tangents or be written.
 
@@ -72,6 +81,7 @@ def add_tangents(
     >>> nt.read_mesh("tile.glb").tangents[0].tolist()
     [1.0, 0.0, 0.0, 1.0]
     """
+    choice("method", method, get_args(TangentMethod))
     for key, name in ("tangent_primvar", tangent_primvar), ("binormal_primvar", binormal_primvar):
         if not isinstance(name, str | None):
             raise InputError(f"{key} is {name!r}, but must be a name")
@@ -83,7 +93,7 @@ def add_tangents(
         }
         for holder, reason in reasons.items():
             if not reason:
-                asset.set_tangents(holder.geometry, TangentRule())
+                asset.set_tangents(holder.geometry, TangentRule(method))
         saved = asset.save(destination, progress)
     reports = (
         _report(holder, saved.tangents.get(holder.geometry, WrittenTangents(obstacle=reason)))

@@ -4,14 +4,17 @@ import argparse
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from nexttan._base._errors import InputError
 from nexttan._frames._engines import TARGETS
+from nexttan._frames._surface import TangentSource
 from nexttan.assets._maps._files import MapReport
 from nexttan.assets._maps._from_height import map_from_height
 from nexttan.assets._maps._to_height import HEIGHT_TYPES, HeightReport, map_to_height
 from nexttan.cli._files import run_files
 from nexttan.cli._options import add_max_bytes_option, one_or_two, picked, real
+from nexttan.cli.commands._frame_options import TANGENTS_HELP
 from nexttan.cli.commands._map_options import (
     GREENS,
     add_input_options,
@@ -57,6 +60,12 @@ def add_to_height(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="with --mesh, the engine or basis that it was baked for (default: mikktspace)",
     )
+    add(
+        "--tangents",
+        choices=get_args(TangentSource),
+        default="shipped",
+        help=f"with --mesh, those that it was baked with: {TANGENTS_HELP}",
+    )
     add("--green", choices=GREENS, default="up", help="of the input (default: up)")
     add(
         "--bits",
@@ -70,7 +79,7 @@ def add_to_height(parser: argparse.ArgumentParser) -> None:
 def run_to_height(arguments: argparse.Namespace) -> int:
     if arguments.in_place:
         raise InputError("--in-place would replace a normal map with heights; use -o")
-    own = picked(arguments, "mesh", "target", "extent", "wrap", "green", "bits")
+    own = picked(arguments, "mesh", "target", "tangents", "extent", "wrap", "green", "bits")
     function = partial(map_to_height, **own, **input_options(arguments))
     return run_files(
         arguments,

@@ -4,8 +4,10 @@ import argparse
 import functools
 from collections.abc import Iterator
 from pathlib import Path
+from typing import get_args
 
 from nexttan._base._wording import counted
+from nexttan._geometry._mesh_arrays import TangentMethod
 from nexttan.assets._tangents._add import add_tangents
 from nexttan.assets._tangents._report import TangentReport
 from nexttan.cli._files import run_files
@@ -16,6 +18,7 @@ from nexttan.cli._options import (
     add_max_bytes_option,
     picked,
 )
+from nexttan.cli.commands._frame_options import METHODS_HELP
 from nexttan.io._formats import SCENE_FORMATS, keeps_tangents
 
 _NAMES_SHOWN = 8
@@ -25,6 +28,12 @@ def register(subparsers: Subparsers) -> None:
     summary = "add MikkTSpace tangents to glTF, FBX, USD and OBJ files"
     parser = subparsers.add_parser("tangents", help=summary, description=summary)
     add_file_options(parser)
+    parser.add_argument(
+        "--method",
+        choices=get_args(TangentMethod),
+        default="mikktspace",
+        help=f"the kind that the normal map was baked with; {METHODS_HELP} (default: mikktspace)",
+    )
     parser.add_argument("--overwrite", action="store_true", help="redo existing tangents")
     parser.add_argument(
         "--normal-mapped-only",
@@ -48,7 +57,7 @@ def register(subparsers: Subparsers) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     options = picked(arguments, "overwrite", "normal_mapped_only", "allow_outside", "max_bytes")
-    options |= picked(arguments, "tangent_primvar", "binormal_primvar")
+    options |= picked(arguments, "method", "tangent_primvar", "binormal_primvar")
     function = functools.partial(add_tangents, **options)
     return run_files(
         arguments, function, suffixes=SCENE_FORMATS, describe=_describe, rename=_output_name
