@@ -5,9 +5,8 @@ import math
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nexttan._base._checks import Floats, vectors
+from nexttan._base._checks import Floats, real_array, vectors
 from nexttan._base._errors import InputError
 from nexttan._maps._texels import directions
 from nexttan.codec import FRAME_NAMES, NAMES, Encoding, FrameEncoding
@@ -22,12 +21,19 @@ class Codec(Protocol):
     def decode(self, *args: Any, **kwargs: Any) -> Any: ...
 
 
+@runtime_checkable
+class AnyArray(Protocol):
+    """NumPy's, or any other that DLPack can read."""
+
+    def __dlpack__(self, *args: Any, **kwargs: Any) -> Any: ...
+
+
 #: A string names a block format. An array holds decoded normals, and a tuple decoded frames.
-AnyEncoding = Codec | str | NDArray[Any] | tuple[NDArray[Any], NDArray[Any]]
+AnyEncoding = Codec | str | AnyArray | tuple[AnyArray, AnyArray]
 
 #: The types whose error can be found for any direction, and those that need a map.
 FOR_ANY_DIRECTION = (Encoding, Codec)
-FOR_A_MAP = (*FOR_ANY_DIRECTION, str, np.ndarray, tuple)
+FOR_A_MAP = (*FOR_ANY_DIRECTION, str, AnyArray, tuple)
 
 
 class RoundTrip(NamedTuple):
@@ -38,7 +44,7 @@ class RoundTrip(NamedTuple):
 
 
 def is_decoded(encoding: object) -> bool:
-    return isinstance(encoding, (np.ndarray, tuple))
+    return isinstance(encoding, (AnyArray, tuple))
 
 
 def stores_frames(encoding: object) -> bool:
@@ -96,13 +102,31 @@ def round_trip(encoding: AnyEncoding, normals: Floats, tangents: Floats | None) 
     return _checked(decoded, normals.shape, tangents is not None, bits)
 
 
+def measured_directions(name: str, value: Any) -> Floats:
+    """Normals, or tangents without their sign. A map must have been decoded."""
+    array = real_array(name, value)
+    found = directions(name, array[..., :3] if array.shape[-1:] == (4,) else array)
+    if found.ndim == 3 and found.size and _are_float_texels(found):
+        raise InputError(f"{name} holds texels from 0 to 1, not vectors; decode them first")
+    return found
+
+
+def _are_float_texels(image: Floats) -> bool:
+    """Whether most are of unit length once they are decoded, and not as they are."""
+    some = image[:: len(image) // 64 + 1, :: image.shape[1] // 64 + 1]
+    if not (some.min() >= 0 and some.max() <= 1):
+        return False
+    is_unit, would_be = (abs(np.linalg.norm(v, axis=-1) - 1) < 0.05 for v in (some, 2 * some - 1))
+    return bool((would_be & ~is_unit).mean() > 0.5)
+
+
 def _checked(decoded: Any, shape: tuple[int, ...], has_tangents: bool, bits: float) -> RoundTrip:
     if isinstance(decoded, tuple) != has_tangents or (has_tangents and len(decoded) != 2):
         raise InputError(
             "what is decoded must be the tuple (normals, tangents) if tangents are given, "
             "and else one array of normals"
         )
-    normals = directions("decoded normals", decoded[0] if has_tangents else decoded)
+    normals = measured_directions("decoded normals", decoded[0] if has_tangents else decoded)
     tangents = vectors("decoded tangents", decoded[1], 4) if has_tangents else None
     for found in (normals, tangents):
         if found is not None and found.shape[:-1] != shape[:-1]:

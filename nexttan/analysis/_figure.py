@@ -38,7 +38,10 @@ def listed(name: str, value: T | Sequence[T], kinds: tuple[type, ...]) -> list[T
     items: list[Any] = list(value) if several else [value]  # type: ignore[arg-type]
     if not items or not all(isinstance(item, kinds) for item in items):
         found = reprlib.repr(value)
-        raise InputError(f"{name} is {found}, but must be an {kinds[0].__name__} or a list of them")
+        others = ", another object with encode and decode," if len(kinds) > 1 else ""
+        raise InputError(
+            f"{name} is {found}, but must be an {kinds[0].__name__}{others} or a list of them"
+        )
     return items
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,7 @@ from nexttan._geometry._mesh import Mesh
 from nexttan.analysis._encodings import AnyEncoding as AnyEncoding
 from nexttan.analysis._encodings import is_decoded, label, max_tilt, round_trip
 from nexttan.analysis._samples import UP, MeasuredVectors, chosen_samples, from_angles
+from nexttan.codec import FrameEncoding
 
 FramePart = Literal["shaded", "normal", "tangent"]
 
@@ -58,6 +59,13 @@ class ErrorReport:
     tangent: ErrorReport | None = field(default=None, repr=False)
 
 
+if TYPE_CHECKING:
+
+    class _FrameReport(ErrorReport):
+        normal: ErrorReport
+        tangent: ErrorReport
+
+
 class TiltProfile(NamedTuple):
     """Error in bands of tilt from +Z, all in degrees. Bands without a direction are left out."""
 
@@ -66,6 +74,36 @@ class TiltProfile(NamedTuple):
     worst: Doubles
 
 
+@overload
+def measure(
+    encoding: FrameEncoding,
+    normals: ArrayLike | None = ...,
+    *,
+    tangents: ArrayLike | None = ...,
+    mask: ArrayLike | None = ...,
+    mesh: Mesh | None = ...,
+    samples: int = ...,
+) -> _FrameReport: ...
+@overload
+def measure(
+    encoding: AnyEncoding,
+    normals: ArrayLike | None = ...,
+    *,
+    tangents: ArrayLike,
+    mask: ArrayLike | None = ...,
+    mesh: Mesh | None = ...,
+    samples: int = ...,
+) -> _FrameReport: ...
+@overload
+def measure(
+    encoding: AnyEncoding,
+    normals: ArrayLike | None = ...,
+    *,
+    tangents: None = ...,
+    mask: ArrayLike | None = ...,
+    mesh: Mesh | None = ...,
+    samples: int = ...,
+) -> ErrorReport: ...
 def measure(
     encoding: AnyEncoding,
     normals: ArrayLike | None = None,
@@ -84,9 +122,10 @@ def measure(
         may also be an array of normals that are already decoded, or such a tuple of normals and
         tangents. A map can take a block format: "bc5", "bc5-signed", "bc1", "bc3nm", "bc7",
         "eac-rg11", or "astc-4x4" and its other block sizes up to "astc-12x12".
-    normals : (..., 3) array_like, optional
+    normals : (..., 3) or (..., 4) array_like, optional
         Vectors, such as a decoded map. One that the encoding cannot hold is moved to the edge of
-        its domain first. The move counts as error, and the report says how many moved.
+        its domain first. The move counts as error, and the report says how many moved. A fourth
+        component, such as a tangent's sign, is left out.
     tangents : (..., 4) array_like, optional
         With these, whole frames are measured.
     mask : array_like, optional

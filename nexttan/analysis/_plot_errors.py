@@ -24,8 +24,15 @@ from nexttan.analysis._encodings import (
     stores_frames,
 )
 from nexttan.analysis._figure import listed, log_degrees, new_figure, panels, style_chart
-from nexttan.analysis._measure import ErrorReport, FramePart, error_by_tilt, measure, part_of
-from nexttan.analysis._samples import any_tangents, from_angles
+from nexttan.analysis._measure import (
+    ErrorReport,
+    FramePart,
+    error_by_tilt,
+    measure,
+    part_of,
+    report_on,
+)
+from nexttan.analysis._samples import any_tangents, chosen_samples, from_angles
 from nexttan.codec import Encoding, FrameEncoding
 from nexttan.codec._frame_encoding import FRAME_BITS
 
@@ -137,17 +144,32 @@ def plot_tilt(
     return _finish(figure, mean)
 
 
-def plot_bits(encodings: Codec | Sequence[Codec], *, part: FramePart = "shaded") -> Figure:
+def plot_bits(
+    encodings: Codec | str | Sequence[Codec | str],
+    normals: ArrayLike | None = None,
+    *,
+    tangents: ArrayLike | None = None,
+    mask: ArrayLike | None = None,
+    mesh: Mesh | None = None,
+    part: FramePart = "shaded",
+) -> Figure:
     """The mean and the worst error against the bits that a vector or a frame takes.
 
-    Each encoding is measured over its own domain, at every size that it can have. One that has a
-    single size is a point.
+    Each encoding is measured at every size that it can have. One that has a single size is a point.
 
     Parameters
     ----------
     encodings
-        An `Encoding`, a `FrameEncoding` or another object with ``encode`` and ``decode``, or a
-        list of them.
+        An `Encoding`, a `FrameEncoding`, another object with ``encode`` and ``decode``, or for a
+        map the name of a block format; or a list of them.
+    normals : (..., 3) array_like, optional
+        The vectors to measure. The default is an even spread over each encoding's domain.
+    tangents : (..., 4) array_like, optional
+        With these, whole frames are measured.
+    mask : array_like, optional
+        True or nonzero for each of `normals` that counts.
+    mesh : Mesh, optional
+        Its UVs say which texels count. Without `normals`, its own corners are measured.
     part : {"shaded", "normal", "tangent"}
         Which error of a frame to draw.
 
@@ -158,13 +180,14 @@ def plot_bits(encodings: Codec | Sequence[Codec], *, part: FramePart = "shaded")
     ImportError
         Without the "plots" extra.
     """
-    chosen: list[Codec] = listed("encodings", encodings, FOR_ANY_DIRECTION)
+    chosen: list[Codec | str] = listed("encodings", encodings, (*FOR_ANY_DIRECTION, str))
     has_frames = any(map(stores_frames, chosen))
     figure, mean, worst = _mean_and_worst("bits per frame" if has_frames else "bits per vector")
     most = 0.0
     for encoding in chosen:
         sizes = _every_size(encoding)
-        reports = [part_of(measure(sized, samples=50_000), part) for sized in sizes]
+        samples = chosen_samples(encoding, normals, tangents, mask, mesh, 50_000)
+        reports = [part_of(report_on(sized, samples), part) for sized in sizes]
         bits, name = [report.bits for report in reports], label(encoding)
         if math.isnan(bits[0]):
             raise InputError(f"{name} gives codes of unknown size; they must be an array or bytes")
@@ -218,7 +241,7 @@ def plot_map(reports: ErrorReport | Sequence[ErrorReport]) -> Figure:
     return figure
 
 
-def _every_size(encoding: Codec) -> Sequence[Codec]:
+def _every_size(encoding: Codec | str) -> Sequence[Codec | str]:
     if isinstance(encoding, Encoding):
         return [replace(encoding, bits=bits) for bits in range(2, 17)]
     if isinstance(encoding, FrameEncoding) and encoding.name != "10-10-10-2":

@@ -13,8 +13,14 @@ from nexttan._base._rows import common_shape
 from nexttan._geometry._angles import refuse_zero
 from nexttan._geometry._mesh import Mesh, checked_mesh
 from nexttan._maps._raster import Raster
-from nexttan._maps._texels import directions
-from nexttan.analysis._encodings import AnyEncoding, is_decoded, label, max_tilt, stores_frames
+from nexttan.analysis._encodings import (
+    AnyEncoding,
+    is_decoded,
+    label,
+    max_tilt,
+    measured_directions,
+    stores_frames,
+)
 from nexttan.codec._frame_encoding import refuse_broken_frames
 
 UP = np.array([0, 0, 1], np.float32)
@@ -49,7 +55,7 @@ def chosen_samples(
     if isinstance(encoding, str):
         name = encoding.upper().removesuffix("-SIGNED")
         raise InputError(f"{name}'s error depends on each texel's neighbours, so it needs a map")
-    if tangents is not None or mask is not None or is_decoded(encoding):
+    if tangents is not None or mask is not None or (is_decoded(encoding) and mesh is None):
         raise InputError("normals is missing; tangents, a mask and decoded normals all need it")
     if mesh is not None:
         return _given(encoding, *_corners(encoding, checked_mesh(mesh)), None, None)
@@ -84,7 +90,7 @@ def _spiral(count: int, limit: float, *, equal_area: bool) -> Floats:
 
 
 def _corners(encoding: AnyEncoding, mesh: Mesh) -> tuple[Floats, Floats | None]:
-    if not stores_frames(encoding):
+    if not (stores_frames(encoding) or isinstance(encoding, tuple)):
         return mesh.per_corner("normals"), None
     if mesh.tangents is None or mesh.normals is None:
         mesh = mesh.with_tangents()
@@ -98,7 +104,7 @@ def _given(
     mask: ArrayLike | None,
     mesh: Mesh | None,
 ) -> MeasuredVectors:
-    n = directions("normals", normals)
+    n = measured_directions("normals", normals)
     t = None if tangents is None else vectors("tangents", tangents, 4)
     if t is not None:
         shape = common_shape({"normals": n.shape[:-1], "tangents": t.shape[:-1]})

@@ -69,8 +69,8 @@ def test_shrinking_a_map_keeps_its_one_bad_texel():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: analysis.plot_sphere([]), "an Encoding or a list"),
-        (lambda: analysis.plot_bits("bc5"), "an Encoding or a list"),
+        (lambda: analysis.plot_sphere([]), "an Encoding, another object .* or a list"),
+        (lambda: analysis.plot_bits("bc5"), "it needs a map"),
         (lambda: analysis.plot_map(XY), "an ErrorReport"),
         (lambda: analysis.plot_map(analysis.measure(XY, samples=9)), "measure a map"),
     ],

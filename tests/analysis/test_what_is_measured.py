@@ -9,6 +9,7 @@ from nexttan import analysis
 from nexttan.analysis import error_by_tilt, measure
 from nexttan.codec import Encoding, FrameEncoding
 from tests.analysis.test_plots import drawn
+from tests.base.test_dlpack import Tensor
 
 FLAT = np.tile(np.float32([0, 0, 1]), (4, 8, 1))
 ALONG_X = np.tile(np.float32([1, 0, 0, 1]), (4, 8, 1))
@@ -146,3 +147,35 @@ def test_the_figures_take_frames_and_other_codecs():
 def test_bad_arguments(arguments, options, message):
     with pytest.raises(nt.InputError, match=message):
         measure(*arguments, **options)
+
+
+def test_tangents_are_measured_as_directions():
+    assert_array_equal(measure(XY, ALONG_X).errors, measure(XY, ALONG_X[..., :3]).errors)
+    assert measure(ALONG_X[..., [1, 0, 2, 3]], ALONG_X).mean == 90
+
+
+def test_decoded_normals_may_come_through_dlpack():
+    assert measure(Tensor(ALONG_X[..., :3]), Tensor(FLAT)).mean == 90
+
+
+def test_decoded_frames_are_compared_with_a_meshs_corners():
+    mesh = quad(0, 1, 0, 1).with_tangents()
+    report = measure((mesh.per_corner("normals"), mesh.tangents[:, [1, 0, 2, 3]]), mesh=mesh)
+    assert (report.normal.worst, report.tangent.mean) == (0, 90)
+
+
+def test_a_map_of_float_texels_is_not_taken_for_vectors():
+    with pytest.raises(nt.InputError, match="decode them first"):
+        measure("bc5", nt.encode(FLAT) / 255)
+    assert measure(XY, 0.5 * FLAT).worst == 0
+
+
+def test_bits_are_plotted_for_the_texels_in_use():
+    normals = np.concatenate([FLAT, np.tile(np.float32([0.6, 0, 0.8]), (4, 8, 1))])
+    figure = drawn(analysis.plot_bits([XY, "bc5"], normals, mask=normals[..., 0] > 0))
+    (bits, means), point = (line.get_data() for line in figure.axes[0].lines)
+    x = np.round(0.6 * 127) / 127
+    assert means[list(bits).index(16)] == pytest.approx(
+        np.degrees(np.arcsin(0.6) - np.arcsin(x)), 1e-3
+    )
+    assert list(point[0]) == [8]
