@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from nexttan._base._checks import Floats
 from nexttan._base._errors import InputError
@@ -100,7 +100,7 @@ class Mesh(MeshArrays):
 
     def with_tangents(
         self, *, method: TangentMethod = "mikktspace", quads: QuadRule = "mikktspace"
-    ) -> Mesh:
+    ) -> MeshWithTangents:
         """This mesh ready for a GPU: triangles, with one normal, UV and tangent a vertex.
 
         Tangents are computed on the original faces, which are then cut. Vertices keep their
@@ -132,7 +132,7 @@ class Mesh(MeshArrays):
         >>> gpu.vertex_tangents()[0]
         array([1., 0., 0., 1.], dtype=float32)
         """
-        return _gpu_mesh.with_tangents(self, method, quads)[0]
+        return cast("MeshWithTangents", _gpu_mesh.with_tangents(self, method, quads)[0])
 
     def vertex_tangents(self) -> Floats:
         """`tangents` as (vertices, 4), for a mesh whose corners agree at every vertex.
@@ -145,6 +145,19 @@ class Mesh(MeshArrays):
             If the mesh has no tangents, or the corners of a vertex have different ones.
         """
         return _gpu_mesh.vertex_tangents(self)
+
+
+if TYPE_CHECKING:
+
+    class MeshWithTangents(Mesh):
+        """Tells a type checker which arrays are there. At run time it is `Mesh`."""
+
+        uvs: Floats
+        normals: Floats
+        tangents: Floats
+
+else:
+    MeshWithTangents = Mesh
 
 
 def checked_mesh(mesh: Mesh, name: str = "mesh") -> Mesh:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import functools
-from typing import Any, Literal, get_args, overload
+from typing import Any, Literal, cast, get_args, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,7 @@ from nexttan._base._publishing import top_level
 from nexttan._base._rows import new_output, output
 from nexttan._base._runtime import SharedThreads
 from nexttan._geometry._gpu_mesh import with_tangents
-from nexttan._geometry._mesh import Mesh, checked_mesh
+from nexttan._geometry._mesh import Mesh, MeshWithTangents, checked_mesh
 from nexttan._geometry._mesh_arrays import QuadRule, core_mesh, with_fields
 from nexttan._geometry._split import NO_CORNER, take_rows
 
@@ -62,7 +62,7 @@ class TangentPlan:
     [0.0, 1.0, 0.0, 1.0]
     """
 
-    mesh: Mesh
+    mesh: MeshWithTangents
     source: Indices
 
     def __init__(
@@ -71,8 +71,8 @@ class TangentPlan:
         choice("method", method, get_args(PlanMethod))
         self._rest = copy.deepcopy(with_fields(checked_mesh(mesh), tangents=None))
         self._options = {"method": method, "quads": quads}
-        self.mesh, (corners, split) = with_tangents(copy.deepcopy(self._rest), method, quads)
-        self.source = split.source()
+        gpu, (corners, split) = with_tangents(copy.deepcopy(self._rest), method, quads)
+        self.mesh, self.source = cast("MeshWithTangents", gpu), split.source()
         holders = split.holders
         if corners is not None:
             holders = take_rows(corners, holders)
@@ -116,7 +116,8 @@ class TangentPlan:
         """The tangent and sign of each vertex of `mesh`, in one pose or a stack of them.
 
         They equal those of `nt.tangents` bit for bit, as long as the pose would have the same
-        triangles, fans and vertex split as the rest pose. In any pose they are usable.
+        triangles, fans and vertex split as the rest pose, and folds no fan flat onto itself. In any
+        pose they are usable.
 
         Parameters
         ----------
@@ -129,7 +130,7 @@ class TangentPlan:
         out : (..., vertices, 4) float32 ndarray, optional
             For the tangents.
         return_normals : bool
-            Whether to also return the unit normals that the tangents were made for.
+            Whether to also return the normals that the tangents were made for.
 
         Returns
         -------

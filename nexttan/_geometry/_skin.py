@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,6 +37,15 @@ class Skinned(NamedTuple):
     tangents: Floats | None
 
 
+if TYPE_CHECKING:
+
+    class _WithNormals(Skinned):
+        normals: Floats
+
+    class _WithFrames(_WithNormals):
+        tangents: Floats
+
+
 @overload
 def skin(
     positions: Mesh,
@@ -46,6 +55,28 @@ def skin(
     *,
     convention: Convention = "column",
 ) -> Mesh: ...
+@overload
+def skin(
+    positions: ArrayLike,
+    joints: ArrayLike,
+    weights: ArrayLike,
+    matrices: ArrayLike | Transform,
+    *,
+    normals: ArrayLike,
+    tangents: ArrayLike,
+    convention: Convention = "column",
+) -> _WithFrames: ...
+@overload
+def skin(
+    positions: ArrayLike,
+    joints: ArrayLike,
+    weights: ArrayLike,
+    matrices: ArrayLike | Transform,
+    *,
+    normals: ArrayLike,
+    tangents: None = None,
+    convention: Convention = "column",
+) -> _WithNormals: ...
 @overload
 def skin(
     positions: ArrayLike,

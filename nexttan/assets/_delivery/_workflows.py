@@ -10,6 +10,7 @@ from typing import Any
 
 from nexttan._base._errors import FileError, InputError
 from nexttan._base._progress import Progress
+from nexttan._frames._engines import TargetName
 from nexttan.assets._check._gate import Gate
 from nexttan.assets._check._request import Request, checked_codes
 from nexttan.assets._delivery._batch import DeliveryRun, run_here
@@ -21,6 +22,7 @@ from nexttan.io._files import PathLike, is_same_file, suffix_of
 def check_assets(
     sources: PathLike | Iterable[PathLike],
     *,
+    target: TargetName = "blender",
     strict: bool = False,
     baseline: PathLike | None = None,
     report: PathLike | None = None,
@@ -33,6 +35,8 @@ def check_assets(
     ----------
     sources : path or iterable of paths
         Files, folders or globs. A folder's images that are no normal maps are passed over.
+    target : str
+        The engine or shading basis in which seams are looked for.
     strict : bool
         Whether a file also fails on what could not be checked.
     baseline : path, optional
@@ -42,7 +46,8 @@ def check_assets(
     progress : callable, optional
         Called with (done, total).
     **options
-        The other keywords of `check_asset`, such as `target`.
+        `normal_map`, `tangents`, `quads`, `tile`, `green`, `input_channels`, `ignore`,
+        `allow_outside` and `max_bytes`, as in `check_asset`.
 
     Returns
     -------
@@ -61,13 +66,14 @@ def check_assets(
     >>> found.passed, found.summary
     (False, '2 files: 1 done, 1 failed')
     """
-    return _delivery(sources, strict, baseline, report, progress, options).check()
+    return _delivery(sources, strict, baseline, report, progress, target=target, **options).check()
 
 
 def fix_asset(
     source: PathLike,
     destination: PathLike,
     *,
+    target: TargetName = "blender",
     only: Iterable[str] = (),
     dry_run: bool = False,
     strict: bool = False,
@@ -85,6 +91,8 @@ def fix_asset(
     source, destination : path
         They may be one file, and then only the files that change are written. Any other
         `destination` stands alone: all that `source` reads is copied beside it.
+    target : str
+        The engine or shading basis in which seams are looked for.
     only : iterable of str
         The codes to mend. The default is every error and warning that is `fixable`.
     dry_run : bool
@@ -98,7 +106,8 @@ def fix_asset(
     progress : callable, optional
         Called with (done, total).
     **options
-        The other keywords of `check_asset`, such as `target`.
+        `normal_map`, `tangents`, `quads`, `tile`, `green`, `input_channels`, `ignore`,
+        `allow_outside` and `max_bytes`, as in `check_asset`.
 
     Returns
     -------
@@ -122,7 +131,7 @@ def fix_asset(
     suffix_of(source), suffix_of(destination)
     if not Path(source).is_file():
         raise FileError(f"{source}: is not a file")
-    delivery = _delivery(source, strict, baseline, report, progress, options)
+    delivery = _delivery(source, strict, baseline, report, progress, target=target, **options)
     output = None if is_same_file(source, destination) else os.fspath(destination)
     result = delivery.fix(output, checked_codes("only", only), dry_run).files[0].result
     assert isinstance(result, FixReport)
@@ -133,6 +142,7 @@ def fix_assets(
     sources: PathLike | Iterable[PathLike],
     folder: PathLike | None,
     *,
+    target: TargetName = "blender",
     only: Iterable[str] = (),
     dry_run: bool = False,
     strict: bool = False,
@@ -149,6 +159,8 @@ def fix_assets(
         Files, folders or globs.
     folder : path or None
         Where the copy of the delivery goes. With None, the files are mended in place.
+    target : str
+        The engine or shading basis in which seams are looked for.
     only : iterable of str
         The codes to mend. The default is every error and warning that is `fixable`.
     dry_run : bool
@@ -162,7 +174,8 @@ def fix_assets(
     progress : callable, optional
         Called with (done, total).
     **options
-        The other keywords of `check_asset`, such as `target`.
+        `normal_map`, `tangents`, `quads`, `tile`, `green`, `input_channels`, `ignore`,
+        `allow_outside` and `max_bytes`, as in `check_asset`.
 
     Returns
     -------
@@ -182,7 +195,7 @@ def fix_assets(
     >>> nt.assets.fix_assets("grit_*.png", "mended").summary
     '2 files: 2 done (1 mended), 0 failed'
     """
-    delivery = _delivery(sources, strict, baseline, report, progress, options)
+    delivery = _delivery(sources, strict, baseline, report, progress, target=target, **options)
     output = None if folder is None else f"{os.fspath(folder)}{os.sep}"
     return delivery.fix(output, checked_codes("only", only), dry_run)
 
@@ -193,7 +206,7 @@ def _delivery(
     baseline: PathLike | None,
     page: PathLike | None,
     progress: Progress | None,
-    options: dict[str, Any],
+    **options: Any,
 ) -> DeliveryRun:
     paths = [sources] if isinstance(sources, (str, os.PathLike)) else list(sources)
     if not paths:
