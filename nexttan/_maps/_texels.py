@@ -254,7 +254,7 @@ def _refuse_out_of_range(texels: NDArray[Any], layout: ChannelLayout, may_be_sig
     if np.count_nonzero((sizes > 2) & (sizes < 2**17)) > len(xy) / 2:
         scale = ((255, 65535), (127, 32767))[int(np.median(xy) < 2)][int(np.median(sizes) > 300)]
         raise InputError(
-            f"texels holds floats as large as {xy.max():.4g}, but floats must run from 0 to 1; "
+            f"texels holds floats such as {xy.max():.4g}, but floats must run from 0 to 1; "
             f"if they were sampled or resized from integers, divide them by {scale}"
         )
     is_signed = (sizes <= 2) & (xy.min(axis=1) < 0) & (np.hypot(*(xy - 0.5).T) > 0.6)

@@ -92,7 +92,8 @@ def write_mesh(path: PathLike, mesh: Mesh) -> None:
     """Write a .obj, .gltf or .glb file. If that fails, a file already there is left whole.
 
     OBJ keeps polygons and every float, but has no tangents. glTF keeps tangents, but has only
-    triangles. UVs are turned to the format's origin.
+    triangles. UVs are turned to the format's origin. A mesh without normals is written without
+    them, and glTF draws such a mesh flat; `Mesh.with_tangents` gives it smooth ones.
 
     Parameters
     ----------

@@ -58,9 +58,8 @@ def barycentric(points: ArrayLike, triangles: ArrayLike, *, out: Floats | None =
     if degenerate is not None:
         numbered = np.arange(corners.size // (sides * width)).reshape(corners.shape[:-2])
         which = int(np.broadcast_to(numbered, shape).flat[degenerate])
-        raise InputError(
-            f"{element('triangles', which, numbered.shape)} has no area: its corners are in a line"
-        )
+        cause = "its corners are in a line" + ", or not in order around it" * (sides > 3)
+        raise InputError(f"{element('triangles', which, numbered.shape)} has no area: {cause}")
     return result if out is None else out
 
 
