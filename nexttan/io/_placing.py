@@ -22,7 +22,9 @@ _NEAR = 16
 _CLEARLY = 0.5
 #: The gap between two models' bounds, as a share of their size, up to which they fit.
 _FITS = 1
-_POINTS_TRIED = 256
+#: An up axis is turned only if that leaves at most this share of the distance between the models.
+_CLOSER = 0.75
+_POINTS_TRIED, _POINTS_OF_A_SURFACE = 256, 16_384
 
 
 def local_origin(uses: Sequence[Use]) -> Doubles:
@@ -58,8 +60,18 @@ def matrices_into(
     target, points = _bounds(_outline(uses)), _outline(other_uses)
     gaps = [np.abs(_bounds(points @ m[:3, :3].T) - target).sum() for m in matrices]
     size = np.ptp(target, axis=0).sum()
-    best = next(k for k, gap in enumerate(gaps) if _CLEARLY * gap <= min(gaps) + 0.01 * size)
-    if not best and all(s.metres in (1, None) and s.up in ("y", None) for s in guesses[0]):
+
+    def first_good(among: Sequence[int]) -> int:
+        least = min(gaps[k] for k in among)
+        return next(k for k in among if _CLEARLY * gaps[k] <= least + 0.01 * size)
+
+    best = first_good(range(len(guesses)))
+    unturned = [k for k, (ours, theirs) in enumerate(guesses) if ours.up == theirs.up]
+    if unturned and best not in unturned:  # a box says little about a model that is nearly a cube
+        rival = first_good(unturned)
+        turned, plain = _distances(uses, other_uses, [matrices[best], matrices[rival]])
+        best = best if turned < _CLOSER * plain else rival
+    if best == 0 and all(s.metres in (1, None) and s.up in ("y", None) for s in guesses[0]):
         return matrices[0], []  # the usual case needs no word
     verdict = "fit" if gaps[best] <= _FITS * size else "come closest, but the models do not line up"
     notes = [
@@ -71,6 +83,20 @@ def matrices_into(
         if own != taken
     ]
     return matrices[best], notes
+
+
+def _distances(
+    uses: Sequence[Use], other_uses: Sequence[Use], matrices: list[Doubles]
+) -> list[float]:
+    """Under each matrix, how far the first model's vertices are from the other's, on average."""
+    few, many = _sample(uses, _POINTS_TRIED), _sample(other_uses, _POINTS_OF_A_SURFACE)
+    placed = (many @ matrix[:3, :3].T for matrix in matrices)
+    return [float(np.mean([np.abs(each - p).sum(axis=1).min() for p in few])) for each in placed]
+
+
+def _sample(uses: Sequence[Use], count: int) -> Doubles:
+    points = _outline(uses, count // max(len(uses), 1) + 1)
+    return points[:: len(points) // count + 1] if len(points) else np.zeros((1, 3))
 
 
 def _guesses(ours: T | None, theirs: T | None, *usual: T) -> list[tuple[T | None, T | None]]:
@@ -90,24 +116,24 @@ def _worded(space: Space) -> str:
     return " and ".join(filter(None, [units, space.up and f"{space.up.upper()} up"]))
 
 
-def _outline(uses: Sequence[Use]) -> Doubles:
+def _outline(uses: Sequence[Use], count: int = _POINTS_TRIED) -> Doubles:
     """Points in the world whose bounds are about those of the uses."""
     points_of = functools.cache(_telling_points)
     sound = (use for use in uses if np.isfinite(use.matrix).all())
     with np.errstate(over="ignore", invalid="ignore"):
-        placed = [points_of(u.mesh) @ u.matrix[:3, :3].T + u.matrix[:3, 3] for u in sound]
+        placed = [points_of(u.mesh, count) @ u.matrix[:3, :3].T + u.matrix[:3, 3] for u in sound]
     points = np.concatenate([np.empty((0, 3)), *placed])
     finite: Doubles = points[np.isfinite(points).all(axis=1)]
     return finite
 
 
-def _telling_points(mesh: Mesh) -> Floats:
+def _telling_points(mesh: Mesh, count: int) -> Floats:
     """The extremes along each axis, and some others in case the mesh is turned."""
     points = mesh.positions
-    if len(points) <= _POINTS_TRIED:
+    if len(points) <= count:
         return points
     extremes = [find(column) for column in points.T for find in (np.argmin, np.argmax)]
-    return np.concatenate([points[extremes], points[:: len(points) // _POINTS_TRIED]])
+    return np.concatenate([points[extremes], points[:: len(points) // count]])
 
 
 def _bounds(points: Doubles) -> Doubles:

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -71,4 +73,12 @@ def test_a_scan_with_z_up_lands_on_a_file_with_y_up():
 
 def test_metres_with_y_up_need_no_note():
     matrix, notes = matrices_into(GLTF, uses(POST), Space(), uses(POST))
+    assert (matrix.tolist(), notes) == (np.eye(4).tolist(), [])
+
+
+def test_a_crate_is_not_turned_over_because_its_handles_stick_out():
+    cube = np.array(list(itertools.product([-0.5, 0.5], repeat=3)))
+    low = np.vstack([cube, cube[:1]]) * (1, 1.06, 1)
+    high = np.vstack([cube, [[0, 0.2, 0.53], [0, 0.2, -0.53]], cube[:2]])
+    matrix, notes = matrices_into(GLTF, uses(low), Space(), uses(high))
     assert (matrix.tolist(), notes) == (np.eye(4).tolist(), [])
