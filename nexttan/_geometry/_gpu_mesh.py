@@ -45,7 +45,7 @@ def triangle_mesh(mesh: AnyMesh, quads: QuadRule = "mikktspace") -> AnyMesh:
     if mesh.face_sizes is None:
         return mesh
     mesh = as_mesh(mesh)
-    return _on_corners(mesh, triangle_corners(mesh, quads))
+    return on_corners(mesh, triangle_corners(mesh, quads))
 
 
 def indexed(mesh: AnyMesh) -> AnyMesh:
@@ -64,7 +64,7 @@ def with_tangents(
         mesh = with_fields(with_mended_normals(mesh), tangents=mesh_tangents(mesh, method))
         corners = None if mesh.face_sizes is None else triangle_corners(mesh, quads)
         if corners is not None:
-            mesh = _on_corners(mesh, corners)
+            mesh = on_corners(mesh, corners)
         split = mesh_split(mesh)
         mesh = apply_split(mesh, split)
     if len(unused := split.unused()):  # their tangents will be along x
@@ -93,7 +93,8 @@ def vertex_tangents(mesh: MeshArrays) -> Floats:
     return tangents
 
 
-def _on_corners(mesh: AnyMesh, corners: Indices) -> AnyMesh:
+def on_corners(mesh: AnyMesh, corners: Indices) -> AnyMesh:
+    """The triangles that those corners make, with their attributes."""
     carried = {
         name: take_rows(values, corners)
         for name in CORNER_FIELDS

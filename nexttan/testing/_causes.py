@@ -5,8 +5,9 @@ import dataclasses
 import numpy as np
 
 from nexttan._base._checks import Floats, Mask
+from nexttan._geometry._gpu_mesh import on_corners
 from nexttan._geometry._mesh import Mesh
-from nexttan._geometry._mesh_arrays import CORNER_FIELDS, with_fields
+from nexttan._geometry._mesh_arrays import with_fields
 from nexttan._geometry._tangents import tangents_and_repairs
 from nexttan.testing._messages import angles
 
@@ -26,38 +27,46 @@ def likely_cause(mesh: Mesh, found: Floats, wrong_signs: Mask, bad: Mask, degree
         return f" These are the tangents for uv_origin={other!r}: is v flipped on one side only?"
     if signs.sum() < wrong_signs.sum() / 2:
         return " Most signs suit the other uv_origin: is v flipped on one side only?"
-    if wrong_signs.sum() > bad.sum() / 2 and np.ptp(found[:, 3]) == 0:
-        return " All have one sign: are mirrored UVs heeded?"
-    if _agree(found, tangents_and_repairs(mesh, "average")[0], degrees):
+    if _agree(found, tangents_and_repairs(mesh, "average")[0], degrees).all():
         return " These are plain averages at each vertex, which is not what bakers use."
-    if _agree(found, tangents_and_repairs(mesh, "area")[0], degrees):
+    if _agree(found, tangents_and_repairs(mesh, "area")[0], degrees).all():
         return " These are weighted by area, which is meshoptimizer's default."
     if mesh.face_sizes is None:
-        quads = _joined_into_quads(with_fields(mesh, tangents=found))
-        assert quads.tangents is not None
-        _, errors, signs = against_mikktspace(quads, quads.tangents)
-        if (signs | (errors > degrees)).mean() < bad.mean() / 2:
-            return " Were quads cut along another diagonal after their tangents were found?"
+        unexplained = ~_agree(found, _tangents_of_quads(mesh), degrees)
+        if unexplained.sum() < bad.sum() / 2:
+            return (
+                " Were quads cut after their tangents were found, perhaps along another diagonal?"
+            )
+    if wrong_signs.sum() > bad.sum() / 2 and np.ptp(found[:, 3]) == 0:
+        return " All have one sign: are mirrored UVs heeded?"
     return ""
 
 
-def _agree(found: Floats, other: Floats, degrees: float) -> bool:
-    return bool((angles(found[:, :3], other[:, :3]) <= degrees).all())
+def _agree(found: Floats, other: Floats, degrees: float) -> Mask:
+    return np.asarray(
+        (angles(found[:, :3], other[:, :3]) <= degrees) & (found[:, 3] == other[:, 3])
+    )
 
 
-def _joined_into_quads(mesh: Mesh) -> Mesh:
-    """With each triangle joined to the next, if they share an edge."""
+def _tangents_of_quads(mesh: Mesh) -> Floats:
+    """What each corner would have if triangles that follow each other along an edge were quads."""
     points = mesh.per_corner("positions").reshape(-1, 3, 3)
-    equal = (points[:-1, :, None] == points[1:, None]).all(axis=3)
+    equal = (points[:-1, :, None] == points[1:, None]).all(axis=3)  # [pair, first's, second's]
     is_first = np.append(equal.any(axis=2).sum(axis=1) == 2, False)
-    for triangle in np.flatnonzero(is_first).tolist():
+    for triangle in np.flatnonzero(is_first).tolist():  # none may be in two quads
         is_first[triangle + 1] &= not is_first[triangle]
     firsts, lone = np.flatnonzero(is_first), np.flatnonzero(~(is_first | np.roll(is_first, 1)))
-    tip, far = (equal[firsts].any(axis=axis).argmin(axis=1) for axis in (2, 1))
-    # The shared edge is 1-3, which MikkTSpace does not take when the diagonals tie.
-    places = np.stack([tip, (tip + 1) % 3, 3 + far, (tip + 2) % 3], axis=1)
-    corners = np.append(3 * firsts[:, None] + places, 3 * lone[:, None] + np.arange(3))
-    arrays = {name: getattr(mesh, name) for name in CORNER_FIELDS}
-    carried = {name: values[corners] for name, values in arrays.items() if values is not None}
+
+    # Each half from its tip on. The shared edge becomes 1-3, which MikkTSpace leaves in a tie.
+    near, far = (
+        3 * half[:, None] + (equal[firsts].any(axis=axis).argmin(axis=1)[:, None] + [0, 1, 2]) % 3
+        for half, axis in ((firsts, 2), (firsts + 1, 1))
+    )
+    quads = np.stack([near[:, 0], near[:, 1], far[:, 0], near[:, 2]], axis=1)
+    corners = np.append(quads, 3 * lone[:, None] + [0, 1, 2])
     sizes = np.repeat(np.array([4, 3], np.uint32), [len(firsts), len(lone)])
-    return with_fields(mesh, face_sizes=sizes, **carried)
+    tangents = np.empty((mesh.corner_count, 4), np.float32)
+    joined = on_corners(mesh, corners.astype(np.uint32))
+    tangents[corners] = tangents_and_repairs(with_fields(joined, face_sizes=sizes))[0]
+    tangents[far[:, 1:]] = tangents[near[:, :0:-1]]
+    return tangents

@@ -85,14 +85,15 @@ def _balance(
     """Which accounts are not settled, and which would be if the triangles were turned over."""
     corners = coarse.per_corner("positions")[whole.corners].astype(float)
     pivots, reaches = np.zeros((coarse.face_count, 3)), np.zeros(coarse.face_count)
-    pivots[owed_to] = whole.centres
+    pivots[owed_to] = whole.centres  # any point on the face will do
     np.maximum.at(reaches, owed_to, np.abs(corners - pivots[owed_to, None]).max(axis=(1, 2)))
 
     def totals(triangles: _Cut, accounts: Numbers) -> Doubles:
+        """Areas, and moments with arms of about half a unit at most, so that one slack fits all."""
         own, sums = accounts[accounts >= 0], np.zeros((coarse.face_count, 6))
         areas, centres = triangles.areas[accounts >= 0], triangles.centres[accounts >= 0]
         arms = (centres - pivots[own]) / np.maximum(reaches[own, None], np.finfo(np.float32).tiny)
-        np.add.at(sums, own, np.hstack([areas, np.cross(arms, areas) / 2]))
+        np.add.at(sums, own, np.hstack([areas, np.cross(arms / 2, areas)]))
         return sums
 
     owed, paid = totals(whole, owed_to), totals(cut, paid_to)

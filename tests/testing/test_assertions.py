@@ -120,3 +120,13 @@ def test_the_diagonal_is_blamed_among_lone_triangles_too(shared):
     monkey = nt.read_mesh(shared / "assets/obj/BlenderSuzanne/blender_282_suzanne.obj")
     with pytest.raises(AssertionError, match="another diagonal"):
         assert_mikktspace(monkey.with_tangents(quads="fixed"))
+
+
+@pytest.mark.parametrize("corner", range(6))
+@pytest.mark.parametrize("spoiled", [(1, 0, 0, -1), (0, 1, 0, 1)])
+def test_one_spoiled_corner_gets_no_hint(corner, spoiled):
+    square = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
+    tangents = np.tile([1, 0, 0, 1], (6, 1))
+    tangents[corner] = spoiled
+    with pytest.raises(AssertionError, match=r"should have \(1, 0, 0, 1\)\.$"):
+        assert_mikktspace(nt.Mesh(square, [0, 1, 2, 0, 2, 3], uvs=square[:, :2]), tangents)
