@@ -130,7 +130,10 @@ def _checked(decoded: Any, shape: tuple[int, ...], has_tangents: bool, bits: flo
     tangents = vectors("decoded tangents", decoded[1], 4) if has_tangents else None
     for found in (normals, tangents):
         if found is not None and found.shape[:-1] != shape[:-1]:
-            raise InputError(f"what is decoded has shape {found.shape}, but normals has {shape}")
+            raise InputError(
+                f"what is decoded has shape {found.shape}, but normals has {shape}; "
+                "a mesh has one for each corner"
+            )
     return RoundTrip(normals, tangents, bits)
 
 

@@ -12,6 +12,8 @@ from nexttan._base._limits import MAX_MEASURED_DIRECTIONS
 from nexttan._base._rows import common_shape
 from nexttan._geometry._angles import refuse_zero
 from nexttan._geometry._mesh import Mesh, checked_mesh
+from nexttan._geometry._normals import with_unit_normals
+from nexttan._geometry._tangents import tangents_and_repairs
 from nexttan._maps._raster import Raster
 from nexttan.analysis._encodings import (
     AnyEncoding,
@@ -93,7 +95,7 @@ def _corners(encoding: AnyEncoding, mesh: Mesh) -> tuple[Floats, Floats | None]:
     if not (stores_frames(encoding) or isinstance(encoding, tuple)):
         return mesh.per_corner("normals"), None
     if mesh.tangents is None or mesh.normals is None:
-        mesh = mesh.with_tangents()
+        return with_unit_normals(mesh).per_corner("normals"), tangents_and_repairs(mesh)[0]
     return mesh.per_corner("normals"), mesh.tangents
 
 

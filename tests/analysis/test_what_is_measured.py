@@ -70,7 +70,7 @@ def test_codes_in_two_buffers_are_counted_together():
 def test_frames_are_spread_evenly_or_come_from_a_mesh():
     pair = measure(FrameEncoding("octahedral-pair", 8), samples=50_000)
     assert (pair.bits, pair.normal.mean) == (32, pytest.approx(0.3368, rel=0.01))
-    assert measure(QUATERNION, mesh=quad(0, 1, 0, 1)).errors.tolist() == [0] * 6
+    assert measure(QUATERNION, mesh=quad(0, 1, 0, 1)).errors.tolist() == [0] * 4
     # Its own tangents make a half turn, where w is stored as 1.
     own = quad(0, 1, 0, 1, normals=FLAT[0, :4], tangents=-ALONG_X[0, :4])
     assert measure(QUATERNION, mesh=own).tangent.mean == pytest.approx(np.degrees(2 / 127), 1e-3)
@@ -159,8 +159,7 @@ def test_decoded_normals_may_come_through_dlpack():
 
 
 def test_decoded_frames_are_compared_with_a_meshs_corners():
-    mesh = quad(0, 1, 0, 1).with_tangents()
-    report = measure((mesh.per_corner("normals"), mesh.tangents[:, [1, 0, 2, 3]]), mesh=mesh)
+    report = measure((FLAT[0, :4], ALONG_X[0, :4, [1, 0, 2, 3]].T), mesh=quad(0, 1, 0, 1))
     assert (report.normal.worst, report.tangent.mean) == (0, 90)
 
 
