@@ -123,6 +123,11 @@ class Mesh(MeshArrays):
         --------
         TangentPlan : The same for a mesh that deforms.
 
+        Notes
+        -----
+        The result is a plain `Mesh`. Type checkers see a subtype whose arrays cannot be None, so
+        annotate a variable or a list as `Mesh` if it is to hold other meshes too.
+
         Examples
         --------
         >>> square = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])

@@ -17,6 +17,7 @@ from nexttan._geometry import _mesh_checks
 
 UVOrigin = Literal["bottom-left", "top-left"]
 TangentMethod = Literal["mikktspace", "average", "area"]
+MikkMethod = Literal["mikktspace", "area"]
 QuadRule = Literal["mikktspace", "fixed", "shortest"]
 AttributeIndices = ArrayLike | Literal["corner"] | None
 

@@ -17,10 +17,8 @@ from nexttan._base._rows import new_output, output
 from nexttan._base._runtime import SharedThreads
 from nexttan._geometry._gpu_mesh import with_tangents
 from nexttan._geometry._mesh import Mesh, MeshWithTangents, checked_mesh
-from nexttan._geometry._mesh_arrays import QuadRule, core_mesh, with_fields
+from nexttan._geometry._mesh_arrays import MikkMethod, QuadRule, core_mesh, with_fields
 from nexttan._geometry._split import NO_CORNER, take_rows
-
-PlanMethod = Literal["mikktspace", "area"]
 
 
 @top_level
@@ -66,9 +64,9 @@ class TangentPlan:
     source: Indices
 
     def __init__(
-        self, mesh: Mesh, *, method: PlanMethod = "mikktspace", quads: QuadRule = "mikktspace"
+        self, mesh: Mesh, *, method: MikkMethod = "mikktspace", quads: QuadRule = "mikktspace"
     ) -> None:
-        choice("method", method, get_args(PlanMethod))
+        choice("method", method, get_args(MikkMethod))
         self._rest = copy.deepcopy(with_fields(checked_mesh(mesh), tangents=None))
         self._options = {"method": method, "quads": quads}
         gpu, (corners, split) = with_tangents(copy.deepcopy(self._rest), method, quads)

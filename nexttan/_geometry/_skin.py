@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,6 +38,7 @@ class Skinned(NamedTuple):
 
 
 if TYPE_CHECKING:
+    _SameMesh = TypeVar("_SameMesh", bound=Mesh)
 
     class _WithNormals(Skinned):
         normals: Floats
@@ -48,13 +49,13 @@ if TYPE_CHECKING:
 
 @overload
 def skin(
-    positions: Mesh,
+    positions: _SameMesh,
     joints: ArrayLike,
     weights: ArrayLike,
     matrices: ArrayLike | Transform,
     *,
     convention: Convention = "column",
-) -> Mesh: ...
+) -> _SameMesh: ...
 @overload
 def skin(
     positions: ArrayLike,

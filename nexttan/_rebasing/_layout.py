@@ -91,9 +91,9 @@ def _wrapped(sheet: Sheet, axis: int, mirrors: bool) -> Sheet:
         return sheet
     if np.ptp(along) > TILING_SPAN and (span := _widest_island(sheet, axis)) > TILING_SPAN:
         raise TilingError(
-            f"the map tiles: one UV island repeats it {span:.3g} times along {'uv'[axis]}, and "
-            "each repeat would need its own values, so it cannot be rebased. To flip its green, "
-            "use `nexttan map convert`; if it is one of a UDIM set, give its tile"
+            "the map repeats across the mesh, so it cannot be rebased: one UV island repeats it "
+            f"{span:.3g} times along {'uv'[axis]}, and each repeat would need its own values. To "
+            "flip its green, use `nexttan map convert`; if it is one of a UDIM set, give its tile"
         )
     first, stop = np.floor(along.min(axis=1)), np.ceil(along.max(axis=1))
     triangles, steps = np.nonzero(np.arange(np.ceil(TILING_SPAN) + 1) < (stop - first)[:, None])

@@ -78,7 +78,7 @@ def rebase(
     Raises
     ------
     InputError
-        If a mesh has no UVs, the map tiles across it, or an option is unknown.
+        If a mesh has no UVs, the map repeats across it, or an option is unknown.
 
     Examples
     --------

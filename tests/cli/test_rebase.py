@@ -135,13 +135,12 @@ def test_shipped_tangents_become_mikktspace_in_place(run):
     assert np.percentile(angular_error(shading("a.glb", "blender"), before), 95) < 0.1
 
 
-@pytest.mark.parametrize("method", ["area", "average"])
-def test_an_asset_takes_other_tangents_with_the_map_that_suits_them(run, method):
+def test_an_asset_takes_area_tangents_with_the_map_that_suits_them(run):
     mesh = shapes.shell(7, 5).with_tangents()
     write_parts("a.glb", [part(mesh)])
-    assert f"--method {method}" in run(f"a.glb --tangents {method} -o out.png")
-    run(f"a.glb --tangents {method} -o b.glb")
-    assert_within_angle(nt.read_mesh("b.glb").tangents, nt.tangents(mesh, method=method), 0.01)
+    assert "--method area" in run("a.glb --tangents area -o out.png")
+    run("a.glb --tangents area -o b.glb")
+    assert_within_angle(nt.read_mesh("b.glb").tangents, nt.tangents(mesh, method="area"), 0.01)
     errors = angular_error(shading("b.glb", "blender"), shading("a.glb", "blender"))
     assert np.percentile(errors, 95) < 0.1
 
@@ -232,7 +231,8 @@ def test_several_maps_conflicts_and_a_tiling_map_are_reported(run):
     )
     printed = run("a.glb --to threejs -o out.png", 1)
     assert "need different values" in printed
-    assert "c.png: left alone: the map tiles: one UV island repeats it 8 times" in printed
+    assert "c.png: left alone: the map repeats across the mesh" in printed
+    assert "one UV island repeats it 8 times" in printed
     assert sorted(path.name for path in Path().glob("out*")) == ["out_paint.png", "out_up.png"]
 
     (file,) = json.loads(run("a.glb --to threejs --material trim -o one.png --json", 1))["files"]
@@ -290,7 +290,7 @@ def test_refusals(run, line, message):
 
 def test_a_public_tiling_map_is_refused(run, shared):
     shutil.copytree(shared / "assets/gltf/SheenCloth", "cloth")
-    assert "the map tiles" in run("cloth/SheenCloth.gltf --to threejs -o out.png", 2)
+    assert "the map repeats" in run("cloth/SheenCloth.gltf --to threejs -o out.png", 2)
 
 
 @pytest.mark.validator

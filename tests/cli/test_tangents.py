@@ -39,13 +39,12 @@ def test_one_file(run):
     assert nt.read_mesh("a.glb").tangents.tolist() == [[1, 0, 0, 1]] * 3
 
 
-@pytest.mark.parametrize("method", ["area", "average"])
-def test_another_method(run, method):
+def test_area_weights(run):
     mesh = shapes.shell(7, 5)
     nt.write_mesh("a.obj", mesh)
-    assert run(f"a.obj --method {method} -o a.glb")[0] == 0
+    assert run("a.obj --method area -o a.glb")[0] == 0
     found = nt.read_mesh("a.glb").tangents
-    nt.testing.assert_within_angle(found, nt.tangents(mesh, method=method), 0.01)
+    nt.testing.assert_within_angle(found, nt.tangents(mesh, method="area"), 0.01)
     assert nt.analysis.angular_error(found, nt.tangents(mesh)).max() > 1
 
 

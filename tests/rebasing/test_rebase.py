@@ -149,7 +149,7 @@ def test_a_frame_without_an_inverse_shows_in_the_errors():
 @pytest.mark.parametrize("scale", [(4, 1), (1, -2), (1e30, 1)])
 def test_a_tiling_map_is_refused_however_fine_the_mesh(scale):
     mesh = shapes.wave(16, 16)
-    with pytest.raises(nt.InputError, match="the map tiles"):
+    with pytest.raises(nt.InputError, match="the map repeats"):
         nt.rebase(MAP, replace(mesh, uvs=mesh.uvs * scale), target="threejs")
 
 
@@ -191,7 +191,7 @@ def test_awkward_meshes_give_a_unit_map_or_a_reason(mesh):
     try:
         result = nt.rebase(MAP, mesh, target="derivative", quads="fixed")
     except nt.InputError as error:
-        assert "the map tiles" in str(error) or "no face covers" in str(error)
+        assert "the map repeats" in str(error) or "no face covers" in str(error)
     else:
         assert_unit(result.normals)
         assert np.isfinite(result.errors).all()

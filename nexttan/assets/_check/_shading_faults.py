@@ -218,7 +218,7 @@ class EdgeSurvey:
             text += part.frame.target
             advice = "bake again, with padding: nexttan bake LOW HIGH -o OUT"
             if tiles[whole]:
-                text += "; the map tiles"
+                text += "; the map repeats across the mesh"
                 advice = "move the islands so that the pattern meets, or hide the seam"
             has_cause = part.image in misread and shares[whole] > _NOTICEABLE
             is_noticeable = (is_plain[whole] or has_cause) and not tiles[whole]

@@ -81,7 +81,8 @@ class DeliveryRun:
             {task: reads[task].maps if task in reads else () for task in _assets(plan)}
         )
         groups += [[task] for task in _images(plan, read)]
-        return self._verdict("fix", plan, self._run(plan, map(job, groups)), read)
+        verb = "fix --dry-run: what would change" if dry_run else "fix"
+        return self._verdict(verb, plan, self._run(plan, map(job, groups)), read)
 
     def _plan(self, output: str | None) -> Plan:
         if self.page is not None:

@@ -93,11 +93,13 @@ def _shown_if_any(asset: Asset, users: list[User]) -> list[User]:
 
 def _about_tangents(asset: Asset, after: MapFrame) -> list[Note]:
     """What the mesh still needs before the new map is right on it."""
-    if after.space == "object" or not after.engine.reads_tangents:
+    if after.space == "object" or not after.engine.reads_tangents or after.tangents == "average":
         return []
-    if after.tangents in ("average", "area"):
-        command = f"nexttan tangents --overwrite --method {after.tangents}"
-        return [Note("tangents-kept", f"the mesh is not changed; `{command}` adds such tangents")]
+    if after.tangents == "area":
+        text = (
+            "the mesh needs area tangents; `nexttan tangents --overwrite --method area` adds them"
+        )
+        return [Note("tangents-kept", text)]
     if all(use.mesh.tangents is None for use in asset.uses):
         text = "the mesh ships no tangents; `nexttan tangents` adds MikkTSpace's"
         return [Note("tangents-missing", text)]

@@ -177,6 +177,7 @@ def rebase_asset(
         states_green = SCENE_FORMATS[suffix_of(destination)].states_green
         unfit |= {"green down": green == "down" and states_green}
         unfit |= {"object space": space == "object"}
+        unfit |= {"averaged tangents": tangents == "average"}  # a triangle's signs may differ
         _refuse_unfit(
             destination, unfit | {f"the {after.basis} basis": not after.engine.reads_tangents}
         )

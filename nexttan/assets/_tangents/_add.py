@@ -9,7 +9,7 @@ from nexttan._base._errors import InputError
 from nexttan._base._limits import MAX_BYTES
 from nexttan._base._notes import Note, texts
 from nexttan._base._progress import Progress
-from nexttan._geometry._mesh_arrays import TangentMethod
+from nexttan._geometry._mesh_arrays import MikkMethod
 from nexttan._geometry._objects import TangentRule
 from nexttan.assets._tangents._report import PrimitiveReport, TangentReport
 from nexttan.io._files import PathLike
@@ -27,7 +27,7 @@ def add_tangents(
     source: PathLike,
     destination: PathLike,
     *,
-    method: TangentMethod = "mikktspace",
+    method: MikkMethod = "mikktspace",
     overwrite: bool = False,
     normal_mapped_only: bool = False,
     tangent_primvar: str | None = None,
@@ -42,7 +42,7 @@ def add_tangents(
     ----------
     source, destination : path
         They may be one file. If anything fails, `destination` is left as it was.
-    method : {"mikktspace", "average", "area"}
+    method : {"mikktspace", "area"}
         How they are computed, as in `nt.tangents`. A normal map needs those it was baked with.
     overwrite : bool
         Redo the tangents of primitives that already have them.
@@ -81,7 +81,7 @@ def add_tangents(
     >>> nt.read_mesh("tile.glb").tangents[0].tolist()
     [1.0, 0.0, 0.0, 1.0]
     """
-    choice("method", method, get_args(TangentMethod))
+    choice("method", method, get_args(MikkMethod))
     for key, name in ("tangent_primvar", tangent_primvar), ("binormal_primvar", binormal_primvar):
         if not isinstance(name, str | None):
             raise InputError(f"{key} is {name!r}, but must be a name")

@@ -9,10 +9,10 @@ from nexttan._geometry._mesh_arrays import QuadRule
 from nexttan.cli._options import positive
 
 FRAME_OPTIONS = ("target", "tangents", "quads")
-METHODS_HELP = "area also weights by face size, and average is the plain mean of older tools"
 TANGENTS_HELP = (
     "shipped is the file's own, or else MikkTSpace's; mikktspace is for an engine that "
-    f"recomputes them; {METHODS_HELP} (default: shipped)"
+    "recomputes them; area also weights by face size, and average is the plain mean of older "
+    "tools (default: shipped)"
 )
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 from nexttan._base._wording import counted
-from nexttan._geometry._mesh_arrays import TangentMethod
+from nexttan._geometry._mesh_arrays import MikkMethod
 from nexttan.assets._tangents._add import add_tangents
 from nexttan.assets._tangents._report import TangentReport
 from nexttan.cli._files import run_files
@@ -18,21 +18,20 @@ from nexttan.cli._options import (
     add_max_bytes_option,
     picked,
 )
-from nexttan.cli.commands._frame_options import METHODS_HELP
 from nexttan.io._formats import SCENE_FORMATS, keeps_tangents
 
 _NAMES_SHOWN = 8
 
 
 def register(subparsers: Subparsers) -> None:
-    summary = "add MikkTSpace tangents to glTF, FBX, USD and OBJ files"
+    summary = "add MikkTSpace tangents to glTF, FBX, USD, OBJ and PLY files"
     parser = subparsers.add_parser("tangents", help=summary, description=summary)
     add_file_options(parser)
     parser.add_argument(
         "--method",
-        choices=get_args(TangentMethod),
+        choices=get_args(MikkMethod),
         default="mikktspace",
-        help=f"the kind that the normal map was baked with; {METHODS_HELP} (default: mikktspace)",
+        help="area also weights by face size, for a map that was baked so (default: mikktspace)",
     )
     parser.add_argument("--overwrite", action="store_true", help="redo existing tangents")
     parser.add_argument(

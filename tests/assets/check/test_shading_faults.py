@@ -64,7 +64,7 @@ def test_a_seam_has_the_angle_that_was_planted():
     assert "bake again" in finding.fix
 
     tiled = replace(tube, uvs=tube.uvs * 3 - (0.2, 0))
-    assert "tiles" in only(asset(corners(tiled), normals), "seam", "info").message
+    assert "repeats" in only(asset(corners(tiled), normals), "seam", "info").message
 
 
 @pytest.mark.parametrize(("texels", "severity"), [(4, "info"), (32, "warning")])

@@ -355,6 +355,11 @@ def test_a_page_shows_before_and_after():
     assert "green-inverted" in Path("page.html").read_text()
 
 
+def test_the_page_of_a_dry_run_says_so():
+    fix_asset(asset(normals=DOWN), "a.gltf", dry_run=True, report="page.html")
+    assert "what would change" in Path("page.html").read_text("utf-8")
+
+
 def test_the_commands_on_a_page_name_the_copy_and_not_the_input():
     source = obj(SHEET, BUMPS, green="down")
     Path("out").mkdir()
