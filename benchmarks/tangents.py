@@ -113,7 +113,7 @@ def many_small() -> None:
         "as a list": partial(nt.tangents, small),
         "in a loop": lambda: list(map(nt.tangents, small)),
     }
-    times = race({name: on(1, job) for name, job in jobs.items()}, 3)
+    times = race({name: on(1, job) for name, job in jobs.items()}, 30)
     print_table(
         ["5,000 meshes of 24 triangles", "one thread", "against joined"],
         [[name, milliseconds(t), f"{t / times['joined']:.1f}x"] for name, t in times.items()],
