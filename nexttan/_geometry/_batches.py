@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from nexttan import _core
 from nexttan._base._checks import Indices
 from nexttan._base._errors import InputError
-from nexttan._geometry._mesh_arrays import MeshArrays, as_mesh
+from nexttan._geometry._mesh_arrays import MeshArrays, as_mesh, face_starts
 
 # A batch of up to this many corners stays in the cache. A mesh with more is never copied.
 _BATCH_CORNERS = 1 << 19
@@ -90,12 +90,12 @@ def _checked_batch(
     for own, name in ("indices", "positions"), ("uv_indices", "uvs"), ("normal_indices", "normals"):
         if fields[own] is not None:
             _renumber(fields[own], lengths["indices"], lengths[name])
-    if fields["face_sizes"] is not None:
-        ends = np.cumsum(np.append(0, fields["face_sizes"]))[np.cumsum(lengths["face_sizes"])]
-        if (ends != np.cumsum(lengths["indices"])).any():
-            raise InputError("face_sizes does not add up to the corners")
+    mesh, ends = MeshArrays(**fields), np.cumsum(lengths["indices"])
+    sizes = fields["face_sizes"]
+    if sizes is not None and (face_starts(sizes)[np.cumsum(lengths["face_sizes"])] != ends).any():
+        raise InputError("face_sizes does not add up to the corners")
     parts = np.repeat(np.arange(len(members), dtype=np.uint32), lengths["positions"])
-    return Batch(MeshArrays(**fields), members, np.cumsum(lengths["indices"]).tolist(), parts)
+    return Batch(mesh, members, ends.tolist(), parts)
 
 
 def _renumber(indices: Indices, corners: _Numbers, rows: _Numbers) -> None:

@@ -179,14 +179,15 @@ def core_mesh(mesh: MeshArrays) -> tuple[object, ...]:
         attribute(mesh.positions, None),
         attribute(mesh.normals, mesh.normal_indices),
         attribute(mesh.uvs, mesh.uv_indices),
-        None if mesh.face_sizes is None else _face_starts(mesh.face_sizes),
+        None if mesh.face_sizes is None else face_starts(mesh.face_sizes),
         mesh.face_count,
         mesh.corner_count,
         mesh.uv_origin == "top-left",
     )
 
 
-def _face_starts(sizes: Indices) -> Indices:
+def face_starts(sizes: Indices) -> Indices:
+    """The first corner of each face, and then the number of corners."""
     starts = np.empty(len(sizes) + 1, np.uint32)
     _core.running_sums(sizes, len(sizes), starts)  # np.cumsum takes several times as long
     return starts

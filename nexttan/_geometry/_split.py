@@ -156,7 +156,6 @@ def mesh_split(mesh: Mesh) -> Split:
 
 def apply_split(mesh: AnyMesh, split: Split) -> AnyMesh:
     """The mesh on the split's vertices. Arrays that need no change are shared."""
-    unused = split.unused()
 
     def per_vertex(values: NDArray[Any] | None, own: Indices | None) -> NDArray[Any] | None:
         if values is None or (own is None and not len(split.added)):
@@ -164,14 +163,14 @@ def apply_split(mesh: AnyMesh, split: Split) -> AnyMesh:
         if own is None:
             return np.concatenate([values, values[split.added]])
         rows = take_rows(own, split.holders)
-        rows[unused] = NO_CORNER
+        rows[split.unused()] = NO_CORNER
         return take_rows(values, rows)
 
     changes: dict[str, Any] = {"positions": per_vertex(mesh.positions, None)}
     for name, own in OWN_INDICES.items():
         changes |= {name: per_vertex(getattr(mesh, name), getattr(mesh, own)), own: None}
     if mesh.normal_indices is not None:
-        changes["normals"][unused, 2] = 1
+        changes["normals"][split.unused(), 2] = 1
     return with_fields(mesh, indices=split.indices, **changes)
 
 

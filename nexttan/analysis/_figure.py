@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from nexttan._base._errors import InputError, import_extra
+from nexttan.analysis._encodings import Codec
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,7 +39,7 @@ def listed(name: str, value: T | Sequence[T], kinds: tuple[type, ...]) -> list[T
     items: list[Any] = list(value) if several else [value]  # type: ignore[arg-type]
     if not items or not all(isinstance(item, kinds) for item in items):
         found = reprlib.repr(value)
-        others = ", another object with encode and decode," if len(kinds) > 1 else ""
+        others = ", another object with encode and decode," if Codec in kinds else ""
         raise InputError(
             f"{name} is {found}, but must be an {kinds[0].__name__}{others} or a list of them"
         )

@@ -60,17 +60,11 @@ def matrices_into(
     target, points = _bounds(_outline(uses)), _outline(other_uses)
     gaps = [np.abs(_bounds(points @ m[:3, :3].T) - target).sum() for m in matrices]
     size = np.ptp(target, axis=0).sum()
-
-    def first_good(among: Sequence[int]) -> int:
-        least = min(gaps[k] for k in among)
-        return next(k for k in among if _CLEARLY * gaps[k] <= least + 0.01 * size)
-
-    best = first_good(range(len(guesses)))
+    best = _first_good(range(len(guesses)), gaps, size)
     unturned = [k for k, (ours, theirs) in enumerate(guesses) if ours.up == theirs.up]
     if unturned and best not in unturned:  # a box says little about a model that is nearly a cube
-        rival = first_good(unturned)
-        turned, plain = _distances(uses, other_uses, [matrices[best], matrices[rival]])
-        best = best if turned < _CLOSER * plain else rival
+        rival = _first_good(unturned, gaps, size)
+        best = best if _is_closer(uses, other_uses, matrices[best], matrices[rival]) else rival
     if best == 0 and all(s.metres in (1, None) and s.up in ("y", None) for s in guesses[0]):
         return matrices[0], []  # the usual case needs no word
     verdict = "fit" if gaps[best] <= _FITS * size else "come closest, but the models do not line up"
@@ -85,13 +79,22 @@ def matrices_into(
     return matrices[best], notes
 
 
-def _distances(
-    uses: Sequence[Use], other_uses: Sequence[Use], matrices: list[Doubles]
-) -> list[float]:
-    """Under each matrix, how far the first model's vertices are from the other's, on average."""
+def _first_good(among: Sequence[int], gaps: Sequence[float], size: float) -> int:
+    least = min(gaps[k] for k in among)
+    return next(k for k in among if _CLEARLY * gaps[k] <= least + 0.01 * size)
+
+
+def _is_closer(
+    uses: Sequence[Use], other_uses: Sequence[Use], matrix: Doubles, rival: Doubles
+) -> bool:
+    """Whether `matrix` brings the other model's vertices clearly nearer than `rival` does."""
     few, many = _sample(uses, _POINTS_TRIED), _sample(other_uses, _POINTS_OF_A_SURFACE)
-    placed = (many @ matrix[:3, :3].T for matrix in matrices)
-    return [float(np.mean([np.abs(each - p).sum(axis=1).min() for p in few])) for each in placed]
+
+    def distance(placing: Doubles) -> float:
+        placed = many @ placing[:3, :3].T
+        return float(np.mean([np.abs(placed - point).sum(axis=1).min() for point in few]))
+
+    return distance(matrix) < _CLOSER * distance(rival)
 
 
 def _sample(uses: Sequence[Use], count: int) -> Doubles:
