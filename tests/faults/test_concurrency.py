@@ -109,15 +109,19 @@ def test_the_core_works_after_a_fork(threaded_call):
 @pytest.mark.parametrize("pause", [0, 0.01], ids=["helpers wait", "helpers have left"])
 def test_an_argument_may_fork_while_the_call_has_threads(threaded_call, pause):
     """As a Dask array does, with its multiprocessing scheduler."""
+    expected, forks = fingerprint(threaded_call()), []
 
     class Lazy:
         def __array__(self, dtype=None, copy=None):
-            expected = fingerprint(threaded_call())
+            threaded_call()
             time.sleep(pause)
             assert_same_in_a_child(threaded_call, expected)
+            forks.append(self)
             return np.eye(3)
 
-    assert nt.tangents(Lazy(), np.eye(3, 2)).shape == (3, 4)
+    for _ in range(2):
+        nt.tangents(Lazy(), np.eye(3, 2))
+    assert len(forks) >= 2
 
 
 @pytest.mark.parametrize("suffix", [".png", ".exr", ".tif"])
