@@ -46,8 +46,15 @@ def check_assets(
     progress : callable, optional
         Called with (done, total).
     **options
-        `normal_map`, `tangents`, `quads`, `tile`, `green`, `input_channels`, `ignore`,
-        `allow_outside` and `max_bytes`, as in `check_asset`.
+        - `normal_map`: an image to use on every part, in place of the materials' own.
+        - `tangents`: "shipped" by default, or "mikktspace", "average" or "area" to compute them.
+        - `quads`: how the engine cuts quads, "mikktspace" by default, or "fixed" or "shortest".
+        - `tile`: only the faces in this UDIM tile.
+        - `green`: "up" or "down". The default is what each material says, or else the target's.
+        - `input_channels`: what the channels of every map hold, such as "x,y,data".
+        - `ignore`: the codes to leave out.
+        - `allow_outside`: whether to read files outside an asset's own folder.
+        - `max_bytes`: the most that a file may hold or decode to.
 
     Returns
     -------
@@ -106,8 +113,15 @@ def fix_asset(
     progress : callable, optional
         Called with (done, total).
     **options
-        `normal_map`, `tangents`, `quads`, `tile`, `green`, `input_channels`, `ignore`,
-        `allow_outside` and `max_bytes`, as in `check_asset`.
+        - `normal_map`: an image to use on every part, in place of the materials' own.
+        - `tangents`: "shipped" by default, or "mikktspace", "average" or "area" to compute them.
+        - `quads`: how the engine cuts quads, "mikktspace" by default, or "fixed" or "shortest".
+        - `tile`: only the faces in this UDIM tile.
+        - `green`: "up" or "down". The default is what each material says, or else the target's.
+        - `input_channels`: what the channels of every map hold, such as "x,y,data".
+        - `ignore`: the codes to leave out.
+        - `allow_outside`: whether to read files outside an asset's own folder.
+        - `max_bytes`: the most that a file may hold or decode to.
 
     Returns
     -------
@@ -174,8 +188,15 @@ def fix_assets(
     progress : callable, optional
         Called with (done, total).
     **options
-        `normal_map`, `tangents`, `quads`, `tile`, `green`, `input_channels`, `ignore`,
-        `allow_outside` and `max_bytes`, as in `check_asset`.
+        - `normal_map`: an image to use on every part, in place of the materials' own.
+        - `tangents`: "shipped" by default, or "mikktspace", "average" or "area" to compute them.
+        - `quads`: how the engine cuts quads, "mikktspace" by default, or "fixed" or "shortest".
+        - `tile`: only the faces in this UDIM tile.
+        - `green`: "up" or "down". The default is what each material says, or else the target's.
+        - `input_channels`: what the channels of every map hold, such as "x,y,data".
+        - `ignore`: the codes to leave out.
+        - `allow_outside`: whether to read files outside an asset's own folder.
+        - `max_bytes`: the most that a file may hold or decode to.
 
     Returns
     -------
